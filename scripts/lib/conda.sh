@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Environments from conda-forge, one for each PostgreSQL version, kept in $CACHE.
+
+OLDEST_VERSION=14
+NEWEST_VERSION=18
+
+# The package lists name x86-64 compilers.
+have_conda() { have micromamba && [[ $(uname -m) == x86_64 ]]; }
+
+# conda_env VERSION
+# Print the prefix of that server's environment, making it if need be. Its name
+# holds a digest of the package list, so a changed list gets a new environment
+# and checkouts with different lists leave each other alone.
+conda_env() {
+	local version=$1 lists=(scripts/conda/build.txt) packages prefix
+	((version >= OLDEST_VERSION && version <= NEWEST_VERSION)) ||
+		die "PostgreSQL $version is not one of $OLDEST_VERSION to $NEWEST_VERSION"
+	((version != NEWEST_VERSION)) || lists+=(scripts/conda/tools.txt)
+	mapfile -t packages < <(echo "postgresql=$version" && list_entries "${lists[@]}")
+	prefix=$CACHE/pg$version-$(sha256sum <<<"${packages[*]}" | cut -c 1-8)
+
+	open_cache
+	(
+		flock 9
+		[[ ! -e $prefix/.complete ]] || exit 0
+		have_conda || die "PostgreSQL $version comes from conda-forge, which needs micromamba"
+		say "About to install from conda-forge into $prefix: ${packages[*]}"
+		rm -rf "$prefix"
+		micromamba create --quiet --yes --prefix "$prefix" \
+			--override-channels --channel conda-forge "${packages[@]}" >&2
+		touch "$prefix/.complete"
+	) 9>"$prefix.lock"
+	echo "$prefix"
+}
+
+# The prefix of the environment that has Python, pgvector and the linters.
+tools_env() { conda_env "$NEWEST_VERSION"; }
+
+# conda_build_path PREFIX
+# Print a PATH that finds the environment's compilers, through ccache if the
+# caller's own gcc goes through it.
+conda_build_path() {
+	local prefix=$1 gcc compiler
+	gcc=$(readlink -f "$(command -v gcc)") || true
+	if [[ ${gcc##*/} == ccache ]]; then
+		mkdir -p "$prefix/ccache"
+		for compiler in "$prefix"/bin/*-linux-gnu-{cc,gcc,c++,g++}; do
+			ln -sf "$gcc" "$prefix/ccache/${compiler##*/}"
+		done
+		printf '%s:' "$prefix/ccache"
+	fi
+	echo "$prefix/bin:$PATH"
+}

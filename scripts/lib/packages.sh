@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Installing the distribution's packages, as root or through sudo.
+
+package_installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	elif have sudo; then
+		sudo "$@"
+	else
+		die "installing packages needs root or sudo"
+	fi
+}
+
+# need_packages [COMMAND:]PACKAGE...
+# Announce and install those that are missing. With a COMMAND, any program of
+# that name on PATH will do, wherever it came from.
+need_packages() {
+	local entry missing=()
+	if ! have apt-get; then
+		say "Not Debian or Ubuntu; assuming that these are present: ${*#*:}"
+		return
+	fi
+	for entry; do
+		if [[ $entry == *:* ]]; then
+			have "${entry%%:*}" || missing+=("${entry#*:}")
+		else
+			package_installed "$entry" || missing+=("$entry")
+		fi
+	done
+	((${#missing[@]})) || return 0
+
+	say "About to install with apt-get: ${missing[*]}"
+	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+	# One unreachable third-party source fails the update but not the install.
+	as_root "${apt[@]}" update >&2 || say "apt-get update failed; trying the lists at hand"
+	as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# The major version of the newest packaged server, if there is one.
+packaged_server_version() {
+	local postgres
+	for postgres in /usr/lib/postgresql/*/bin/postgres; do
+		basename "${postgres%/bin/postgres}"
+	done | sort -n | tail -n 1
+}
+
+# Install a server and all that the build needs, and print the server's
+# pg_config. PG_CONFIG names another server to use.
+system_pg_config() {
+	local version build=(gcc g++ make libsleef-dev libfast-float-dev libopenblas-dev)
+	if [[ -n ${PG_CONFIG:-} ]] || ! have apt-get; then
+		need_packages "${build[@]}"
+		command -v "${PG_CONFIG:-pg_config}" || die "pg_config not found; set PG_CONFIG"
+		return
+	fi
+	[[ -n $(packaged_server_version) ]] || need_packages postgresql
+	version=$(packaged_server_version)
+	need_packages "postgresql-server-dev-$version" "${build[@]}"
+	echo "/usr/lib/postgresql/$version/bin/pg_config"
+}

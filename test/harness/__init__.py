@@ -1,0 +1,6 @@
+"""Throwaway PostgreSQL servers with the extension, for the tests and the benchmarks."""
+
+from harness.installation import ROOT, Installation, scratch_directory
+from harness.server import Connection, Server, ServerCrashed
+
+__all__ = ["ROOT", "Connection", "Installation", "Server", "ServerCrashed", "scratch_directory"]
