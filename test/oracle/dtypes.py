@@ -1,5 +1,8 @@
 """The extension's dtypes, as NumPy knows them."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ml_dtypes
 import numpy as np
 
@@ -21,6 +24,9 @@ WIDE = np.dtype(np.longdouble)
 if np.finfo(WIDE).nmant < 63:
     raise ImportError("the references need a long double of at least 64 significant bits")
 
+# NumPy's own does not know bfloat16.
+finfo: Callable[[np.dtype], Any] = ml_dtypes.finfo
+
 
 def is_float(dtype: np.dtype) -> bool:
     """NumPy's own `kind` does not count bfloat16 as a float."""
@@ -37,7 +43,7 @@ def limits(dtype: np.dtype) -> tuple[np.longdouble, np.longdouble]:
     if dtype == BOOL:
         return np.longdouble(0), np.longdouble(1)
     if is_float(dtype):
-        greatest = np.longdouble(float(ml_dtypes.finfo(dtype).max))
+        greatest = np.longdouble(float(finfo(dtype).max))
         return -greatest, greatest
     return np.longdouble(np.iinfo(dtype).min), np.longdouble(np.iinfo(dtype).max)
 
@@ -49,6 +55,6 @@ def working_dtype(dtype: np.dtype) -> np.dtype:
 
 def ulp(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """The gap between neighbouring floats of `dtype` at each of the WIDE `values`."""
-    info = ml_dtypes.finfo(dtype)
+    info = finfo(dtype)
     magnitude = np.fmin(np.fmax(np.abs(values), float(info.smallest_normal)), float(info.max))
-    return np.ldexp(np.longdouble(1), np.frexp(magnitude)[1] - 1 - info.nmant)
+    return np.asarray(np.ldexp(np.longdouble(1), np.frexp(magnitude)[1] - 1 - info.nmant))

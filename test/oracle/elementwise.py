@@ -99,7 +99,7 @@ def _hyperbolic(compute: Compute, operand: Operand) -> Near:
 
 def _through_libm(function: Callable[[float], float], x: np.ndarray) -> np.ndarray:
     """NumPy has no error function. The C library's is good to 1 ULP of float64."""
-    return np.vectorize(function, [FLOAT64])(x.astype(FLOAT64)).astype(WIDE)
+    return np.asarray(np.vectorize(function, [FLOAT64])(x.astype(FLOAT64)), WIDE)
 
 
 def _erf(operand: Operand) -> Near:

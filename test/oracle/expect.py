@@ -58,7 +58,7 @@ def within_ulps(
 @np.errstate(all="ignore")
 def _wrong_bits(got: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     bits = f"u{got.itemsize}"
-    wrong = got.view(bits) != wanted.view(bits)
+    wrong: np.ndarray = got.view(bits) != wanted.view(bits)
     return wrong & ~(np.isnan(got) & np.isnan(wanted)) if is_float(got.dtype) else wrong
 
 
@@ -74,7 +74,7 @@ def _too_far(result: np.ndarray, near: Near) -> np.ndarray:
     right = np.where(np.isnan(wanted), np.isnan(got), right)
     if near.signed_zeros:
         right &= (wanted != 0) | ((got == 0) & (np.signbit(got) == np.signbit(wanted)))
-    return ~right
+    return np.asarray(~right)
 
 
 def mismatch(got: Any, wanted: Any, operands: tuple[Any, ...] = ()) -> str | None:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TypeVar
 
-import ml_dtypes
 import numpy as np
 
-from oracle.dtypes import BOOL, DTYPES, FLOAT64, INTEGERS, WIDE, is_float, limits, widen
+from oracle.dtypes import BOOL, DTYPES, FLOAT64, INTEGERS, WIDE, finfo, is_float, limits, widen
 from oracle.model import Number, astype, round_to
 
 Shape = tuple[int, ...]
@@ -78,7 +77,7 @@ def edges(dtype: np.dtype) -> np.ndarray:
     least, greatest = limits(dtype)
     values = [0, 1, -1, 2, -3, 7, least, greatest]
     if is_float(dtype):
-        info = ml_dtypes.finfo(dtype)
+        info = finfo(dtype)
         tiny = (float(info.smallest_subnormal), -float(info.smallest_normal))
         values += [-0.0, 0.5, -2.5, 0.1, *tiny, *_NON_FINITE]
     else:
@@ -94,7 +93,7 @@ def boundaries(dtype: np.dtype) -> np.ndarray:
     points = [widen(edges(other)) for other in DTYPES]
     points += [np.array(limits(other)) + step for other in INTEGERS for step in (-1, -0.5, 0.5, 1)]
     for other in filter(is_float, DTYPES):
-        info = ml_dtypes.finfo(other)
+        info = finfo(other)
         half = np.longdouble(float(info.eps)) / 2
         ties = np.outer([1 + half, 1 + 3 * half], np.array([1, 2**14, 2**30, 2**62], WIDE))
         overflow = np.ldexp(2 - half, info.maxexp - 1)
@@ -130,4 +129,4 @@ def broadcastable(rng: np.random.Generator, full: Shape) -> Shape:
 
 def choose(rng: np.random.Generator, choices: Sequence[T]) -> T:
     """As `rng.choice`, which would turn the choices into an array."""
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]

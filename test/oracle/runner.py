@@ -79,7 +79,9 @@ class Oracle:
     def __init__(self, connection: psycopg.Connection) -> None:
         self.connection = connection
         codec.register(connection)
-        info = dict(connection.execute("SELECT name, value FROM tensor_info()").fetchall())
+        info: dict[str, str] = dict(
+            connection.execute("SELECT name, value FROM tensor_info()").fetchall()
+        )
         for name, value in EXTRA_SETTINGS.items():
             self.set(name, value)
         self.levels: list[str | None] = [None] if EXTRA_SETTINGS else info["simd_levels"].split()

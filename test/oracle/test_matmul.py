@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import permutations, product
 
-import ml_dtypes
 import numpy as np
 import pytest
 
@@ -15,6 +14,7 @@ from oracle.dtypes import (
     FLOATS,
     INT64,
     INTEGERS,
+    finfo,
     is_float,
     ulp,
     widen,
@@ -55,7 +55,7 @@ def summed(dtype, value, magnitude, terms):
     """The usual bound for a sum of products in any order, then one rounding to `dtype`."""
     if not is_float(dtype):
         return astype(np.asarray(value), dtype)
-    epsilon = float(ml_dtypes.finfo(working_dtype(dtype)).eps)
+    epsilon = float(finfo(working_dtype(dtype)).eps)
     return Near(dtype, np.asarray(value), (terms + 2) * epsilon * magnitude + ulp(value, dtype) / 2)
 
 
