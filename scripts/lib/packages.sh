@@ -62,3 +62,25 @@ system_pg_config() {
 	need_packages "postgresql-server-dev-$version" "${build[@]}"
 	echo "/usr/lib/postgresql/$version/bin/pg_config"
 }
+
+# unpack_foreign_packages ARCHITECTURE PACKAGE...
+# Unpack another architecture's packages into the cache, and print where. apt is
+# given lists of its own, so the system's set of architectures stays as it is.
+unpack_foreign_packages() {
+	local architecture=$1 target=$CACHE/$1-$2 state=$TENSOR_WORK/apt-$1 apt package
+	shift
+	open_cache
+	if [[ ! -d $target ]]; then
+		say "About to download for $architecture and unpack into $target: $*"
+		apt=(apt-get -qq -o APT::Architecture="$architecture" -o APT::Architectures="$architecture"
+			-o Dir::State::Lists="$state/lists" -o Dir::Cache="$state/cache")
+		mkdir -p "$state"/{lists/partial,cache,root}
+		"${apt[@]}" update >&2 || true
+		(cd "$state" && "${apt[@]}" download "$@" >&2) || return
+		for package in "$state"/*.deb; do
+			dpkg -x "$package" "$state/root" || return
+		done
+		mv -T "$state/root" "$target" || return
+	fi
+	echo "$target"
+}

@@ -25,7 +25,7 @@ start_server() {
 	((EUID != 0)) || chown nobody: "$PGHOST"
 	(
 		# The checkout may be closed to the server's user.
-		cd "$PGHOST"
+		cd "$PGHOST" || exit
 		as_server_user "$bindir/initdb" --pgdata data --username postgres --auth trust \
 			--encoding UTF8 --no-locale --no-sync >/dev/null
 		cat "$ROOT/scripts/lib/postgresql.conf" - >>data/postgresql.conf \

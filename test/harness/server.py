@@ -20,12 +20,8 @@ from harness.installation import ROOT, SERVER_USER, Installation, scratch_direct
 Connection = psycopg.Connection[Any]
 
 PATIENCE_SECONDS = 120
-# Background workers exit with code 1 in the ordinary course of things.
-CRASH = re.compile(
-    r"LOG: .*\(PID \d+\) (was terminated by signal|exited with exit code (?!1$))"
-    r"|PANIC: |^TRAP: |ERROR: \w+Sanitizer|: runtime error: ",
-    re.MULTILINE,
-)
+_CRASH_LINES = (ROOT / "scripts/lib/crash.regex").read_text().splitlines()
+CRASH = re.compile("|".join(line for line in _CRASH_LINES if line[0] != "#"), re.MULTILINE)
 
 
 class ServerCrashed(AssertionError):

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# The pg_regress suite, against a throwaway server.
+
+# regress SERVER FUSION [MAKE-ARGUMENT...]
+# The server also gets the VARIABLE=VALUE entries of SERVER_ENV, if that is set.
+regress() {
+	local server=$1 fusion=$2 bindir output status=0
+	shift 2
+	[[ $server == system ]] || need_conda
+	bindir=$(stage "$server" "$@")
+	start_server "$bindir" "${SERVER_ENV[@]}"
+	output=$PGHOST.out
+
+	rm -f regression.diffs
+	PGOPTIONS="-c tensor.fusion=$fusion" make_for "$server" "$@" installcheck 2>&1 |
+		tee "$output" || status=1
+	stop_server "$PGHOST"
+	[[ ! -s regression.diffs ]] || head -n 200 regression.diffs
+	if grep -E -m 3 -A 30 -f <(list_entries scripts/lib/crash.regex) "$PGHOST/log"; then
+		status=1
+	fi
+	rm -rf "$PGHOST"
+
+	# pg_regress speaks TAP since version 16.
+	awk '/^ok |\.\.\. ok /         { passed++ }
+	     /^not ok |\.\.\. FAILED / { failed++ }
+	     END { printf "%d passed, %d failed\n", passed, failed }' "$output"
+	return "$status"
+}
