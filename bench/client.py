@@ -1,0 +1,42 @@
+"""NumPy arrays into a table and back through psycopg, with each extension's adapter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pgvector.psycopg import register_vector
+
+from bench.measure import Case, Result, Run, outrun, timed
+from bench.wire import Array
+from bench.workbench import Workbench
+from harness import Connection
+
+
+def there_and_back(db: Connection, sql_type: str, data: Array) -> Run:
+    db.execute(f"CREATE TEMPORARY TABLE trip (v {sql_type})")
+
+    def trip() -> list[tuple[Array]]:
+        db.execute("TRUNCATE trip")
+        with db.cursor().copy("COPY trip FROM STDIN (FORMAT binary)") as copy:
+            copy.set_types([sql_type])
+            for row in data:
+                copy.write_row([row])
+        return db.execute("SELECT v FROM trip", binary=True).fetchall()
+
+    np.testing.assert_array_equal([array for (array,) in trip()], data)
+    return timed(trip)
+
+
+def round_trip(bench: Workbench) -> Iterator[Result]:
+    from tensor_client.psycopg import register
+
+    # Both adapters claim NumPy's arrays, so each has a connection to itself.
+    with bench.connect() as our_db, bench.connect() as their_db:
+        register(our_db)
+        register_vector(their_db)
+        ours = there_and_back(our_db, "tensor", bench.data())
+        theirs = there_and_back(their_db, "vector", bench.data())
+        work = "binary COPY in and SELECT out, psycopg"
+        yield from bench.race(work, ours, outrun("pgvector", theirs, 1))
+
+
+CASES: list[Case] = [round_trip]

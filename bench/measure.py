@@ -1,0 +1,84 @@
+"""Timing rivals against each other, and judging the figures against a target."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from bench.workbench import Workbench
+
+# Does the work once and returns the seconds that it took.
+Run = Callable[[], float]
+Case = Callable[["Workbench"], Iterator["Result"]]
+Unit = Literal["seconds", "bytes", "pages"]
+
+LEAST_RUNS = 3
+MOST_RUNS = 101
+
+
+def timed(work: Callable[[], object]) -> Run:
+    def run() -> float:
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    return run
+
+
+def medians(runs: list[Run], seconds: float) -> list[float]:
+    """The median time of each, run in turns so that drift touches them all alike."""
+    samples: list[list[float]] = [[] for _ in runs]
+
+    def wanted(times: list[float]) -> bool:
+        return len(times) < LEAST_RUNS or (sum(times) < seconds and len(times) < MOST_RUNS)
+
+    while any(map(wanted, samples)):
+        for run, times in zip(runs, samples, strict=True):
+            if wanted(times):
+                times.append(run())
+    return [statistics.median(times) for times in samples]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row of the table: our figure, a peer's or a baseline's, and the target."""
+
+    work: str
+    ours: float
+    peer_name: str
+    peer: float
+    target: float
+    # A speed-up is peer / ours and must reach the target. Otherwise the ratio is
+    # ours / peer and must stay within it.
+    is_speedup: bool
+    unit: Unit = "seconds"
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.ours if self.is_speedup else self.ours / self.peer
+
+    @property
+    def met(self) -> bool:
+        return self.ratio >= self.target if self.is_speedup else self.ratio <= self.target
+
+
+@dataclass(frozen=True)
+class Peer:
+    """What to run beside the extension, and the target against it."""
+
+    name: str
+    run: Run
+    target: float
+    is_speedup: bool
+
+
+def outrun(name: str, run: Run, times: float) -> Peer:
+    """The extension should be at least `times` as fast as this."""
+    return Peer(name, run, times, is_speedup=True)
+
+
+def stay_within(name: str, run: Run, times: float) -> Peer:
+    """The extension should take at most `times` as long as this."""
+    return Peer(name, run, times, is_speedup=False)
