@@ -1,0 +1,115 @@
+"""Each way of getting the extension installs outside the checkout and runs the README."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+from harness import ROOT, Installation, Server, scratch_directory
+
+needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="not Debian or Ubuntu")
+
+
+def run(*command, cwd=ROOT):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+def make(*arguments, cwd=ROOT):
+    pg_config = (Installation.of("system").bindir / "pg_config").resolve()
+    return run("make", f"-j{os.cpu_count()}", f"PG_CONFIG={pg_config}", *arguments, cwd=cwd)
+
+
+def check_installed(destdir):
+    example = re.search(r"```sql\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    with Server(installation=Installation.around(destdir, "system")) as server:
+        server.psql(input=example)
+        with server.connect() as db:
+            product = "SELECT (matmul('[[1.0,2.0]]', '[[3.0],[4.0]]') * 2 + 1)::text"
+            assert db.execute(product).fetchone() == ("[[23.0]]",)
+            with open(f"/proc/{db.info.backend_pid}/maps") as maps:
+                [library] = {line.split()[-1] for line in maps if line.endswith("/tensor.so\n")}
+    assert library.startswith(f"{destdir}/")
+
+
+def build_and_check(source):
+    """With no GPU library, which only adds compiling time here."""
+    destdir = scratch_directory()
+    make("WITH_CUDA=0", cwd=source)
+    make("WITH_CUDA=0", "install", f"DESTDIR={destdir}", cwd=source)
+    shutil.rmtree(source)
+    check_installed(destdir)
+
+
+@pytest.fixture(scope="module")
+def deb(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("deb")
+    make("deb", f"PACKAGE_DIR={directory}")
+    [package] = directory.iterdir()
+    return package
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("dist")
+    make("dist", f"PACKAGE_DIR={directory}")
+    [package] = directory.iterdir()
+    return package
+
+
+@needs_apt
+def test_the_debian_package_runs_the_first_example(deb):
+    destdir = scratch_directory()
+    run("dpkg", "--extract", deb, destdir)
+    check_installed(destdir)
+
+
+@needs_apt
+def test_the_debian_package_depends_on_all_that_it_loads(deb, tmp_path):
+    run("dpkg", "--extract", deb, tmp_path)
+    [library] = tmp_path.glob("usr/lib/postgresql/*/lib/tensor.so")
+    major = library.parts[-3]
+    sonames = re.findall(r"NEEDED\s+(\S+)", run("objdump", "-p", library))
+    assert "libsleef.so.3" in sonames
+
+    depends = set(re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg", "--field", deb, "Depends")))
+    assert {f"postgresql-{major}", "libopenblas0"} <= depends
+    for soname in sonames:
+        owners = re.findall(r"^[^:]+", run("dpkg", "--search", f"*/{soname}"), re.MULTILINE)
+        assert depends & set(owners), soname
+    assert f"Inst postgresql-{major}-tensor" in run("apt-get", "--simulate", "install", deb)
+
+
+@needs_git
+def test_the_archive_describes_itself_to_pgxn(archive):
+    top = zipfile.Path(archive, f"{archive.stem}/")
+    meta = json.loads((top / "META.json").read_text())
+    assert {"abstract", "maintainer", "license", "meta-spec"} <= meta.keys()
+    assert archive.name == f"{meta['name']}-{meta['version']}.zip"
+
+    controls = {file.name for file in top.iterdir() if file.name.endswith(".control")}
+    assert {f"{name}.control" for name in meta["provides"]} == controls
+    for extension in meta["provides"].values():
+        assert (
+            f"default_version = '{extension['version']}'" in (top / extension["file"]).read_text()
+        )
+
+
+@needs_git
+@pytest.mark.slow
+def test_the_archive_builds_and_runs_the_first_example(archive, tmp_path):
+    run("unzip", "-q", archive, cwd=tmp_path)
+    build_and_check(tmp_path / archive.stem)
+
+
+@needs_git
+@pytest.mark.slow
+def test_a_clone_builds_and_runs_the_first_example(tmp_path):
+    run("git", "clone", "--quiet", ROOT.as_uri(), tmp_path / "clone")
+    build_and_check(tmp_path / "clone")
