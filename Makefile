@@ -1,0 +1,34 @@
+# Builds, installs and tests the extension through PGXS.
+#
+#   make [PG_CONFIG=...] [WITH_CUDA=0|1] [WERROR=1] [SANITIZE=1] [BUILD=dir]
+#   make install [DESTDIR=...]
+#   make installcheck [REGRESS="suite ..."]
+#
+# The rules for the core, the GPU library, the C tests and packages are in mk/.
+
+PG_CONFIG ?= pg_config
+BUILD ?= build
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control)
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+
+# These goals work on a machine without PostgreSQL.
+SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-check gpu-double-check
+
+ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)
+PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')
+PG_BUILD := $(BUILD)/pg$(PG_MAJOR)-$(shell $(PG_CONFIG) --bindir | cksum | cut -d' ' -f1)$(if $(SANITIZE),-sanitize)
+INSTALL_SCRIPT = $(BUILD)/tensor--$(EXTVERSION).sql
+
+EXTENSION = tensor
+DATA_built = $(INSTALL_SCRIPT)
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=tensor
+EXTRA_CLEAN = $(BUILD)
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+endif
+
+include mk/core.mk $(filter-out mk/core.mk,$(sort $(wildcard mk/*.mk)))

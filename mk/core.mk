@@ -1,0 +1,62 @@
+# The core, as a static archive with a copy of the kernels for each instruction set.
+#
+# It takes its own flags rather than PostgreSQL's, because results must not depend on who built the
+# server: no contraction to FMA, and no -march but each level's own.
+
+ifeq ($(origin CC),default)
+CC = gcc
+endif
+TARGET := $(shell $(CC) -dumpmachine)
+CORE_BUILD := $(BUILD)/$(notdir $(firstword $(CC)))$(if $(SANITIZE),-sanitize)
+CORE_LIBRARY = $(CORE_BUILD)/libtensor_core.a
+CORE_LIBS = -lsleef -lm -ldl -lpthread
+
+# The C++ compiler that goes with CC.
+CORE_CXX := $(patsubst %cc,%c++,$(patsubst %gcc,%g++,$(patsubst %clang,%clang++,$(CC))))
+
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter $(if $(WERROR),-Werror)
+# Templates compare an integer with itself and an unsigned one with 0, and the compiler drops it.
+TEMPLATE_WARNINGS = -Wno-tautological-compare -Wno-type-limits
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
+comma := ,
+
+FLOAT_FLAGS = -ffp-contract=off -fno-math-errno -fno-trapping-math
+COMMON_FLAGS = -g -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP -D_GNU_SOURCE -Isrc \
+	$(WARNINGS) $(FLOAT_FLAGS) $(SANITIZERS) $(CORE_EXTRA_FLAGS) \
+	$(filter -I% -D_FORTIFY_SOURCE% -fstack-protector% -ffile-prefix-map%,$(CPPFLAGS) $(CFLAGS))
+CORE_CFLAGS = -std=gnu11 -O2 -Wmissing-prototypes $(COMMON_FLAGS)
+KERNEL_CFLAGS = $(CORE_CFLAGS) $(if $(SANITIZE),-O1,-O3) -g1 $(TEMPLATE_WARNINGS)
+
+LEVELS = scalar $(if $(filter x86_64-%,$(TARGET)),avx2 avx512) $(if $(filter aarch64-%,$(TARGET)),neon)
+FLAGS_avx2 = -mavx2 -mfma -mf16c -mtune=skylake
+FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+FLAGS_neon = -DLEVEL_NEON
+# Every 64-bit Arm has NEON, so there the level without it has to be asked for.
+FLAGS_scalar = $(if $(filter aarch64-%,$(TARGET)),-fno-tree-vectorize)
+
+KERNEL_SOURCES = $(filter-out %/dispatch.c,$(wildcard src/kernels/*.c))
+CORE_OBJECTS = \
+	$(foreach level,$(LEVELS),$(KERNEL_SOURCES:src/kernels/%.c=$(CORE_BUILD)/$(level)/%.o)) \
+	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*.c src/core/*.cpp)))
+
+define LEVEL_RULE
+$(CORE_BUILD)/$(1)/products.o: FLOAT_FLAGS = -ffp-contract=fast
+$(CORE_BUILD)/$(1)/%.o: src/kernels/%.c mk/core.mk
+	@mkdir -p $$(@D)
+	$$(CC) $$(KERNEL_CFLAGS) $$(FLAGS_$(1)) -DLEVEL=$(1) -c $$< -o $$@
+endef
+$(foreach level,$(LEVELS),$(eval $(call LEVEL_RULE,$(level))))
+
+$(CORE_BUILD)/%.o: %.c mk/core.mk
+	@mkdir -p $(@D)
+	$(CC) $(CORE_CFLAGS) -c $< -o $@
+
+$(CORE_BUILD)/%.o: %.cpp mk/core.mk
+	@mkdir -p $(@D)
+	$(CORE_CXX) -std=c++17 -O3 -fno-exceptions -fno-rtti $(COMMON_FLAGS) -c $< -o $@
+
+$(CORE_LIBRARY): $(CORE_OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+-include $(shell find $(CORE_BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,54 @@
+-- The type itself.
+--
+-- The extension is trusted, so this runs as a superuser in a schema that someone else may control.
+-- Hence no CREATE OR REPLACE, no function bodies in SQL, and exact signatures throughout.
+
+CREATE TYPE tensor;
+
+--- reads a tensor from text
+CREATE FUNCTION tensor_in(cstring, oid, integer) RETURNS tensor STRICT COST 100 PURE(tensor_in);
+--- writes a tensor as text
+CREATE FUNCTION tensor_out(tensor) RETURNS cstring STRICT COST 100 PURE(tensor_out);
+--- reads a tensor from its binary form
+CREATE FUNCTION tensor_recv(internal, oid, integer) RETURNS tensor STRICT COST 5 PURE(tensor_recv);
+--- writes a tensor in its binary form
+CREATE FUNCTION tensor_send(tensor) RETURNS bytea STRICT COST 5 PURE(tensor_send);
+--- packs a dtype and a shape into a type modifier
+CREATE FUNCTION tensor_typmod_in(cstring[]) RETURNS integer STRICT PURE(tensor_typmod_in);
+--- spells out a type modifier
+CREATE FUNCTION tensor_typmod_out(integer) RETURNS cstring STRICT PURE(tensor_typmod_out);
+
+-- In any category but the numbers', abs($1) would become ambiguous for the whole database.
+CREATE TYPE tensor (
+    INPUT = tensor_in, OUTPUT = tensor_out, RECEIVE = tensor_recv, SEND = tensor_send,
+    TYPMOD_IN = tensor_typmod_in, TYPMOD_OUT = tensor_typmod_out,
+    INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = external, CATEGORY = 'N');
+COMMENT ON TYPE tensor IS 'dense n-dimensional array with a dtype and a shape';
+
+--- planner support for functions that fuse
+CREATE FUNCTION tensor_fusion_support(internal) RETURNS internal STRICT PURE(tensor_fusion_support);
+--- planner support for functions that read a fused expression block by block
+CREATE FUNCTION tensor_stream_support(internal) RETURNS internal STRICT PURE(tensor_stream_support);
+--- evaluates a program such as '($1 - $2) * $3' in one pass; the planner writes these calls
+CREATE FUNCTION tensor_fused(program text, VARIADIC inputs "any") RETURNS tensor
+    COST 20 PURE(tensor_fused);
+
+--- name of the dtype
+CREATE FUNCTION dtype(t tensor) RETURNS text STRICT PURE(tensor_dtype);
+--- length of each axis
+CREATE FUNCTION shape(t tensor) RETURNS integer[] STRICT PURE(tensor_shape);
+--- number of axes
+CREATE FUNCTION ndim(t tensor) RETURNS integer STRICT PURE(tensor_ndim);
+--- number of elements
+CREATE FUNCTION size(t tensor) RETURNS integer STRICT PURE(tensor_size);
+--- length of one axis
+CREATE FUNCTION size(t tensor, axis integer) RETURNS integer STRICT PURE(tensor_size);
+--- one line with the dtype, shape, minimum, mean, maximum, count of NaN and first values
+CREATE FUNCTION describe(t tensor) RETURNS text STRICT COST 100 PURE(tensor_describe);
+
+--- the version, SIMD level, BLAS and GPU in use
+CREATE FUNCTION tensor_info(OUT name text, OUT value text) RETURNS SETOF record
+    VOLATILE PARALLEL RESTRICTED ROWS 5 IN_C(tensor_info);
+--- this connection's counters
+CREATE FUNCTION tensor_stats(OUT name text, OUT value text) RETURNS SETOF record
+    VOLATILE PARALLEL RESTRICTED ROWS 6 IN_C(tensor_stats);

@@ -1,0 +1,12 @@
+/* The form that binary send and receive use; see docs/formats.md. */
+#pragma once
+
+#include "core/tensor.h"
+
+size_t binary_size(const Tensor *tensor);
+/* `out` has binary_size() bytes, and like `data` below need not be aligned. */
+bool binary_write(Context *cx, const Tensor *tensor, u8 *out);
+bool binary_read(Context *cx, const u8 *data, size_t size, Tensor *result);
+
+/* For data that came from outside as bytes: kernels count on every bool being 0 or 1. */
+bool binary_check_elements(Context *cx, const Tensor *tensor, Status status);

@@ -1,0 +1,102 @@
+/* Printing one element. */
+#include "core/element_text.h"
+
+#include "scalar/cast.h"
+
+static char *
+print_unsigned(u64 value, char *out)
+{
+	char digits[20];
+	size_t count = 0;
+
+	do
+		digits[sizeof(digits) - ++count] = (char) ('0' + value % 10);
+	while ((value /= 10) != 0);
+	memcpy(out, digits + sizeof(digits) - count, count);
+	return out + count;
+}
+
+static char *
+print_signed(i64 value, char *out)
+{
+	if (value < 0)
+		*out++ = '-';
+	return print_unsigned(value < 0 ? 0 - (u64) value : (u64) value, out);
+}
+
+/* Adds ".0" to a whole number printed without an exponent, so that it reads back as a float. */
+static inline char *
+mark_float(f64 value, char *out, int length)
+{
+	if (fabs(value) < 1e17 && (f64) (i64) value == value && !memchr(out, 'e', (size_t) length))
+	{
+		out[length++] = '.';
+		out[length++] = '0';
+	}
+	return out + length;
+}
+
+static char *
+print_f32(const Host *host, f32 value, char *out)
+{
+	return mark_float(value, out, host->print_f32(value, out));
+}
+
+/*
+ * The 16-bit float rounded to the fewest decimal digits that read back as it. Five always do, and
+ * so few digits survive a trip through float32, whose printer then lays them out.
+ */
+static f32
+shortest_half(DType dtype, u16 bits)
+{
+	f64 value = dtype == DT_f16 ? f16_widen(bits) : bf16_widen(bits);
+
+	if (value == 0 || !isfinite(value))
+		return (f32) value;
+
+	int leading = (int) floor(log10(fabs(value)));
+
+	for (int last = leading; last > leading - 5; last--)
+	{
+		f64 unit = pow(10, last < 0 ? -last : last);
+		f64 rounded = last < 0 ? rint(value * unit) / unit : rint(value / unit) * unit;
+		u64 faults = 0;
+
+		if ((dtype == DT_f16 ? cast_f64_f16(rounded, &faults) : cast_f64_bf16(rounded, &faults)) ==
+			bits)
+			return (f32) rounded;
+	}
+	return (f32) value;
+}
+
+char *
+element_print(const Host *host, DType dtype, const void *element, char *out)
+{
+#define PRINT_INTEGER(T, unused) \
+	case DT_##T: \
+		return T##_class() == CLASS_SIGNED ? print_signed((i64) * (const T *) element, out) \
+										   : print_unsigned((u64) * (const T *) element, out);
+
+	switch (dtype)
+	{
+		FOR_INTEGERS(PRINT_INTEGER, )
+		case DT_b8:
+			return stpcpy(out, *(const b8 *) element ? "true" : "false");
+		case DT_f32:
+			return print_f32(host, *(const f32 *) element, out);
+		case DT_f64:
+			return mark_float(*(const f64 *) element, out,
+							  host->print_f64(*(const f64 *) element, out));
+		default:
+			return print_f32(host, shortest_half(dtype, *(const u16 *) element), out);
+	}
+}
+
+ElementText
+element_text(const Host *host, DType dtype, const void *element)
+{
+	ElementText out;
+
+	*element_print(host, dtype, element, out.text) = '\0';
+	return out;
+}

@@ -1,0 +1,18 @@
+/* Printing one element. */
+#pragma once
+
+#include "core/context.h"
+
+/* The most that element_print() writes. */
+#define MAX_ELEMENT_TEXT 32
+
+/* Returns the end of what it wrote, which is not terminated. */
+char *element_print(const Host *host, DType dtype, const void *element, char *out);
+
+/* For a message: element_text(...).text. */
+typedef struct ElementText
+{
+	char text[MAX_ELEMENT_TEXT + 1];
+} ElementText;
+
+ElementText element_text(const Host *host, DType dtype, const void *element);

@@ -1,0 +1,335 @@
+/* Reading the body of a tensor's text: nested lists of items. */
+#include "core/scanner.h"
+
+#include "core/ascii.h"
+#include "core/number.h"
+#include "core/parse_float.h"
+
+typedef struct Body
+{
+	Scanner *in;
+	DType dtype;
+	/* While the dtype is a guess, an item that it cannot hold sets `wider` and ends the attempt. */
+	bool guessing;
+	DType float_dtype;
+	DType wider;
+	bool saw_negative;
+
+	/* The rank is -1 until the first item or empty list, and each length until its first list ends. */
+	Shape shape;
+	/* Whichever of ',' and ' ' came first between items; mixing them suggests decimal commas. */
+	char separator;
+
+	char *data;
+	size_t count;
+	size_t capacity;
+} Body;
+
+static bool
+fail_decimal_comma(Scanner *in, const char *cause)
+{
+	scanner_error(in, cause);
+	return FAIL_HINT(in->cx, "Write decimals with a point and no thousands separators, and put "
+							 "commas between items.");
+}
+
+static bool
+make_room(Body *body)
+{
+	Context *cx = body->in->cx;
+	size_t size = dtype_size(body->dtype);
+	size_t most = MAX_DATA_BYTES / size;
+	size_t left = (size_t) (body->in->end - body->in->at);
+	char *larger = NULL;
+
+	if (body->count == most)
+		return shape_check(cx, &(Shape){1, {(i32) most + 1}}, body->dtype);
+	/* Few items are written in under 8 bytes, and none in under 2. */
+	body->capacity = LESSER(body->count + 16 + left / (body->count == 0 ? 8 : 2), most);
+	TRY(ALLOCATE(cx, larger, body->capacity * size));
+	TRY(context_copy(cx, larger, body->data, body->count * size));
+	if (body->data != NULL)
+		context_drop(cx, body->data);
+	body->data = larger;
+	return true;
+}
+
+/* The narrowest of the guessed dtypes that holds this number and those before it. */
+static DType
+dtype_needed(Body *body, const Number *number)
+{
+	if (!number->integer || number->beyond)
+		return body->float_dtype;
+	if (number->negative && number->whole != 0)
+	{
+		body->saw_negative = true;
+		return body->dtype == DT_u64 || number->whole > (u64) 1 << 63 ? body->float_dtype : DT_i64;
+	}
+	if (number->whole > INT64_MAX)
+		return body->saw_negative ? body->float_dtype : DT_u64;
+	return body->dtype == DT_u64 ? DT_u64 : DT_i64;
+}
+
+static bool
+read_boolean(Scanner *in, Number *number)
+{
+	static const char *const words[] = {"false", "true", "f", "t", "false_", "true_"};
+	size_t length = word_length(in->at, in->end);
+
+	for (int i = 0; i < COUNT_OF(words); i++)
+		if (is_word(in->at, length, words[i]))
+		{
+			*number = number_from_i64(i % 2);
+			in->at += length;
+			return true;
+		}
+	return false;
+}
+
+static bool
+fail_item(Scanner *in)
+{
+	size_t length = word_length(in->at, in->end);
+
+	if (is_word(in->at, length, "null") || is_word(in->at, length, "none"))
+	{
+		error_set(in->cx, STATUS_NULL, "a tensor cannot hold a null item");
+		scanner_locate_error(in);
+		return FAIL_HINT(in->cx, "Write NaN for a missing float.");
+	}
+	if (scanner_accept(in, "...") || scanner_accept(in, "\u2026"))
+	{
+		scanner_error(in, "the printout was shortened with \"...\"");
+		return FAIL_HINT(in->cx, "Print every element, for instance with tolist().");
+	}
+	return FAIL_SYNTAX(in, in->at == in->end ? "it ends where a number should come"
+											 : "expected a number");
+}
+
+/* An item that is bare, quoted, or a NumPy scalar such as np.float32(0.5) or np.True_. */
+static bool
+read_number(Scanner *in, Number *number, bool *is_boolean, const char **digits)
+{
+	char closing = '\0';
+
+	if (scanner_accept(in, "np."))
+	{
+		size_t length = word_length(in->at, in->end);
+
+		if (dtype_find(in->at, length) != DT_NONE)
+		{
+			in->at += length;
+			if (!scanner_accept(in, "("))
+				return fail_item(in);
+			closing = ')';
+		}
+	}
+	else if (scanner_peek(in) == '"' || scanner_peek(in) == '\'')
+		closing = *in->at++;
+	scanner_skip_space(in);
+	*digits = in->at;
+	*is_boolean = read_boolean(in, number);
+	if (!*is_boolean)
+	{
+		const char *stop = number_scan(in->at, in->end, number);
+
+		if (stop == NULL)
+			return fail_item(in);
+		in->at = stop;
+	}
+	if (closing != '\0' && !scanner_accept(in, (char[]){closing, '\0'}))
+		return fail_decimal_comma(in, "unexpected text inside an item");
+	return true;
+}
+
+/* Most items are plain finite decimals on their way to a float, and need no more than this. */
+static inline bool
+read_plain_float(Scanner *in, DType dtype, void *out)
+{
+	const char *stop = NULL;
+
+	if (dtype == DT_f64 && (stop = parse_f64(in->at, in->end, out)) != NULL && isfinite(*(f64 *) out))
+		in->at = stop;
+	else if (dtype == DT_f32 && (stop = parse_f32(in->at, in->end, out)) != NULL &&
+			 isfinite(*(f32 *) out))
+		in->at = stop;
+	else
+		return false;
+	return true;
+}
+
+static bool
+read_any_item(Body *body, void *out)
+{
+	Scanner *in = body->in;
+	const char *start = in->at;
+	const char *digits = NULL;
+	bool is_boolean = false;
+	Number number;
+	Element element;
+
+	TRY(read_number(in, &number, &is_boolean, &digits));
+	if (body->guessing && !is_boolean && !dtype_is_float(body->dtype))
+	{
+		body->wider = dtype_needed(body, &number);
+		TRY(body->wider == body->dtype);
+	}
+	if (!number_convert(in->cx, &number, body->dtype, CAST_ASSIGN, &element))
+	{
+		in->at = start;
+		scanner_locate_error(in);
+		return false;
+	}
+	/* Rounded from the digits, so that quoting an item cannot change its last bit. */
+	if (body->dtype == DT_f32 && !is_boolean && isfinite(number.real))
+	{
+		while (!is_digit(*digits) && *digits != '.')
+			digits++;
+		parse_f32(digits, in->end, &element.as_f32);
+		element.as_f32 = copysignf(element.as_f32, (f32) number.real);
+	}
+	memcpy(out, &element, dtype_size(body->dtype));
+	return true;
+}
+
+static inline bool
+read_item(Body *body, int depth)
+{
+	Scanner *in = body->in;
+
+	if (body->shape.rank != depth)
+	{
+		if (body->shape.rank >= 0)
+			return FAIL_SYNTAX(in, "rows are ragged: expected a list");
+		body->shape.rank = depth;
+	}
+	if (body->count == body->capacity)
+		TRY(make_room(body));
+
+	void *out = body->data + body->count * dtype_size(body->dtype);
+
+	TRY(read_plain_float(in, body->dtype, out) || read_any_item(body, out));
+	body->count++;
+	return true;
+}
+
+static inline char
+closing_bracket(char opening)
+{
+	return (char) (opening == '[' ? ']' : opening == '{' ? '}' : opening == '(' ? ')' : '\0');
+}
+
+/* Reads what follows an entry of a list, and stops at the next entry or the closing bracket. */
+static bool
+read_separator(Body *body, char closing)
+{
+	Scanner *in = body->in;
+	const char *entry_end = in->at;
+	size_t wide_space = scanner_wide_space(in);
+	bool spaced = scanner_skip_space(in);
+	bool comma = scanner_peek(in) == ',';
+
+	if (comma)
+	{
+		in->at++;
+		scanner_skip_space(in);
+	}
+	if (scanner_peek(in) == closing)
+		return true;
+	if (in->at == in->end)
+		return FAIL_SYNTAX(in, "a closing bracket is missing");
+	if (*in->at == ';')
+		return fail_decimal_comma(in, "items are separated by semicolons");
+	if (!comma && (!spaced || *in->at == ']' || *in->at == '}' || *in->at == ')'))
+		return FAIL_SYNTAX(in, "expected a comma or the closing bracket");
+	if (body->separator == (comma ? ' ' : ','))
+		return fail_decimal_comma(in, "items are separated by both commas and spaces");
+	body->separator = comma ? ',' : ' ';
+
+	/* No one writes the items 1 and 5 as "1,05", nor parts them with a no-break space alone. */
+	bool digit_to_digit = is_digit(entry_end[-1]) && is_digit(*in->at);
+	bool leading_zero = *in->at == '0' && in->at + 1 < in->end && is_digit(in->at[1]);
+
+	if (digit_to_digit && in->at == entry_end + GREATER(wide_space, 1) &&
+		(leading_zero || wide_space > 0))
+		return fail_decimal_comma(in, "a number seems to have a separator inside it");
+	return true;
+}
+
+/* The usual separator: a bare comma before an item that has no leading zero. */
+static inline bool
+skip_plain_comma(Body *body)
+{
+	const char *at = body->in->at;
+
+	if (body->in->end - at < 3 || at[0] != ',' || body->separator != ',')
+		return false;
+
+	bool plain = (at[1] == '-') | ((at[1] >= '1') & (at[1] <= '9')) | ((at[1] == '0') & (at[2] == '.'));
+
+	body->in->at += plain;
+	return plain;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_RANK */
+static bool
+read_list(Body *body, int depth)
+{
+	Scanner *in = body->in;
+	char closing = closing_bracket(*in->at);
+	i32 length = 0;
+
+	TRY(shape_check_rank(in->cx, depth + 1));
+	if (body->shape.rank >= 0 && depth >= body->shape.rank)
+		return FAIL_SYNTAX(in, "rows are ragged: expected a number");
+	TRY(context_continue(in->cx));
+	in->at++;
+	scanner_skip_space(in);
+	for (; scanner_peek(in) != closing; length++)
+	{
+		TRY(context_continue_at(in->cx, (size_t) length));
+		TRY(closing_bracket(scanner_peek(in)) != '\0' ? read_list(body, depth + 1)
+													  : read_item(body, depth + 1));
+		TRY(skip_plain_comma(body) || read_separator(body, closing));
+	}
+	if (body->shape.rank < 0)
+		body->shape.rank = depth + 1;
+	if (body->shape.lengths[depth] >= 0 && body->shape.lengths[depth] != length)
+		return FAIL_SYNTAX(in, "rows are ragged: their lengths differ");
+	body->shape.lengths[depth] = length;
+	in->at++;
+	return true;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+bool
+scanner_read_body(Scanner *in, DType dtype, DType float_dtype, Tensor *result)
+{
+	Body body = {.wider = dtype == DT_NONE ? DT_b8 : dtype};
+	int mark = in->cx->held_count;
+
+	scanner_skip_space(in);
+
+	const char *start = in->at;
+	bool read = false;
+
+	/* A wrong guess usually shows at the first item, and there are only four to make. */
+	do
+	{
+		context_release(in->cx, mark);
+		in->at = start;
+		body = (Body){.in = in,
+					  .dtype = body.wider,
+					  .guessing = dtype == DT_NONE,
+					  .float_dtype = float_dtype,
+					  .wider = body.wider};
+		memset(&body.shape, -1, sizeof(body.shape));
+		read = closing_bracket(scanner_peek(in)) != '\0' ? read_list(&body, 0) : read_item(&body, 0);
+	} while (body.wider != body.dtype);
+	TRY(read);
+	TRY(tensor_from_data(in->cx, body.guessing && body.count == 0 ? float_dtype : body.dtype,
+						 &body.shape, body.data, result));
+	if (body.data != NULL)
+		context_drop(in->cx, body.data);
+	return true;
+}

@@ -1,0 +1,34 @@
+/* Arguments other than tensors: numbers, dtypes and lists of integers. */
+#pragma once
+
+#include "pg/call.h"
+
+#include "core/operand.h"
+
+/* The type that the function was declared with, or called with if it takes any. */
+Oid argument_type(FunctionCallInfo fcinfo, int n);
+/* The argument's expression, or NULL if the caller did not say. */
+struct Node *argument_expression(FunctionCallInfo fcinfo, int n);
+/* For functions that are not STRICT because later arguments may be NULL. */
+bool has_null_among_first(FunctionCallInfo fcinfo, int count);
+
+bool is_number_type(Oid type);
+/* From boolean, any number type, or text. */
+Number number_of_datum(Context *cx, Datum datum, Oid type);
+Number number_arg(Context *cx, FunctionCallInfo fcinfo, int n);
+/* A boolean is a number of dtype bool. */
+void set_number_operand(Context *cx, Operand *operand, Datum datum, Oid type);
+
+DType dtype_of_datum(Context *cx, Datum datum);
+DType dtype_arg(Context *cx, FunctionCallInfo fcinfo, int n, DType if_null);
+
+/* An int[] of at most MAX_RANK items, whose values are not checked. */
+Shape shape_of_datum(Context *cx, Datum datum);
+#define shape_arg(cx, fcinfo, n) shape_of_datum(cx, (fcinfo)->args[n].value)
+Datum shape_datum(const Shape *shape);
+
+static inline int32
+int_arg_or(FunctionCallInfo fcinfo, int n, int32 if_null)
+{
+	return PG_ARGISNULL(n) ? if_null : PG_GETARG_INT32(n);
+}

@@ -1,0 +1,70 @@
+/*
+ * What every entry point needs: a Context for the core, its errors raised, and tensors in and out.
+ *
+ *	BEGIN_CALL(cx);
+ *	Tensor source = tensor_arg(cx, fcinfo, 0);
+ *	CHECK(core_function(cx, &source, &result));
+ *	return tensor_result(cx, &result);
+ */
+#pragma once
+
+#include "postgres.h"
+
+#include "fmgr.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
+#include "core/number.h"
+#include "core/tensor.h"
+
+extern Host backend_host;
+
+#define ENTRY_POINT(name) \
+	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS); \
+	PG_FUNCTION_INFO_V1(name); \
+	Datum name(PG_FUNCTION_ARGS)
+
+#define BEGIN_CALL(cx) \
+	Context cx##_storage; \
+	Context *const cx = (context_start(&cx##_storage, &backend_host), &cx##_storage)
+
+/* Raises the error of the Context `cx` if the call is false. */
+#define CHECK(call) \
+	do \
+	{ \
+		if (unlikely(!(call))) \
+			raise_error(cx); \
+	} while (0)
+
+__attribute__((noreturn, cold)) void raise_error(Context *cx);
+/* For input functions: returns if the caller asked to be told of errors rather than to get them. */
+Datum report_error(Context *cx, FunctionCallInfo fcinfo);
+
+/* Releases what the call still holds, and gives back `result`. */
+static inline Datum
+end_call(Context *cx, Datum result)
+{
+	context_release(cx, 0);
+	return result;
+}
+
+/* The value in one aligned piece. If that is a copy, it is in `memory` and the caller's to free. */
+struct varlena *flat_value(Context *cx, Datum datum, MemoryContext memory);
+
+/* The Context holds any copy that had to be made. */
+Tensor tensor_of_datum(Context *cx, Datum datum);
+/* Reads no more of a TOASTed value than its header; `data` is NULL. */
+Tensor header_of_datum(Context *cx, Datum datum);
+
+#define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
+#define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
+
+/* The tensor as a datum that outlives the call, copied only if it is not in stored form. */
+Datum tensor_datum(Context *cx, const Tensor *tensor);
+
+static inline Datum
+tensor_result(Context *cx, const Tensor *tensor)
+{
+	return end_call(cx, tensor_datum(cx, tensor));
+}

@@ -1,0 +1,9 @@
+/* Tensors from SQL arrays and numbers, for functions that take either. */
+#pragma once
+
+#include "pg/call.h"
+
+/* An array of booleans or of any number type, without NULLs. */
+Tensor tensor_of_array(Context *cx, Datum datum);
+/* A boolean or a number of any type, as a tensor of rank 0. */
+Tensor tensor_of_number(Context *cx, Datum datum, Oid type);

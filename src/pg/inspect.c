@@ -1,0 +1,51 @@
+/* Asking a tensor about itself. */
+#include "pg/arguments.h"
+
+#include "core/text.h"
+
+#include "utils/builtins.h"
+
+ENTRY_POINT(tensor_dtype)
+{
+	BEGIN_CALL(cx);
+
+	return end_call(cx, CStringGetTextDatum(dtype_name(header_arg(cx, fcinfo, 0).dtype)));
+}
+
+ENTRY_POINT(tensor_shape)
+{
+	BEGIN_CALL(cx);
+	Shape shape = header_arg(cx, fcinfo, 0).shape;
+
+	return end_call(cx, shape_datum(&shape));
+}
+
+ENTRY_POINT(tensor_ndim)
+{
+	BEGIN_CALL(cx);
+
+	return end_call(cx, Int32GetDatum(header_arg(cx, fcinfo, 0).shape.rank));
+}
+
+/* size(t) and size(t, axis) */
+ENTRY_POINT(tensor_size)
+{
+	BEGIN_CALL(cx);
+	Tensor header = header_arg(cx, fcinfo, 0);
+	int axis = 0;
+
+	if (PG_NARGS() == 1)
+		return end_call(cx, Int32GetDatum((int32) header.count));
+	CHECK(shape_axis(cx, header.shape.rank, PG_GETARG_INT32(1), &axis));
+	return end_call(cx, Int32GetDatum(header.shape.lengths[axis]));
+}
+
+ENTRY_POINT(tensor_describe)
+{
+	BEGIN_CALL(cx);
+	Tensor tensor = tensor_arg(cx, fcinfo, 0);
+	char *line = NULL;
+
+	CHECK(text_describe(cx, &tensor, &line));
+	return end_call(cx, CStringGetTextDatum(line));
+}

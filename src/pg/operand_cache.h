@@ -1,0 +1,33 @@
+/* A tensor argument at one call site, detoasted and converted once if it repeats from row to row. */
+#pragma once
+
+#include "pg/call.h"
+
+#include "core/operand.h"
+
+typedef struct OperandCache
+{
+	MemoryContext memory;
+	/* A literal, whose Memo needs no checking. */
+	bool constant;
+	Memo constant_memo;
+	/* Whether a value that is already flat in memory may be worth recognising. */
+	bool watch_flat;
+	Datum last_flat;
+	struct CacheEntries *entries;
+	/* Where a value with a one-byte header is aligned. */
+	u64 unpacked[17];
+} OperandCache;
+
+/* tensor.operand_cache, in kB. */
+extern int operand_cache_limit;
+
+void operand_cache_install(void);
+
+/* For argument `n` of this call site. The cache must live in `memory`. */
+void operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory);
+/* Frees what the cache holds ahead of its memory context. */
+void operand_cache_empty(OperandCache *cache);
+
+/* The operand lasts until the next fetch. Never write to it or return it. */
+void operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand);

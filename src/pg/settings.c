@@ -1,0 +1,80 @@
+/* Loading the library, and its settings. */
+#include "pg/settings.h"
+
+#include "pg/fuse_plan.h"
+#include "pg/operand_cache.h"
+
+#include "utils/guc.h"
+#include "utils/plancache.h"
+
+#include <limits.h>
+
+PG_MODULE_MAGIC;
+
+Statistics statistics;
+bool fusion_enabled = true;
+
+static int simd_choice;
+static const struct config_enum_entry simd_choices[] = {
+	{"auto", 0, false},	  {"scalar", 1, false}, {"avx2", 2, false},
+	{"avx512", 3, false}, {"neon", 4, false},	{NULL, 0, false},
+};
+
+/* NULL if this CPU lacks it. */
+static const Kernels *
+chosen_kernels(int choice)
+{
+	const Kernels *kernels = kernels_best();
+
+	for (int i = 0; choice != 0 && (kernels = kernels_level(i)) != NULL; i++)
+		if (strcmp(kernels->level, simd_choices[choice].name) == 0)
+			break;
+	return kernels;
+}
+
+static bool
+check_simd(int *choice, void **extra, GucSource source)
+{
+	if (chosen_kernels(*choice) != NULL)
+		return true;
+	GUC_check_errdetail("This processor does not have %s.", simd_choices[*choice].name);
+	return false;
+}
+
+static void
+assign_simd(int choice, void *extra)
+{
+	backend_host.kernels = chosen_kernels(choice);
+}
+
+static void
+assign_fusion(bool enabled, void *extra)
+{
+	/* Cached plans were fused, or not, by the setting as it was. */
+	if (enabled != fusion_enabled)
+		ResetPlanCache();
+}
+
+extern PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	DefineCustomBoolVariable("tensor.fusion", "Evaluates a whole expression in one pass.", NULL,
+							 &fusion_enabled, true, PGC_USERSET, GUC_EXPLAIN, NULL, assign_fusion,
+							 NULL);
+	DefineCustomEnumVariable("tensor.simd", "Sets the instruction set of the kernels.", NULL,
+							 &simd_choice, 0, simd_choices, PGC_USERSET, 0, check_simd, assign_simd,
+							 NULL);
+	DefineCustomIntVariable("tensor.operand_cache",
+							"Sets the memory for operands that repeat from row to row.", NULL,
+							&operand_cache_limit, 256 * 1024, 0, MAX_KILOBYTES, PGC_USERSET,
+							GUC_UNIT_KB, NULL, NULL, NULL);
+#if PG_VERSION_NUM >= 150000
+	MarkGUCPrefixReserved("tensor");
+#else
+	EmitWarningsOnPlaceholders("tensor");
+#endif
+	operand_cache_install();
+	fusion_install();
+}

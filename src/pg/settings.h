@@ -1,0 +1,13 @@
+/* The settings and counters that more than one file reads. */
+#pragma once
+
+#include "postgres.h"
+
+typedef struct Statistics
+{
+	uint64 fused_calls;
+	uint64 cache_hits;
+} Statistics;
+
+extern Statistics statistics;
+extern bool fusion_enabled;
