@@ -19,10 +19,10 @@ SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-chec
 ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)
 PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')
 PG_BUILD := $(BUILD)/pg$(PG_MAJOR)-$(shell $(PG_CONFIG) --bindir | cksum | cut -d' ' -f1)$(if $(SANITIZE),-sanitize)
-INSTALL_SCRIPT = $(BUILD)/tensor--$(EXTVERSION).sql
+EXTENSION_SQL = $(BUILD)/tensor--$(EXTVERSION).sql
 
 EXTENSION = tensor
-DATA_built = $(INSTALL_SCRIPT)
+DATA_built = $(EXTENSION_SQL)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tensor
 EXTRA_CLEAN = $(BUILD)

@@ -25,7 +25,7 @@ $(BUILD)/operations.sql: $(CORE_BUILD)/sql/extension/operations.o
 	$(CC) $(SANITIZERS) $< -o $(CORE_BUILD)/operations
 	$(CORE_BUILD)/operations >$@
 
-$(INSTALL_SCRIPT): sql/extension/expand.awk $(sort $(wildcard sql/extension/*.sql)) $(BUILD)/operations.sql
+$(EXTENSION_SQL): sql/extension/expand.awk $(sort $(wildcard sql/extension/*.sql)) $(BUILD)/operations.sql
 	awk -f $^ >$@
 
 .PHONY: install-library uninstall-library
