@@ -42,7 +42,8 @@ declare(const Row *row, const char *symbol)
 	bool binary = row->arity == 2;
 
 	if (binary)
-		printf("@for ARGS in tensor:tensor %s\n", row->exposure == SHARED ? float8_only : every_number);
+		printf("@for ARGS in tensor:tensor %s\n",
+			   row->exposure == SHARED ? float8_only : every_number);
 	printf("--- element by element: %s\n", row->comment);
 	printf("CREATE FUNCTION %s%s(%s) RETURNS tensor STRICT COST %d FUSED(%s);\n", prefix, row->name,
 		   binary ? "a {ARGS.1}, b {ARGS.2}" : "t tensor", 5 + 2 * row->cost, row->name);

@@ -11,7 +11,8 @@ base64_encode(Context *cx, char *out, const u8 *data, size_t bytes)
 	for (size_t group = 0; group * 3 < bytes; group++, data += 3, out += 4)
 	{
 		size_t left = bytes - group * 3;
-		u32 bits = (u32) data[0] << 16 | (left > 1 ? (u32) data[1] << 8 : 0) | (left > 2 ? data[2] : 0);
+		u32 bits =
+			(u32) data[0] << 16 | (left > 1 ? (u32) data[1] << 8 : 0) | (left > 2 ? data[2] : 0);
 
 		TRY(context_continue_at(cx, group));
 		out[0] = alphabet[bits >> 18];
@@ -53,10 +54,12 @@ base64_decode(Context *cx, u8 *out, size_t bytes, const char *text, size_t lengt
 			padding++;
 		else if (!is_space(text[at]))
 			return FAIL(cx, STATUS_BAD_TEXT, "%s at position %zu of the tensor's base64 body",
-						value >= 0 ? "more data than the shape holds" : "invalid character", at + 1);
+						value >= 0 ? "more data than the shape holds" : "invalid character",
+						at + 1);
 	}
 	if (done < bytes || padding != (3 - bytes % 3) % 3)
 		return FAIL(cx, STATUS_BAD_TEXT,
-					"base64 body does not encode the %zu bytes that the tensor's shape needs", bytes);
+					"base64 body does not encode the %zu bytes that the tensor's shape needs",
+					bytes);
 	return true;
 }

@@ -64,7 +64,8 @@ binary_check_elements(Context *cx, const Tensor *tensor, Status status)
 	{
 		TRY(context_continue_at(cx, i));
 		if (bytes[i] > 1)
-			return FAIL(cx, status, "bool element %zu has the byte value %d, not 0 or 1", i, bytes[i]);
+			return FAIL(cx, status, "bool element %zu has the byte value %d, not 0 or 1", i,
+						bytes[i]);
 	}
 	return true;
 }

@@ -83,7 +83,8 @@ open_with_best_kernels(void)
 	void *library = open_library(NULL);
 	char *(*core_name)(void) = library != NULL ? dlsym(library, "openblas_get_corename") : NULL;
 
-	if (core_name == NULL || strcmp(core_name(), "Prescott") != 0 || core_type_by_features() == NULL)
+	if (core_name == NULL || strcmp(core_name(), "Prescott") != 0 ||
+		core_type_by_features() == NULL)
 		return library;
 	dlclose(library);
 	return open_library(core_type_by_features());

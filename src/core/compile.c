@@ -86,7 +86,8 @@ add_cast(Compiler *compiler, Slot from, DType to, CastMode mode)
 {
 	if (from.dtype == to || (from.dtype == DT_b8 && to == DT_u8))
 		return (Slot){from.index, to};
-	return add_step(compiler, (Step){STEP_CAST, (u8) from.dtype, (u8) to, (u8) mode, 0, {0}}, &from, 1);
+	return add_step(compiler, (Step){STEP_CAST, (u8) from.dtype, (u8) to, (u8) mode, 0, {0}}, &from,
+					1);
 }
 
 /* Cast kernels saturate to integers by themselves, but overflow to a float's infinity. */
@@ -155,8 +156,9 @@ compile_argument(Compiler *compiler, int user, int index, DType via, DType dtype
 	if (form_is_fill(form) || (stored && operand->tensor.count == 1))
 		return load_single(compiler, node, form_is_fill(form), via, dtype, mode);
 	if (stored)
-		slot = load_array(compiler, operand, &expression->operands[user].tensor,
-						  exact && can_load_converted(compiler, operand, node, dtype) ? dtype : own);
+		slot =
+			load_array(compiler, operand, &expression->operands[user].tensor,
+					   exact && can_load_converted(compiler, operand, node, dtype) ? dtype : own);
 	else
 		slot = compile_node(compiler, node);
 	if (!exact)
@@ -182,8 +184,8 @@ compare_signed_with_uint64(Compiler *compiler, int node, int operation, int sign
 	const i8 sample[] = {signed_side == 0 ? -1 : 0, signed_side == 0 ? 0 : -1};
 	b8 if_negative = 0;
 
-	kernel_for_operation(compiler->kernels, operation, DT_i8)(
-		&if_negative, (const void *[]){&sample[0], &sample[1]}, 1);
+	kernel_for_operation(compiler->kernels, operation,
+						 DT_i8)(&if_negative, (const void *[]){&sample[0], &sample[1]}, 1);
 	both[signed_side] = add_cast(compiler, both[signed_side], DT_u64, CAST_ROUND);
 
 	Slot choice[3];
@@ -275,7 +277,8 @@ weakly_compared(const Expression *expression, int node)
 	return operand_is_weak(a, b) ? a : operand_is_weak(b, a) ? b : NULL;
 }
 
-/* A register is reused after its last reader, but never by that reader: an error needs its input. */
+/* A register is reused after its last reader, but never by that reader: an error needs its input.
+ */
 static void
 assign_registers(Pass *pass)
 {
@@ -322,9 +325,13 @@ compile_pass(Context *cx, const Expression *expression, int root, Runner **runne
 
 	if (compiler.pass.step_count == 0 ||
 		result.index != FIRST_RESULT + compiler.pass.step_count - 1)
-		compiler.steps[compiler.pass.step_count++] =
-			(Step){STEP_CAST, (u8) value->dtype, (u8) value->dtype, 0, 0,
-				   {(u16) result.index, (u16) result.index, (u16) result.index, (u16) result.index}};
+		compiler.steps[compiler.pass.step_count++] = (Step){
+			STEP_CAST,
+			(u8) value->dtype,
+			(u8) value->dtype,
+			0,
+			0,
+			{(u16) result.index, (u16) result.index, (u16) result.index, (u16) result.index}};
 	assign_registers(&compiler.pass);
 	TRY(runner_create(cx, expression->pool, &compiler.pass, compiler.sources, runner));
 	(*runner)->speculates = compiler.speculates;

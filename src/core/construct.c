@@ -23,7 +23,8 @@ construct_eye(Context *cx, DType dtype, i32 n, Tensor *result)
 	return true;
 }
 
-/* start + i * step in float64, then converted. With `floored`, integers round down as NumPy's do. */
+/* start + i * step in float64, then converted. With `floored`, integers round down as NumPy's do.
+ */
 static bool
 fill_steps(Context *cx, f64 start, f64 step, bool floored, Tensor *result)
 {
@@ -99,8 +100,8 @@ arange_whole(Context *cx, DType dtype, __int128_t start, __int128_t stop, __int1
 		TRY(context_continue(cx));
 		for (size_t i = 0; i < length; i++)
 			block[i] = (u64) start + (done + i) * (u64) step;
-		TRY(convert_elements(cx, tensor_at(result, done), dtype, block, lowest < 0 ? DT_i64 : DT_u64,
-							 length, CAST_EXPLICIT));
+		TRY(convert_elements(cx, tensor_at(result, done), dtype, block,
+							 lowest < 0 ? DT_i64 : DT_u64, length, CAST_EXPLICIT));
 	}
 	return true;
 }
@@ -112,7 +113,8 @@ construct_arange(Context *cx, DType dtype, const Number *start, const Number *st
 	Shape shape = {0};
 
 	if (!isfinite(start->real) || !isfinite(stop->real) || !isfinite(step->real) || step->real == 0)
-		return FAIL(cx, STATUS_PARAMETER, "a range needs finite ends and a finite step other than 0");
+		return FAIL(cx, STATUS_PARAMETER,
+					"a range needs finite ends and a finite step other than 0");
 	if (!dtype_is_float(dtype) && is_whole(start) && is_whole(stop) && is_whole(step))
 		return arange_whole(cx, dtype, whole_value(start), whole_value(stop), whole_value(step),
 							result);

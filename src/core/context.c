@@ -4,14 +4,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define FORMAT_INTO(buffer, format) \
-	do \
-	{ \
-		va_list arguments; \
-\
-		va_start(arguments, format); \
+#define FORMAT_INTO(buffer, format)                                  \
+	do                                                               \
+	{                                                                \
+		va_list arguments;                                           \
+                                                                     \
+		va_start(arguments, format);                                 \
 		(void) vsnprintf(buffer, sizeof(buffer), format, arguments); \
-		va_end(arguments); \
+		va_end(arguments);                                           \
 	} while (0)
 
 void

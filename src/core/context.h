@@ -11,18 +11,18 @@
 typedef enum Status
 {
 	STATUS_NONE,
-	STATUS_BAD_TEXT,	  /* 22P02 */
-	STATUS_BAD_BINARY,	  /* 22P03 */
-	STATUS_DATA,		  /* 22000 */
-	STATUS_RANGE,		  /* 22003 */
-	STATUS_NULL,		  /* 22004 */
-	STATUS_DIVISION,	  /* 22012 */
-	STATUS_PARAMETER,	  /* 22023 */
-	STATUS_INDEX,		  /* 2202E */
-	STATUS_LIMIT,		  /* 54000 */
-	STATUS_MEMORY,		  /* 53200 */
-	STATUS_UNAVAILABLE,	  /* 55000: no BLAS, or no GPU when one is required */
-	STATUS_DAMAGED,		  /* XX001 */
+	STATUS_BAD_TEXT,	/* 22P02 */
+	STATUS_BAD_BINARY,	/* 22P03 */
+	STATUS_DATA,		/* 22000 */
+	STATUS_RANGE,		/* 22003 */
+	STATUS_NULL,		/* 22004 */
+	STATUS_DIVISION,	/* 22012 */
+	STATUS_PARAMETER,	/* 22023 */
+	STATUS_INDEX,		/* 2202E */
+	STATUS_LIMIT,		/* 54000 */
+	STATUS_MEMORY,		/* 53200 */
+	STATUS_UNAVAILABLE, /* 55000: no BLAS, or no GPU when one is required */
+	STATUS_DAMAGED,		/* XX001 */
 	STATUS_INTERRUPTED
 } Status;
 
@@ -58,10 +58,10 @@ typedef struct Context
 	Error error;
 } Context;
 
-#define TRY(call) \
-	do \
-	{ \
-		if (!(call)) \
+#define TRY(call)         \
+	do                    \
+	{                     \
+		if (!(call))      \
 			return false; \
 	} while (0)
 

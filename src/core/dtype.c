@@ -109,7 +109,7 @@ long double
 element_value(DType dtype, const void *data, size_t index)
 {
 #define VALUE(arg, tag, ...) \
-	case DT_##tag: \
+	case DT_##tag:           \
 		return tag##_widen(((const tag *) data)[index]);
 
 	switch (dtype)

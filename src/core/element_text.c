@@ -72,8 +72,8 @@ shortest_half(DType dtype, u16 bits)
 char *
 element_print(const Host *host, DType dtype, const void *element, char *out)
 {
-#define PRINT_INTEGER(T, unused) \
-	case DT_##T: \
+#define PRINT_INTEGER(T, unused)                                                            \
+	case DT_##T:                                                                            \
 		return T##_class() == CLASS_SIGNED ? print_signed((i64) * (const T *) element, out) \
 										   : print_unsigned((u64) * (const T *) element, out);
 

@@ -134,7 +134,8 @@ view_of(const Expression *expression, int node, bool even_if_built)
 		node = expression->program.nodes[node].args[0];
 	}
 
-	View view = {&expression->operands[node], walk_of_shape(&expression->operands[node].tensor.shape)};
+	View view = {&expression->operands[node],
+				 walk_of_shape(&expression->operands[node].tensor.shape)};
 
 	while (count > 0)
 		view.walk = walk_permuted(&view.walk, &transposes[--count]->axes);

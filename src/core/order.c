@@ -35,8 +35,8 @@ tensor_order(Context *cx, const Tensor *a, const Tensor *b, int *order)
 			memcmp(tensor_at(a, start), tensor_at(b, start), run * dtype_size(a->dtype)) == 0)
 			continue;
 		for (size_t i = start; *order == 0 && i < start + run; i++)
-			*order =
-				value_order(element_value(a->dtype, a->data, i), element_value(b->dtype, b->data, i));
+			*order = value_order(element_value(a->dtype, a->data, i),
+								 element_value(b->dtype, b->data, i));
 	}
 	return true;
 }

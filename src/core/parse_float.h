@@ -1,4 +1,5 @@
-/* Correctly rounded decimal to float. These return where the number ends, or NULL if none starts. */
+/* Correctly rounded decimal to float. These return where the number ends, or NULL if none starts.
+ */
 #pragma once
 
 #ifdef __cplusplus
@@ -6,8 +7,8 @@ extern "C"
 {
 #endif
 
-const char *parse_f32(const char *text, const char *end, float *value);
-const char *parse_f64(const char *text, const char *end, double *value);
+	const char *parse_f32(const char *text, const char *end, float *value);
+	const char *parse_f64(const char *text, const char *end, double *value);
 
 #ifdef __cplusplus
 }

@@ -58,7 +58,9 @@ find_lines(const Walk *walk, Factor *factor)
 	i32 column_stride = walk->strides[walk->rank - 1];
 
 	factor->transposed = column_stride != 1 && columns > 1;
-	factor->stride = (size_t) (factor->transposed ? column_stride : rows > 1 ? row_stride : columns);
+	factor->stride = (size_t) (factor->transposed ? column_stride
+							   : rows > 1		  ? row_stride
+												  : columns);
 	return !factor->transposed || row_stride == 1 || rows == 1;
 }
 
@@ -152,7 +154,8 @@ product_run(Context *cx, const View *a, const View *b, const Tensor *result, Run
 	if (result->count == 0 || product->k == 0)
 		return fill_with_zeros(&job);
 	if (result->dtype == DT_i64)
-		TRY(exact_dtype(cx, &a->operand->tensor, &b->operand->tensor, product->k, &product->computed));
+		TRY(exact_dtype(cx, &a->operand->tensor, &b->operand->tensor, product->k,
+						&product->computed));
 	TRY(make_factor(cx, a->operand, left, &batch, product->computed, &product->a));
 	TRY(make_factor(cx, b->operand, right, &batch, product->computed, &product->b));
 	if (product->batches > 1)

@@ -15,7 +15,8 @@ largest_magnitude(Context *cx, const Tensor *tensor, f64 *largest)
 		size_t count = LESSER(BLOCK, tensor->count - done);
 
 		TRY(context_continue(cx));
-		kernels_cast(cx->host->kernels, block, DT_f64, tensor_at(tensor, done), tensor->dtype, count);
+		kernels_cast(cx->host->kernels, block, DT_f64, tensor_at(tensor, done), tensor->dtype,
+					 count);
 		for (size_t i = 0; i < count; i++)
 			*largest = GREATER(*largest, fabs(block[i]));
 	}
@@ -40,7 +41,7 @@ static inline __int128_t
 integer_at(DType dtype, const void *data, size_t index)
 {
 #define INTEGER_AT(T, unused) \
-	case DT_##T: \
+	case DT_##T:              \
 		return ((const T *) data)[index];
 
 	switch (dtype)

@@ -21,17 +21,17 @@
  *	n	a number, or NULL				e	a dtype, or NULL
  *	f	a flag or an integer			a	a list of axes
  */
-#define FORM_TABLE(X) \
-	X(astype, 2, "Tdf") \
+#define FORM_TABLE(X)                                               \
+	X(astype, 2, "Tdf")                                             \
 	X(coerce, 3, "Tff") /* to a type modifier, explicitly or not */ \
-	X(fill_like, 2, "sve") \
-	X(full_like, 2, "sve") \
-	X(zeros_like, 1, "se") \
-	X(ones_like, 1, "se") \
-	X(transpose, 1, "Ta") \
-	X(matmul, 2, "TT") \
-	X(gemm, 3, "TTTff") \
-	X(linear, 2, "TTT") \
+	X(fill_like, 2, "sve")                                          \
+	X(full_like, 2, "sve")                                          \
+	X(zeros_like, 1, "se")                                          \
+	X(ones_like, 1, "se")                                           \
+	X(transpose, 1, "Ta")                                           \
+	X(matmul, 2, "TT")                                              \
+	X(gemm, 3, "TTTff")                                             \
+	X(linear, 2, "TTT")                                             \
 	X(outer_product, 2, "TT")
 
 /* clang-format off */

@@ -82,8 +82,10 @@ runner_create(Context *cx, void *pool, const Pass *pass, const Source *sources, 
 
 	next += round_up((uintptr_t) next, CACHE_LINE) - (uintptr_t) next;
 	*made = (Runner){.pass = *pass, .block = block};
-	made->pass.loads = memcpy(carve(&next, loads * sizeof(Load)), pass->loads, loads * sizeof(Load));
-	made->pass.steps = memcpy(carve(&next, steps * sizeof(Step)), pass->steps, steps * sizeof(Step));
+	made->pass.loads =
+		memcpy(carve(&next, loads * sizeof(Load)), pass->loads, loads * sizeof(Load));
+	made->pass.steps =
+		memcpy(carve(&next, steps * sizeof(Step)), pass->steps, steps * sizeof(Step));
 	made->sources = memcpy(carve(&next, loads * sizeof(Source)), sources, loads * sizeof(Source));
 	made->kernels = carve(&next, steps * sizeof(Kernel));
 	made->slots = carve(&next, slots * sizeof(void *));
@@ -100,9 +102,10 @@ runner_create(Context *cx, void *pool, const Pass *pass, const Source *sources, 
 	{
 		const Step *step = &pass->steps[i];
 
-		made->kernels[i] = step->operation == STEP_CAST
-							   ? (*cx->host->kernels->casts)[step->dtype][step->result]
-							   : kernel_for_operation(cx->host->kernels, step->operation, step->dtype);
+		made->kernels[i] =
+			step->operation == STEP_CAST
+				? (*cx->host->kernels->casts)[step->dtype][step->result]
+				: kernel_for_operation(cx->host->kernels, step->operation, step->dtype);
 	}
 	*runner = made;
 	return true;

@@ -67,7 +67,8 @@ mark_uses(Expression *expression)
 		}
 }
 
-/* A product that only the root's pass reads, and whose elements the root's can replace one to one. */
+/* A product that only the root's pass reads, and whose elements the root's can replace one to one.
+ */
 static int
 find_product_in_place(const Expression *expression)
 {

@@ -15,7 +15,8 @@ typedef struct Body
 	DType wider;
 	bool saw_negative;
 
-	/* The rank is -1 until the first item or empty list, and each length until its first list ends. */
+	/* The rank is -1 until the first item or empty list, and each length until its first list ends.
+	 */
 	Shape shape;
 	/* Whichever of ',' and ' ' came first between items; mixing them suggests decimal commas. */
 	char separator;
@@ -148,7 +149,8 @@ read_plain_float(Scanner *in, DType dtype, void *out)
 {
 	const char *stop = NULL;
 
-	if (dtype == DT_f64 && (stop = parse_f64(in->at, in->end, out)) != NULL && isfinite(*(f64 *) out))
+	if (dtype == DT_f64 && (stop = parse_f64(in->at, in->end, out)) != NULL &&
+		isfinite(*(f64 *) out))
 		in->at = stop;
 	else if (dtype == DT_f32 && (stop = parse_f32(in->at, in->end, out)) != NULL &&
 			 isfinite(*(f32 *) out))
@@ -265,7 +267,8 @@ skip_plain_comma(Body *body)
 	if (body->in->end - at < 3 || at[0] != ',' || body->separator != ',')
 		return false;
 
-	bool plain = (at[1] == '-') | ((at[1] >= '1') & (at[1] <= '9')) | ((at[1] == '0') & (at[2] == '.'));
+	bool plain =
+		(at[1] == '-') | ((at[1] >= '1') & (at[1] <= '9')) | ((at[1] == '0') & (at[2] == '.'));
 
 	body->in->at += plain;
 	return plain;
@@ -324,7 +327,8 @@ scanner_read_body(Scanner *in, DType dtype, DType float_dtype, Tensor *result)
 					  .float_dtype = float_dtype,
 					  .wider = body.wider};
 		memset(&body.shape, -1, sizeof(body.shape));
-		read = closing_bracket(scanner_peek(in)) != '\0' ? read_list(&body, 0) : read_item(&body, 0);
+		read =
+			closing_bracket(scanner_peek(in)) != '\0' ? read_list(&body, 0) : read_item(&body, 0);
 	} while (body.wider != body.dtype);
 	TRY(read);
 	TRY(tensor_from_data(in->cx, body.guessing && body.count == 0 ? float_dtype : body.dtype,

@@ -1,4 +1,5 @@
-/* Reading a tensor's text: the prefix, or the call that NumPy and PyTorch print, around its body. */
+/* Reading a tensor's text: the prefix, or the call that NumPy and PyTorch print, around its body.
+ */
 #include "core/text.h"
 
 #include "core/ascii.h"
@@ -41,7 +42,8 @@ apply_shape(Context *cx, const Shape *shape, Tensor *tensor)
 		return true;
 	TRY(shape_check(cx, shape, body.dtype));
 	if (body.shape.rank != 1 || body.count != shape_count(shape))
-		return FAIL(cx, STATUS_DATA, "tensor is declared with shape %s, but its items have shape %s",
+		return FAIL(cx, STATUS_DATA,
+					"tensor is declared with shape %s, but its items have shape %s",
 					shape_text(shape).text, shape_text(&body.shape).text);
 	return tensor_from_data(cx, body.dtype, shape, body.data, tensor);
 }
@@ -86,7 +88,8 @@ read_prefixed(Scanner *in, size_t name_length, Tensor *result)
 static bool
 accept_library(Scanner *in)
 {
-	return scanner_accept(in, "np.") || scanner_accept(in, "numpy.") || scanner_accept(in, "torch.");
+	return scanner_accept(in, "np.") || scanner_accept(in, "numpy.") ||
+		   scanner_accept(in, "torch.");
 }
 
 static bool
@@ -185,8 +188,8 @@ read_any_form(Scanner *in, Tensor *result)
 	Scanner after = *in;
 
 	after.at += length;
-	if (scanner_accept(&after, ":") || (scanner_accept(&after, "(") &&
-										memchr(after.at, ':', (size_t) (in->end - after.at))))
+	if (scanner_accept(&after, ":") ||
+		(scanner_accept(&after, "(") && memchr(after.at, ':', (size_t) (in->end - after.at))))
 		return read_prefixed(in, length, result);
 	return scanner_read_body(in, DT_NONE, DT_f64, result);
 }

@@ -44,7 +44,8 @@ buffer_grow(Context *cx, Buffer *buffer, size_t capacity)
 static char *
 write_item(const Host *host, const Tensor *tensor, size_t index, TextStyle style, char *at)
 {
-	bool quoted = style == TEXT_JSON && !isfinite(element_value(tensor->dtype, tensor->data, index));
+	bool quoted =
+		style == TEXT_JSON && !isfinite(element_value(tensor->dtype, tensor->data, index));
 
 	if (quoted)
 		*at++ = '"';
@@ -98,8 +99,8 @@ text_write(Context *cx, const Tensor *tensor, TextStyle style, char **text, size
 	DType dtype = tensor->dtype;
 	bool literal = style == TEXT_LITERAL;
 	bool encoded = literal && tensor->count > MAX_DECIMAL_ELEMENTS;
-	size_t expected = encoded ? base64_length(tensor_bytes(tensor))
-							  : tensor->count * (5 + 2 * dtype_size(dtype));
+	size_t expected =
+		encoded ? base64_length(tensor_bytes(tensor)) : tensor->count * (5 + 2 * dtype_size(dtype));
 	Buffer buffer = {0};
 
 	TRY(buffer_grow(cx, &buffer, MAX_PREFIX + MAX_ITEM + expected));

@@ -74,7 +74,8 @@ tile_finish(const ProductJob *job, const Tile *tile, const void *packed)
 
 		if (packed != NULL)
 			TRY(convert_elements(job->cx, out, job->result->dtype,
-								 (const char *) packed + line * length * dtype_size(product->computed),
+								 (const char *) packed +
+									 line * length * dtype_size(product->computed),
 								 product->computed, length, CAST_ROUND));
 		if (job->epilogue != NULL)
 			TRY(runner_run(job->cx, job->epilogue, start, length, out));
@@ -96,7 +97,8 @@ read_tile(const ProductJob *job, const Factor *factor, const Tile *tile, void *b
 
 /* Says whether our own kernels suit the tile, in which case they have computed it. */
 static bool
-multiply_directly(const ProductJob *job, const Tile *tile, size_t depth, Lines a, Lines b, Lines out)
+multiply_directly(const ProductJob *job, const Tile *tile, size_t depth, Lines a, Lines b,
+				  Lines out)
 {
 	const Product *product = &job->product;
 	const ProductKernels *kernels = job->cx->host->kernels->products;
@@ -153,8 +155,9 @@ multiply_tile(const ProductJob *job, const Tile *tile, const Buffers *buffers)
 		TRY(context_continue(job->cx));
 		TRY(read_tile(job, &product->a, &(Tile){tile->batch, tile->row, done, tile->rows, depth},
 					  buffers->a, &a));
-		TRY(read_tile(job, &product->b, &(Tile){tile->batch, done, tile->column, depth, tile->columns},
-					  buffers->b, &b));
+		TRY(read_tile(job, &product->b,
+					  &(Tile){tile->batch, done, tile->column, depth, tile->columns}, buffers->b,
+					  &b));
 		if (done == 0 && multiply_directly(job, tile, depth, a, b, out))
 			continue;
 		TRY(blas_gemm(job->cx, product->computed, tile->rows, tile->columns, depth,

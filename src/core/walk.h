@@ -16,8 +16,8 @@ Walk walk_merged(const Walk *walk);
 ptrdiff_t walk_offset(const Walk *walk, size_t index);
 
 /* Copies `count` elements of `size` bytes, from position `start` of a merged walk. */
-void walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t size, size_t start,
-			   size_t count, void *out);
+void walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t size,
+			   size_t start, size_t count, void *out);
 
 /* A new tensor shaped as the walk, holding what it visits from `data`. */
 bool tensor_gather(Context *cx, DType dtype, const Walk *walk, const void *data, Tensor *result);

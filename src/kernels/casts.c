@@ -32,18 +32,18 @@ cast_in_hardware(void *out, DType to, const void *in, DType from, size_t count)
 	return i;
 }
 
-#define LOOP(FROM, TO, ...) \
+#define LOOP(FROM, TO, ...)                                                            \
 	static unsigned loop_##FROM##_##TO(void *out, const void *const *in, size_t count) \
-	{ \
-		TO *result = out; \
-		const FROM *source = in[0]; \
-		FROM##_bits faults = 0; \
-		size_t done = cast_in_hardware(out, DT_##TO, source, DT_##FROM, count); \
-\
-		INDEPENDENT \
-		for (size_t i = done; i < count; i++) \
-			result[i] = cast_##FROM##_##TO(source[i], &faults); \
-		return (unsigned) faults; \
+	{                                                                                  \
+		TO *result = out;                                                              \
+		const FROM *source = in[0];                                                    \
+		FROM##_bits faults = 0;                                                        \
+		size_t done = cast_in_hardware(out, DT_##TO, source, DT_##FROM, count);        \
+                                                                                       \
+		INDEPENDENT                                                                    \
+		for (size_t i = done; i < count; i++)                                          \
+			result[i] = cast_##FROM##_##TO(source[i], &faults);                        \
+		return (unsigned) faults;                                                      \
 	}
 DTYPE_PAIRS(LOOP)
 

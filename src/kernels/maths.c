@@ -37,27 +37,27 @@
 #endif
 #define LIB(name, ulp) JOIN(SLEEF_, T)(name, ulp)
 
-#define LOOP(name, arity) \
-	static unsigned JOIN(loop_##name, T)(void *out, const void *const *in, size_t count) \
-	{ \
-		const size_t lanes = sizeof(V) / sizeof(T); \
-		const T *a = in[0]; \
-		const T *b = in[(arity) -1]; \
-		size_t i = 0; \
-\
-		for (; i + lanes <= count; i += lanes) \
+#define LOOP(name, arity)                                                                       \
+	static unsigned JOIN(loop_##name, T)(void *out, const void *const *in, size_t count)        \
+	{                                                                                           \
+		const size_t lanes = sizeof(V) / sizeof(T);                                             \
+		const T *a = in[0];                                                                     \
+		const T *b = in[(arity) -1];                                                            \
+		size_t i = 0;                                                                           \
+                                                                                                \
+		for (; i + lanes <= count; i += lanes)                                                  \
 			*(V *) ((T *) out + i) = JOIN(name, T)(*(const V *) (a + i), *(const V *) (b + i)); \
-		if (i < count) \
-		{ \
-			V x = SPLAT(a[i]); \
-			V y = SPLAT(b[i]); \
-\
-			memcpy(&x, a + i, (count - i) * sizeof(T)); \
-			memcpy(&y, b + i, (count - i) * sizeof(T)); \
-			x = JOIN(name, T)(x, y); \
-			memcpy((T *) out + i, &x, (count - i) * sizeof(T)); \
-		} \
-		return 0; \
+		if (i < count)                                                                          \
+		{                                                                                       \
+			V x = SPLAT(a[i]);                                                                  \
+			V y = SPLAT(b[i]);                                                                  \
+                                                                                                \
+			memcpy(&x, a + i, (count - i) * sizeof(T));                                         \
+			memcpy(&y, b + i, (count - i) * sizeof(T));                                         \
+			x = JOIN(name, T)(x, y);                                                            \
+			memcpy((T *) out + i, &x, (count - i) * sizeof(T));                                 \
+		}                                                                                       \
+		return 0;                                                                               \
 	}
 #define LOOPS(name, arity, rule, dtypes, ...) IF_MATHS_##dtypes(LOOP, name##_, arity)
 

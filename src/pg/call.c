@@ -70,9 +70,9 @@ sqlstate_of(Status status)
 	return sqlstates[status];
 }
 
-#define ERROR_FIELDS(error) \
+#define ERROR_FIELDS(error)                                                        \
 	(errcode(sqlstate_of((error).status)), errmsg_internal("%s", (error).message), \
-	 (error).detail[0] != '\0' ? errdetail_internal("%s", (error).detail) : 0, \
+	 (error).detail[0] != '\0' ? errdetail_internal("%s", (error).detail) : 0,     \
 	 (error).hint[0] != '\0' ? errhint("%s", (error).hint) : 0)
 
 void
@@ -163,7 +163,8 @@ header_of_datum(Context *cx, Datum datum)
 
 		bool is_whole = VARSIZE(value) < HEADER_BYTES(MAX_RANK);
 
-		CHECK(tensor_open(cx, value, is_whole ? VARSIZE(value) : toast_raw_datum_size(datum), &tensor));
+		CHECK(tensor_open(cx, value, is_whole ? VARSIZE(value) : toast_raw_datum_size(datum),
+						  &tensor));
 	}
 	else
 		tensor = tensor_of_datum(cx, datum);

@@ -20,21 +20,21 @@
 
 extern Host backend_host;
 
-#define ENTRY_POINT(name) \
+#define ENTRY_POINT(name)                            \
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS); \
-	PG_FUNCTION_INFO_V1(name); \
+	PG_FUNCTION_INFO_V1(name);                       \
 	Datum name(PG_FUNCTION_ARGS)
 
-#define BEGIN_CALL(cx) \
+#define BEGIN_CALL(cx)    \
 	Context cx##_storage; \
 	Context *const cx = (context_start(&cx##_storage, &backend_host), &cx##_storage)
 
 /* Raises the error of the Context `cx` if the call is false. */
-#define CHECK(call) \
-	do \
-	{ \
+#define CHECK(call)            \
+	do                         \
+	{                          \
 		if (unlikely(!(call))) \
-			raise_error(cx); \
+			raise_error(cx);   \
 	} while (0)
 
 __attribute__((noreturn, cold)) void raise_error(Context *cx);

@@ -92,8 +92,8 @@ convert_array(Context *cx, Datum datum, const Conversion *how)
 	if (ARR_HASNULL(array) || ARR_ELEMTYPE(array) == NUMERICOID)
 		convert_items(cx, array, how, &result);
 	else
-		CHECK(convert_elements(cx, result.data, result.dtype, ARR_DATA_PTR(array), own, result.count,
-							   how->mode));
+		CHECK(convert_elements(cx, result.data, result.dtype, ARR_DATA_PTR(array), own,
+							   result.count, how->mode));
 	if (PointerGetDatum(array) != datum)
 		pfree(array);
 	return result;
@@ -105,7 +105,8 @@ convert_number(Context *cx, Datum datum, Oid type, const Conversion *how)
 	Number number = number_of_datum(cx, datum, type);
 	Tensor result;
 
-	CHECK(tensor_new(cx, how->dtype != DT_NONE ? how->dtype : dtype_of_type(type), &(Shape){0}, &result));
+	CHECK(tensor_new(cx, how->dtype != DT_NONE ? how->dtype : dtype_of_type(type), &(Shape){0},
+					 &result));
 	store_number(cx, &number, how->mode, &result, 0);
 	return result;
 }
@@ -150,7 +151,8 @@ ENTRY_POINT(tensor_from_items)
 		PG_RETURN_NULL();
 
 	Number null_as = number_from_f64(PG_ARGISNULL(2) ? 0 : PG_GETARG_FLOAT8(2));
-	Conversion how = {dtype_arg(cx, fcinfo, 1, DT_NONE), CAST_ASSIGN, PG_ARGISNULL(2) ? NULL : &null_as};
+	Conversion how = {dtype_arg(cx, fcinfo, 1, DT_NONE), CAST_ASSIGN,
+					  PG_ARGISNULL(2) ? NULL : &null_as};
 	Tensor result = convert_array(cx, PG_GETARG_DATUM(0), &how);
 
 	return tensor_result(cx, &result);
@@ -167,8 +169,8 @@ numeric_of_element(const Tensor *tensor, size_t index)
 	ElementText digits =
 		element_text(&backend_host, tensor->dtype == DT_b8 ? DT_u8 : tensor->dtype, &element);
 
-	return DirectFunctionCall3(numeric_in, CStringGetDatum(digits.text), ObjectIdGetDatum(InvalidOid),
-							   Int32GetDatum(-1));
+	return DirectFunctionCall3(numeric_in, CStringGetDatum(digits.text),
+							   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
 }
 
 static Oid
@@ -215,8 +217,8 @@ numeric_array(Context *cx, const Tensor *tensor, Shape *shape, int *lower_bounds
 		CHECK_FOR_INTERRUPTS();
 		items[i] = numeric_of_element(tensor, i);
 	}
-	return construct_md_array(items, NULL, shape->rank, shape->lengths, lower_bounds, NUMERICOID, -1,
-							  false, TYPALIGN_INT);
+	return construct_md_array(items, NULL, shape->rank, shape->lengths, lower_bounds, NUMERICOID,
+							  -1, false, TYPALIGN_INT);
 }
 
 ENTRY_POINT(tensor_to_array)
@@ -236,7 +238,8 @@ ENTRY_POINT(tensor_to_array)
 		return end_call(cx, PointerGetDatum(construct_empty_array(type)));
 	if (type == NUMERICOID)
 		return end_call(cx, PointerGetDatum(numeric_array(cx, &tensor, &shape, lower_bounds)));
-	check_array_size(cx, tensor.count <= MaxAllocSize / sizeof(Datum) && AllocSizeIsValid(size), &tensor);
+	check_array_size(cx, tensor.count <= MaxAllocSize / sizeof(Datum) && AllocSizeIsValid(size),
+					 &tensor);
 
 	ArrayType *array = palloc(size);
 

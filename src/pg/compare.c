@@ -48,13 +48,13 @@ one_element_order(FunctionCallInfo fcinfo)
 	return side == 0 ? order : -order;
 }
 
-#define COMPARISON(name, test) \
-	ENTRY_POINT(tensor_whole_##name) \
-	{ \
-		PG_RETURN_BOOL(whole_order(fcinfo) test 0); \
-	} \
-	ENTRY_POINT(tensor_single_##name) \
-	{ \
+#define COMPARISON(name, test)                            \
+	ENTRY_POINT(tensor_whole_##name)                      \
+	{                                                     \
+		PG_RETURN_BOOL(whole_order(fcinfo) test 0);       \
+	}                                                     \
+	ENTRY_POINT(tensor_single_##name)                     \
+	{                                                     \
 		PG_RETURN_BOOL(one_element_order(fcinfo) test 0); \
 	}
 COMPARISON(eq, ==)
@@ -84,7 +84,8 @@ tensor_hash_seeded(FunctionCallInfo fcinfo, uint64 seed)
 
 		CHECK_FOR_INTERRUPTS();
 		tensor_canonical(backend_host.kernels, &tensor, done, count, block);
-		hash = hash_bytes_extended((const unsigned char *) block, (int) (count * sizeof(f64)), hash);
+		hash =
+			hash_bytes_extended((const unsigned char *) block, (int) (count * sizeof(f64)), hash);
 	}
 	context_release(cx, 0);
 	return hash;

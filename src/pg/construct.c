@@ -11,7 +11,8 @@ full(FunctionCallInfo fcinfo, Context *cx, Number value)
 	Shape shape = shape_arg(cx, fcinfo, 0);
 	Tensor result;
 
-	CHECK(construct_full(cx, dtype_arg(cx, fcinfo, PG_NARGS() - 1, DT_f64), &shape, &value, &result));
+	CHECK(
+		construct_full(cx, dtype_arg(cx, fcinfo, PG_NARGS() - 1, DT_f64), &shape, &value, &result));
 	return tensor_result(cx, &result);
 }
 

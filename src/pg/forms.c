@@ -26,9 +26,9 @@ call_form(FunctionCallInfo fcinfo, int form)
 	return site_call(cx, site, fcinfo);
 }
 
-#define FORM_ENTRY_POINT(symbol, code) \
-	ENTRY_POINT(symbol) \
-	{ \
+#define FORM_ENTRY_POINT(symbol, code)  \
+	ENTRY_POINT(symbol)                 \
+	{                                   \
 		return call_form(fcinfo, code); \
 	}
 #define OPERATION_ENTRY_POINT(name, ...) FORM_ENTRY_POINT(tensor_form_##name, OP_##name)

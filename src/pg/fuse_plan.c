@@ -98,8 +98,8 @@ fuse_statement(PlannedStmt *statement)
 static PlannedStmt *
 plan_and_fuse(Query *query, const char *source, int options, ParamListInfo parameters)
 {
-	PlannedStmt *statement =
-		(next_planner != NULL ? next_planner : standard_planner)(query, source, options, parameters);
+	PlannedStmt *statement = (next_planner != NULL ? next_planner : standard_planner)(
+		query, source, options, parameters);
 
 	fuse_statement(statement);
 	return statement;

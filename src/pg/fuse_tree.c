@@ -56,15 +56,17 @@ arguments_of(const Node *call)
 static const char *
 public_symbol(Oid function)
 {
-	HeapTuple tuple =
-		function >= FirstNormalObjectId ? SearchSysCache1(PROCOID, ObjectIdGetDatum(function)) : NULL;
+	HeapTuple tuple = function >= FirstNormalObjectId
+						  ? SearchSysCache1(PROCOID, ObjectIdGetDatum(function))
+						  : NULL;
 	const char *symbol = "";
 	bool is_null = false;
 
 	if (tuple == NULL)
 		return symbol;
 	if (((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId)
-		symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &is_null));
+		symbol =
+			TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &is_null));
 	ReleaseSysCache(tuple);
 	if (strncmp(symbol, "tensor_", strlen("tensor_")) != 0)
 		return "";
@@ -228,8 +230,8 @@ fuse_call(Node *call, bool streamed)
 	if (!OidIsValid(fused) || (fusion.calls < 2 && !streamed))
 		return NULL;
 
-	Const *program = makeConst(TEXTOID, -1, InvalidOid, -1, CStringGetTextDatum(fusion.program.data),
-							   false, false);
+	Const *program = makeConst(TEXTOID, -1, InvalidOid, -1,
+							   CStringGetTextDatum(fusion.program.data), false, false);
 	List *arguments = lcons(program, (List *) fuse_mutator((Node *) fusion.inputs, NULL));
 	Expr *result = (Expr *) makeFuncExpr(fused, exprType(call), arguments, InvalidOid, InvalidOid,
 										 streamed ? FORMAT_STREAMED : COERCE_EXPLICIT_CALL);
@@ -281,7 +283,8 @@ fuse_expression(Node *expression)
 		return NULL;
 
 	/* A cached plan may come here again and again, and must not grow each time. */
-	MemoryContext scratch = AllocSetContextCreate(plan_memory, "tensor fusion", ALLOCSET_SMALL_SIZES);
+	MemoryContext scratch =
+		AllocSetContextCreate(plan_memory, "tensor fusion", ALLOCSET_SMALL_SIZES);
 
 	MemoryContextSwitchTo(scratch);
 

@@ -71,7 +71,8 @@ prepare_site(Context *cx, FunctionCallInfo fcinfo)
 	if (fused == NULL)
 	{
 		fused = MemoryContextAllocZero(flinfo->fn_mcxt, sizeof(FusedSite));
-		fused->memory = AllocSetContextCreate(flinfo->fn_mcxt, "tensor program", ALLOCSET_SMALL_SIZES);
+		fused->memory =
+			AllocSetContextCreate(flinfo->fn_mcxt, "tensor program", ALLOCSET_SMALL_SIZES);
 		flinfo->fn_extra = fused;
 	}
 	if (fused->site != NULL && VARSIZE(source) == VARSIZE(fused->program) &&
@@ -81,8 +82,10 @@ prepare_site(Context *cx, FunctionCallInfo fcinfo)
 	fused->site = NULL;
 	MemoryContextReset(fused->memory);
 	CHECK(program_parse(cx, &program, VARDATA(source), VARSIZE(source) - VARHDRSZ, PG_NARGS() - 1));
-	fused->program = memcpy(MemoryContextAlloc(fused->memory, VARSIZE(source)), source, VARSIZE(source));
-	fused->site = site_create(cx, fcinfo, &program, 1, get_func_rettype(flinfo->fn_oid), fused->memory);
+	fused->program =
+		memcpy(MemoryContextAlloc(fused->memory, VARSIZE(source)), source, VARSIZE(source));
+	fused->site =
+		site_create(cx, fcinfo, &program, 1, get_func_rettype(flinfo->fn_oid), fused->memory);
 	fused->program_is_constant = source_expression != NULL && IsA(source_expression, Const);
 	fused->streamed = flinfo->fn_expr != NULL && IsA(flinfo->fn_expr, FuncExpr) &&
 					  ((FuncExpr *) flinfo->fn_expr)->funcformat == FORMAT_STREAMED;

@@ -194,7 +194,8 @@ add_entry(OperandCache *cache, const struct varlena *given)
 	Entry *entry = &all->entries[all->newest];
 
 	drop_entry(entry);
-	entry->key = memcpy(MemoryContextAlloc(cache->memory, VARSIZE_ANY(given)), given, VARSIZE_ANY(given));
+	entry->key =
+		memcpy(MemoryContextAlloc(cache->memory, VARSIZE_ANY(given)), given, VARSIZE_ANY(given));
 	return entry;
 }
 

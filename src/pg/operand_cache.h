@@ -1,4 +1,5 @@
-/* A tensor argument at one call site, detoasted and converted once if it repeats from row to row. */
+/* A tensor argument at one call site, detoasted and converted once if it repeats from row to row.
+ */
 #pragma once
 
 #include "pg/call.h"

@@ -51,5 +51,6 @@ row_datum(FunctionCallInfo fcinfo, Datum *values)
 {
 	bool nulls[MAX_COLUMNS] = {false};
 
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(result_columns(fcinfo)), values, nulls));
+	return HeapTupleGetDatum(
+		heap_form_tuple(BlessTupleDesc(result_columns(fcinfo)), values, nulls));
 }

@@ -58,20 +58,20 @@ typedef enum DTypeClass
 } DTypeClass;
 
 #define DTYPE_TYPES(arg, tag, name, class, element, value, bits, lowest, highest) \
-	typedef element tag; \
-	typedef value tag##_value; \
-	typedef bits tag##_bits; \
-	SCALAR DTypeClass tag##_class(void) \
-	{ \
-		return CLASS_##class; \
-	} \
-	SCALAR value tag##_lowest(void) \
-	{ \
-		return lowest; \
-	} \
-	SCALAR value tag##_highest(void) \
-	{ \
-		return highest; \
+	typedef element tag;                                                          \
+	typedef value tag##_value;                                                    \
+	typedef bits tag##_bits;                                                      \
+	SCALAR DTypeClass tag##_class(void)                                           \
+	{                                                                             \
+		return CLASS_##class;                                                     \
+	}                                                                             \
+	SCALAR value tag##_lowest(void)                                               \
+	{                                                                             \
+		return lowest;                                                            \
+	}                                                                             \
+	SCALAR value tag##_highest(void)                                              \
+	{                                                                             \
+		return highest;                                                           \
 	}
 DTYPE_TABLE(DTYPE_TYPES, )
 

@@ -80,9 +80,9 @@ u64_sticky(u64 x)
 }
 
 #define WIDEN_AS_IS(T, unused) \
-	SCALAR T T##_widen(T x) \
-	{ \
-		return x; \
+	SCALAR T T##_widen(T x)    \
+	{                          \
+		return x;              \
 	}
 FOR_NUMBERS(WIDEN_AS_IS, )
 WIDEN_AS_IS(b8, )
