@@ -15,6 +15,8 @@ COLOURS = {
     "fetch and NumPy": "#009e73",
     "DuckDB": "#cc79a7",
 }
+# Behind a label, so that the line at 1 does not strike it out.
+CLEAR = {"facecolor": "white", "edgecolor": "none", "pad": 0}
 
 
 def draw(results: list[Result], path: Path) -> None:
@@ -26,7 +28,7 @@ def draw(results: list[Result], path: Path) -> None:
         if group:
             places, ratios = [shown.index(r) for r in group], [r.ratio for r in group]
             bars = axes.barh(places, ratios, color=COLOURS[peer], label=peer)
-            axes.bar_label(bars, [multiple(ratio) for ratio in ratios], padding=3)
+            axes.bar_label(bars, [multiple(ratio) for ratio in ratios], padding=3, bbox=CLEAR)
     axes.set_yticks(range(len(shown)), [result.work.replace("`", "") for result in shown])
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()

@@ -1,6 +1,6 @@
 """PL/Python with NumPy as a peer: on raw bytes, its quickest, and on real[], its usual."""
 
-from bench.measure import Peer, outrun
+from bench.measure import Peer, Run, outrun
 from bench.wire import Array
 from bench.workbench import Workbench
 
@@ -31,11 +31,19 @@ def peers(
     bench: Workbench, name: str, body: str, expected: Array, target: float, setup: str = ""
 ) -> list[Peer]:
     """`body` is one line of Python that computes y from x, and from what `setup` defines."""
-    found = []
-    for sql_type, (read, write) in CONVERSIONS.items():
-        function = f"numpy_{name}"
+
+    def scan(sql_type: str, table: str) -> Run:
+        read, write = CONVERSIONS[sql_type]
         parts = {"setup": setup, "read": read, "body": body, "write": write}
-        bench.db.execute(FUNCTION.format(name=function, sql_type=sql_type, **parts))
-        scan = bench.scan(f"{function}(v)", bench.items(sql_type), expected, ANSWERS[sql_type])
-        found.append(outrun(f"PL/Python on {sql_type}", scan, target))
-    return found
+        bench.db.execute(FUNCTION.format(name=f"numpy_{name}", sql_type=sql_type, **parts))
+        return bench.scan(f"numpy_{name}(v)", table, expected, ANSWERS[sql_type])
+
+    on_bytes = scan("bytea", bench.items("bytea"))
+    part = bench.data()[: max(bench.rows // 50, len(expected))]
+    on_part = scan("real[]", bench.table("some_items", "real[]", part))
+    scaled_up = f"PL/Python on real[], scaled up from {len(part):,} rows"
+    return [
+        outrun("PL/Python on bytea", on_bytes, target),
+        # It converts each item through a Python object, and would take minutes on them all.
+        outrun(scaled_up, lambda: on_part() * bench.rows / len(part), target),
+    ]
