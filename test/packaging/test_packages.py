@@ -47,20 +47,20 @@ def build_and_check(source):
     check_installed(destdir)
 
 
-@pytest.fixture(scope="module")
-def deb(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("deb")
-    make("deb", f"PACKAGE_DIR={directory}")
+def only_product(goal, directory):
+    make(goal, f"PACKAGE_DIR={directory}")
     [package] = directory.iterdir()
     return package
+
+
+@pytest.fixture(scope="module")
+def deb(tmp_path_factory):
+    return only_product("deb", tmp_path_factory.mktemp("deb"))
 
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("dist")
-    make("dist", f"PACKAGE_DIR={directory}")
-    [package] = directory.iterdir()
-    return package
+    return only_product("dist", tmp_path_factory.mktemp("dist"))
 
 
 @needs_apt
