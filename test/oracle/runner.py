@@ -6,7 +6,7 @@ connection. The cases then run once, at the level that those settings leave.
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,7 +84,9 @@ class Oracle:
         )
         for name, value in EXTRA_SETTINGS.items():
             self.set(name, value)
-        self.levels: list[str | None] = [None] if EXTRA_SETTINGS else info["simd_levels"].split()
+        self.levels: Sequence[str | None] = (
+            [None] if EXTRA_SETTINGS else info["simd_levels"].split()
+        )
 
     def set(self, name: str, value: str) -> None:
         self.connection.execute("SELECT set_config(%s, %s, false)", [name, value])
