@@ -37,6 +37,7 @@ typedef struct ProductKernels
 	X(OperationKernels, elementwise, level) \
 	X(OperationKernels, maths, level)       \
 	X(CastKernels, casts, level)            \
+	X(struct FoldKernels, folds, level)     \
 	X(LayoutKernels, layout, level)         \
 	X(ProductKernels, products, level)
 

@@ -1,0 +1,150 @@
+/* A template over the float type T, whose bits read as the signed integer SIGNED; see folds.c. */
+
+#define OF_T(name) JOIN(name##_, T)
+#define BITS JOIN(T, _bits)
+
+SCALAR f64
+OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
+{
+	f64_vector sums[SUM_VECTORS] = {{0}};
+
+	for (size_t i = 0; i < count; i += SUM_LANES)
+#pragma GCC unroll 8
+		for (size_t v = 0; v < SUM_VECTORS; v++)
+		{
+			f64_vector x = OF_T(load_wide)(row + i + v * LANES(f64));
+
+			x = fold == FOLD_DEVIATIONS ? x - given : x;
+			sums[v] += fold == FOLD_SUM ? x : x * x;
+		}
+	return add_lanes(sums);
+}
+
+/*
+ * Floats of one sign order as their bits do. Integer extremes vectorise in any order, and tell -0
+ * from 0 and NaN from a number the same way at every level.
+ */
+SCALAR T
+OF_T(extreme)(Fold fold, const T *row, size_t count)
+{
+	const SIGNED *bits = (const SIGNED *) row;
+	SIGNED least = JOIN(SIGNED, _highest)();
+	SIGNED most = JOIN(SIGNED, _lowest)();
+	BITS most_unsigned = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		least = LESSER(least, bits[i]);
+		most = GREATER(most, bits[i]);
+		most_unsigned = GREATER(most_unsigned, (BITS) bits[i]);
+	}
+
+	SIGNED ends[2] = {(SIGNED) most_unsigned < 0 ? (SIGNED) most_unsigned : least,
+					  most >= 0 ? most : least};
+	T values[2];
+
+	memcpy(values, ends, sizeof(values));
+	return isnan(values[0]) || isnan(values[1]) ? NAN : values[fold == FOLD_MAX];
+}
+
+/* `count` if there is none. */
+SCALAR SIGNED
+OF_T(find)(const T *row, SIGNED count, T wanted)
+{
+	SIGNED first = count;
+
+	for (SIGNED i = 0; i < count; i++)
+	{
+		SIGNED here = (row[i] == wanted) | (row[i] != row[i]) ? i : count;
+
+		first = LESSER(first, here);
+	}
+	return first;
+}
+
+SCALAR f64
+OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size_t position)
+{
+	size_t done = 0;
+
+	if (fold == FOLD_FIND)
+	{
+		done = total < (f64) position ? count : OF_T(find)(row, count, given);
+		return done < count ? (f64) (position + done) : total;
+	}
+	if (fold == FOLD_MIN || fold == FOLD_MAX)
+		return fold_one(fold, total, OF_T(extreme)(fold, row, count), 0, 0);
+	if (fold == FOLD_NONZERO || fold == FOLD_PRESENT)
+	{
+		SIGNED found = 0;
+
+		for (size_t i = 0; i < count; i++)
+			found += fold == FOLD_NONZERO ? row[i] != 0 : row[i] == row[i];
+		return total + found;
+	}
+	/* A product stays in order: a lane that overflowed would turn another's 0 into NaN. */
+	if (fold != FOLD_PRODUCT && count >= SUM_LANES)
+	{
+		done = count - count % SUM_LANES;
+		total += OF_T(sum_in_lanes)(fold, row, done, given);
+	}
+	for (; done < count; done++)
+		total = fold_one(fold, total, row[done], given, 0);
+	return total;
+}
+
+SCALAR void
+OF_T(across)(Fold fold, f64 *totals, FoldBlock block)
+{
+	for (size_t r = 0; r < block.rows; r++)
+		totals[r] = OF_T(fold_row)(fold, totals[r], (const T *) block.data + r * block.columns,
+								   block.columns, given_at(fold, block.given, r), block.position);
+}
+
+SCALAR void
+OF_T(down)(Fold fold, f64 *totals, FoldBlock block)
+{
+	for (size_t r = 0; r < block.rows; r++)
+	{
+		const T *row = (const T *) block.data + r * block.columns;
+		f64 position = (f64) (block.position + r);
+
+		INDEPENDENT
+		for (size_t c = 0; c < block.columns; c++)
+			totals[c] = fold_one(fold, totals[c], row[c], given_at(fold, block.given, c), position);
+	}
+}
+
+/* For float32, a float64 reciprocal is as good as a division, and quicker. */
+SCALAR void
+OF_T(rescale_row)(T *out, const T *in, size_t count, f64 shift, f64 divisor)
+{
+	f64 reciprocal = 1 / divisor;
+
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+		out[i] = sizeof(T) == 4 ? (in[i] - shift) * reciprocal : (in[i] - shift) / divisor;
+}
+
+static void
+OF_T(rescale)(void *out, const void *in, size_t rows, size_t columns, const f64 *shifts,
+			  const f64 *divisors)
+{
+	for (size_t r = 0; r < rows; r++)
+	{
+		T *to = (T *) out + r * columns;
+		const T *from = (const T *) in + r * columns;
+
+		if (shifts == NULL)
+			OF_T(rescale_row)(to, from, columns, 0, divisors[r]);
+		else if (divisors == NULL)
+			OF_T(rescale_row)(to, from, columns, shifts[r], 1);
+		else
+			OF_T(rescale_row)(to, from, columns, shifts[r], divisors[r]);
+	}
+}
+
+#undef BITS
+#undef OF_T
+#undef SIGNED
+#undef T

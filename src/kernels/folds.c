@@ -1,0 +1,151 @@
+/* Loops that fold the rows or the columns of a block into totals, and rescale rows by them. */
+#include "kernels/folds.h"
+
+#include "kernels/level.h"
+
+/* A row is summed in this many lanes at every level, so that every level rounds alike. */
+#define SUM_LANES 16
+#define SUM_VECTORS (SUM_LANES / LANES(f64))
+
+SCALAR f64_vector
+load_wide_f64(const f64 *in)
+{
+	return *(const f64_vector *) in;
+}
+
+SCALAR f64_vector
+load_wide_f32(const f32 *in)
+{
+	/* GCC would convert these a half at a time. */
+#if VECTOR_BYTES == 64
+	return _mm512_cvtps_pd(_mm256_loadu_ps(in));
+#elif VECTOR_BYTES == 32
+	return _mm256_cvtps_pd(_mm_loadu_ps(in));
+#else
+	return (f64_vector){in[0], in[1]};
+#endif
+}
+
+/* Adds the upper half of the lanes to the lower, until one is left. */
+SCALAR f64
+add_lanes(f64_vector *sums)
+{
+	f64 lanes[LANES(f64)];
+
+#pragma GCC unroll 4
+	for (size_t half = SUM_VECTORS / 2; half > 0; half /= 2)
+#pragma GCC unroll 4
+		for (size_t v = 0; v < half; v++)
+			sums[v] += sums[v + half];
+	memcpy(lanes, sums, sizeof(lanes));
+#pragma GCC unroll 4
+	for (size_t half = LANES(f64) / 2; half > 0; half /= 2)
+#pragma GCC unroll 4
+		for (size_t i = 0; i < half; i++)
+			lanes[i] += lanes[i + half];
+	return lanes[0];
+}
+
+SCALAR f64
+given_at(Fold fold, const f64 *given, size_t index)
+{
+	return fold == FOLD_FIND || fold == FOLD_DEVIATIONS ? given[index] : 0;
+}
+
+SCALAR f64
+fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
+{
+	switch (fold)
+	{
+		case FOLD_SUM:
+			return total + x;
+		case FOLD_PRODUCT:
+			return total * x;
+		case FOLD_MIN:
+			return (x < total) | (x != x) ? x : total;
+		case FOLD_MAX:
+			return (x > total) | (x != x) ? x : total;
+		case FOLD_FIND:
+			return ((x == given) | (x != x)) & (position < total) ? position : total;
+		case FOLD_NONZERO:
+			return total + (x != 0 ? 1.0 : 0.0);
+		case FOLD_PRESENT:
+			return total + (x == x ? 1.0 : 0.0);
+		default:
+			return total + (x - given) * (x - given);
+	}
+}
+
+#define T f32
+#define SIGNED i32
+#include "kernels/fold_loops.h"
+#define T f64
+#define SIGNED i64
+#include "kernels/fold_loops.h"
+
+#define INTEGER_LOOPS(T)                                                                         \
+	SCALAR void fold_##T(Fold fold, void *restrict totals, FoldBlock block, bool across)         \
+	{                                                                                            \
+		for (size_t r = 0; r < block.rows; r++)                                                  \
+			for (size_t c = 0; c < block.columns; c++)                                           \
+			{                                                                                    \
+				T x = ((const T *) block.data)[r * block.columns + c];                           \
+				size_t at = across ? r : c;                                                      \
+				T *total = (T *) totals + at;                                                    \
+				f64 *first = (f64 *) totals + at;                                                \
+                                                                                                 \
+				if (fold == FOLD_SUM || fold == FOLD_PRODUCT)                                    \
+					*total = fold == FOLD_SUM ? (u64) *total + (u64) x : (u64) *total * (u64) x; \
+				else if (fold != FOLD_FIND)                                                      \
+					*total = fold == FOLD_MIN ? LESSER(*total, x) : GREATER(*total, x);          \
+				else if (x == ((const T *) block.given)[at] && isinf(*first))                    \
+					*first = (f64) (block.position + (across ? c : r));                          \
+			}                                                                                    \
+	}                                                                                            \
+	SCALAR void across_##T(Fold fold, void *totals, FoldBlock block)                             \
+	{                                                                                            \
+		fold_##T(fold, totals, block, true);                                                     \
+	}                                                                                            \
+	SCALAR void down_##T(Fold fold, void *totals, FoldBlock block)                               \
+	{                                                                                            \
+		fold_##T(fold, totals, block, false);                                                    \
+	}
+INTEGER_LOOPS(i64)
+INTEGER_LOOPS(u64)
+
+static void
+blank_nan(f64 *out, const f64 *terms, const f64 *original, f64 neutral, size_t count)
+{
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+	{
+		f64 term = terms[i];
+
+		out[i] = isnan(original[i]) ? neutral : term;
+	}
+}
+
+/* clang-format off */
+#define FOR_FLOAT(X, way, fold) X(way, fold, f32) X(way, fold, f64)
+#define FOR_WIDE(X, way, fold) FOR_FLOAT(X, way, fold) X(way, fold, i64) X(way, fold, u64)
+#define FOR_KERNELS(X, way) \
+	FOR_WIDE(X, way, SUM) FOR_WIDE(X, way, PRODUCT) FOR_WIDE(X, way, MIN) FOR_WIDE(X, way, MAX) \
+	FOR_WIDE(X, way, FIND) FOR_FLOAT(X, way, SQUARES) FOR_FLOAT(X, way, DEVIATIONS) \
+	FOR_FLOAT(X, way, NONZERO) FOR_FLOAT(X, way, PRESENT)
+/* clang-format on */
+
+#define KERNEL(way, fold, T)                                             \
+	static void way##_##fold##_##T(void *totals, const FoldBlock *block) \
+	{                                                                    \
+		way##_##T(FOLD_##fold, totals, *block);                          \
+	}
+FOR_KERNELS(KERNEL, across)
+FOR_KERNELS(KERNEL, down)
+
+#define ENTRY(way, fold, T) [FOLD_##fold][DT_##T] = way##_##fold##_##T,
+const FoldKernels AT_LEVEL(folds) = {
+	.across = {FOR_KERNELS(ENTRY, across)},
+	.down = {FOR_KERNELS(ENTRY, down)},
+	.rescale = {[DT_f32] = rescale_f32, [DT_f64] = rescale_f64},
+	.blank_nan = blank_nan,
+};

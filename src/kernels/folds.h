@@ -1,0 +1,48 @@
+/* Loops that fold the rows or the columns of a block into totals, and rescale rows by them. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+/*
+ * float32 and float64 have every fold, with float64 totals. int64 and uint64 have the first five,
+ * with totals of their own dtype in which sums and products wrap; but positions are always float64.
+ */
+typedef enum Fold
+{
+	FOLD_SUM,
+	FOLD_PRODUCT,
+	FOLD_MIN,		 /* NaN spreads */
+	FOLD_MAX,		 /* NaN spreads */
+	FOLD_FIND,		 /* the least position of NaN or of the given value */
+	FOLD_SQUARES,	 /* the sum of squares */
+	FOLD_DEVIATIONS, /* the sum of squared distances from the given value */
+	FOLD_NONZERO,	 /* how many are not 0 */
+	FOLD_PRESENT,	 /* how many are not NaN */
+	FOLD_COUNT
+} Fold;
+
+typedef struct FoldBlock
+{
+	const void *data;
+	size_t rows;
+	size_t columns;
+	/* One value for each total, for the folds that need it. */
+	const void *given;
+	/* How many elements each total has taken in before this block. */
+	size_t position;
+} FoldBlock;
+
+typedef void (*FoldKernel)(void *totals, const FoldBlock *block);
+
+/* out = (in - shifts[row]) / divisors[row] in float64. One of the two may be NULL. */
+typedef void (*RescaleKernel)(void *out, const void *in, size_t rows, size_t columns,
+							  const f64 *shifts, const f64 *divisors);
+
+typedef struct FoldKernels
+{
+	FoldKernel across[FOLD_COUNT][DTYPE_COUNT]; /* a total for each row */
+	FoldKernel down[FOLD_COUNT][DTYPE_COUNT];	/* a total for each column */
+	RescaleKernel rescale[DTYPE_COUNT];
+	/* `terms`, but `neutral` wherever `original` is NaN. */
+	void (*blank_nan)(f64 *out, const f64 *terms, const f64 *original, f64 neutral, size_t count);
+} FoldKernels;
