@@ -14,8 +14,11 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 		{
 			f64_vector x = OF_T(load_wide)(row + i + v * LANES(f64));
 
-			x = fold == FOLD_DEVIATIONS ? x - given : x;
-			sums[v] += fold == FOLD_SUM ? x : x * x;
+			if (fold == FOLD_DEVIATIONS)
+				x -= given;
+			if (fold != FOLD_SUM)
+				x *= x;
+			sums[v] += x;
 		}
 	return add_lanes(sums);
 }
@@ -69,7 +72,7 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 
 	if (fold == FOLD_FIND)
 	{
-		done = total < (f64) position ? count : OF_T(find)(row, count, given);
+		done = total < (f64) position ? count : (size_t) OF_T(find)(row, count, given);
 		return done < count ? (f64) (position + done) : total;
 	}
 	if (fold == FOLD_MIN || fold == FOLD_MAX)
