@@ -33,12 +33,13 @@ typedef struct ProductKernels
 } ProductKernels;
 
 /* X(type, name): each is defined by the file of that name, which is built once for each level. */
-#define KERNEL_GROUPS(X, level)             \
-	X(OperationKernels, elementwise, level) \
-	X(OperationKernels, maths, level)       \
-	X(CastKernels, casts, level)            \
-	X(struct FoldKernels, folds, level)     \
-	X(LayoutKernels, layout, level)         \
+#define KERNEL_GROUPS(X, level)                       \
+	X(OperationKernels, elementwise, level)           \
+	X(OperationKernels, maths, level)                 \
+	X(CastKernels, casts, level)                      \
+	X(struct AccumulatorKernels, accumulators, level) \
+	X(struct FoldKernels, folds, level)               \
+	X(LayoutKernels, layout, level)                   \
 	X(ProductKernels, products, level)
 
 #define KERNEL_GROUP_MEMBER(type, name, level) const type *name;

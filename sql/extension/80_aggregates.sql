@@ -1,0 +1,84 @@
+-- Aggregates across rows.
+--
+-- None has an inverse function: subtracting a row that leaves a window's frame cannot undo a NaN,
+-- an infinity or the rounding that a huge value caused, so the frame is aggregated afresh.
+
+CREATE TYPE tensor_state;
+
+--- reads the state of an element-wise aggregate from text
+CREATE FUNCTION tensor_state_in(cstring) RETURNS tensor_state STRICT COST 50 PURE(tensor_state_in);
+--- writes the state of an element-wise aggregate as text
+CREATE FUNCTION tensor_state_out(tensor_state) RETURNS cstring STRICT COST 50 PURE(tensor_state_out);
+--- reads the state of an element-wise aggregate from its binary form
+CREATE FUNCTION tensor_state_recv(internal) RETURNS tensor_state STRICT COST 5 PURE(tensor_state_recv);
+--- writes the state of an element-wise aggregate in its binary form
+CREATE FUNCTION tensor_state_send(tensor_state) RETURNS bytea STRICT COST 5 PURE(tensor_state_send);
+
+CREATE TYPE tensor_state (
+    INPUT = tensor_state_in, OUTPUT = tensor_state_out,
+    RECEIVE = tensor_state_recv, SEND = tensor_state_send,
+    INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = external);
+COMMENT ON TYPE tensor_state IS 'running state of an element-wise aggregate of tensors';
+
+@for TALLY in sum nansum min max nanmin nanmax moments nanmoments
+--- adds a row to an aggregate state of kind {TALLY}
+CREATE FUNCTION tensor_state_add_{TALLY}(state tensor_state, t tensor) RETURNS tensor_state
+    COST 10 PURE(tensor_state_add_{TALLY});
+@end
+--- adds a row to an aggregate state of kind weighted
+CREATE FUNCTION tensor_state_add_weighted(state tensor_state, t tensor, weight float8)
+    RETURNS tensor_state COST 10 PURE(tensor_state_add_weighted);
+--- merges two aggregate states of one kind
+CREATE FUNCTION tensor_state_combine(a tensor_state, b tensor_state) RETURNS tensor_state
+    COST 50 PURE(tensor_state_combine);
+
+@for NAME in sum avg nansum nanavg weighted_avg min max nanmin nanmax var_pop var_samp stddev_pop stddev_samp nanstddev_pop nanstddev_samp
+--- gives {NAME} from an aggregate state
+CREATE FUNCTION tensor_state_{NAME}(state tensor_state) RETURNS tensor
+    STRICT COST 50 PURE(tensor_state_{NAME});
+@end
+
+-- Aggregates of one argument that have the same transition function share one state in a query.
+@for A in sum:sum:sum avg:sum:avg min:min:min max:max:max var_pop:moments:var_pop var_samp:moments:var_samp variance:moments:var_samp stddev_pop:moments:stddev_pop stddev_samp:moments:stddev_samp stddev:moments:stddev_samp nansum:nansum:nansum nanavg:nansum:nanavg nanmin:nanmin:nanmin nanmax:nanmax:nanmax nanstddev_pop:nanmoments:nanstddev_pop nanstddev_samp:nanmoments:nanstddev_samp
+--- element-wise {A.1} across rows
+CREATE AGGREGATE {A.1}(t tensor) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_{A.2},
+    COMBINEFUNC = tensor_state_combine, FINALFUNC = tensor_state_{A.3}, PARALLEL = SAFE);
+@end
+--- element-wise mean across rows, each counted by its weight
+CREATE AGGREGATE weighted_avg(t tensor, weight float8) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_weighted,
+    COMBINEFUNC = tensor_state_combine, FINALFUNC = tensor_state_weighted_avg, PARALLEL = SAFE);
+
+@for A in agg:tensor_agg covariance:covariance
+--- merges two states of {A.2}
+CREATE FUNCTION tensor_{A.1}_combine(internal, internal) RETURNS internal
+    COST 100 PURE(tensor_{A.1}_combine);
+--- packs a parallel worker's state of {A.2}
+CREATE FUNCTION tensor_{A.1}_serialize(internal) RETURNS bytea
+    STRICT COST 100 PURE(tensor_{A.1}_serialize);
+--- unpacks a parallel worker's state of {A.2}
+CREATE FUNCTION tensor_{A.1}_deserialize(bytea, internal) RETURNS internal
+    STRICT COST 100 PURE(tensor_{A.1}_deserialize);
+--- gives the result of {A.2}
+CREATE FUNCTION tensor_{A.1}_final(internal) RETURNS tensor STRICT COST 100 PURE(tensor_{A.1}_final);
+@end
+
+--- adds a row to the state of covariance
+CREATE FUNCTION tensor_covariance_add(internal, tensor) RETURNS internal
+    COST 100 PURE(tensor_covariance_add);
+--- sample covariance matrix of rows of rank 1
+CREATE AGGREGATE covariance(t tensor) (
+    STYPE = internal, SSPACE = 262144, SFUNC = tensor_covariance_add,
+    COMBINEFUNC = tensor_covariance_combine, SERIALFUNC = tensor_covariance_serialize,
+    DESERIALFUNC = tensor_covariance_deserialize, FINALFUNC = tensor_covariance_final, PARALLEL = SAFE);
+
+@for T in tensor:add bool:add_number int2:add_number int4:add_number int8:add_number float4:add_number float8:add_number numeric:add_number
+--- adds a row to the state of tensor_agg
+CREATE FUNCTION tensor_agg_add(internal, {T.1}) RETURNS internal COST 5 PURE(tensor_agg_{T.2});
+--- stacks the rows on a new first axis
+CREATE AGGREGATE tensor_agg(t {T.1}) (
+    STYPE = internal, SFUNC = tensor_agg_add,
+    COMBINEFUNC = tensor_agg_combine, SERIALFUNC = tensor_agg_serialize,
+    DESERIALFUNC = tensor_agg_deserialize, FINALFUNC = tensor_agg_final, PARALLEL = SAFE);
+@end

@@ -1,0 +1,37 @@
+/* Loops that add one row to the running totals of an element-wise aggregate. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+/*
+ * X(kind, planes). A plane has eight bytes for each element of a row, and they hold:
+ *
+ *	sum, weighted	the total
+ *	nansum			the total; how many values were skipped
+ *	min and so on	the extreme so far
+ *	moments			the first value; the mean less that; the sum of squared deviations
+ *	nanmoments		the same; how many values were counted
+ *
+ * A kind's position is its code in a stored state: only ever append.
+ */
+#define TALLY_TABLE(X)                                                                      \
+	X(sum, 1)                                                                               \
+	X(nansum, 2) X(weighted, 1) X(min, 1) X(max, 1) X(nanmin, 1) X(nanmax, 1) X(moments, 3) \
+		X(nanmoments, 4)
+
+#define TALLY_CODE(kind, planes) TALLY_##kind,
+typedef enum Tally
+{
+	TALLY_TABLE(TALLY_CODE) TALLY_COUNT
+} Tally;
+
+/* The planes are `stride` apart. `share` is the row's weight, or for moments 1 / rows. */
+typedef void (*TallyKernel)(f64 *planes, size_t stride, const void *row, size_t count, f64 share);
+
+typedef struct AccumulatorKernels
+{
+	TallyKernel of_f32[TALLY_COUNT];
+	TallyKernel of_f64[TALLY_COUNT];
+	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
+	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
+} AccumulatorKernels;
