@@ -17,11 +17,14 @@ CREATE FUNCTION tensor_send(tensor) RETURNS bytea STRICT COST 5 PURE(tensor_send
 CREATE FUNCTION tensor_typmod_in(cstring[]) RETURNS integer STRICT PURE(tensor_typmod_in);
 --- spells out a type modifier
 CREATE FUNCTION tensor_typmod_out(integer) RETURNS cstring STRICT PURE(tensor_typmod_out);
+--- reads and assigns t[i] and t[i:j]
+CREATE FUNCTION tensor_subscript_handler(internal) RETURNS internal
+    STRICT PURE(tensor_subscript_handler);
 
 -- In any category but the numbers', abs($1) would become ambiguous for the whole database.
 CREATE TYPE tensor (
     INPUT = tensor_in, OUTPUT = tensor_out, RECEIVE = tensor_recv, SEND = tensor_send,
-    TYPMOD_IN = tensor_typmod_in, TYPMOD_OUT = tensor_typmod_out,
+    TYPMOD_IN = tensor_typmod_in, TYPMOD_OUT = tensor_typmod_out, SUBSCRIPT = tensor_subscript_handler,
     INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = external, CATEGORY = 'N');
 COMMENT ON TYPE tensor IS 'dense n-dimensional array with a dtype and a shape';
 

@@ -93,6 +93,25 @@ walk_offset(const Walk *walk, size_t index)
 	return locate(walk, index, position);
 }
 
+/* Moves to the start of the next line along the last axis, and gives its offset. */
+static inline ptrdiff_t
+next_run(const Walk *walk, i32 *position, ptrdiff_t offset)
+{
+	int inner = walk->rank - 1;
+
+	offset -= (ptrdiff_t) position[inner] * walk->strides[inner];
+	position[inner] = 0;
+	for (int axis = inner - 1; axis >= 0; axis--)
+	{
+		offset += walk->strides[axis];
+		if (++position[axis] < walk->lengths[axis])
+			break;
+		offset -= (ptrdiff_t) walk->lengths[axis] * walk->strides[axis];
+		position[axis] = 0;
+	}
+	return offset;
+}
+
 void
 walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t size, size_t start,
 		  size_t count, void *out)
@@ -115,18 +134,62 @@ walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t siz
 			kernels->layout->gather[size](out, from, stride, run);
 		out = (char *) out + run * size;
 		count -= run;
-
-		offset -= position[inner] * stride;
-		position[inner] = 0;
-		for (int axis = inner - 1; axis >= 0; axis--)
-		{
-			offset += walk->strides[axis];
-			if (++position[axis] < walk->lengths[axis])
-				break;
-			offset -= (ptrdiff_t) walk->lengths[axis] * walk->strides[axis];
-			position[axis] = 0;
-		}
+		offset = next_run(walk, position, offset);
 	}
+}
+
+static void
+scatter(char *out, ptrdiff_t stride, const char *in, size_t size, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		element_copy(out + (ptrdiff_t) (i * size) * stride, in + i * size, size);
+}
+
+static void
+walk_write(const Walk *walk, char *data, size_t size, size_t start, size_t count, const char *in)
+{
+	int inner = walk->rank - 1;
+	i32 position[MAX_RANK] = {0};
+	ptrdiff_t offset = locate(walk, start, position);
+
+	while (count > 0)
+	{
+		size_t run = LESSER(count, (size_t) (walk->lengths[inner] - position[inner]));
+		char *to = data + offset * (ptrdiff_t) size;
+
+		if (walk->strides[inner] == 1)
+			memcpy(to, in, run * size);
+		else
+			scatter(to, walk->strides[inner], in, size, run);
+		in += run * size;
+		count -= run;
+		offset = next_run(walk, position, offset);
+	}
+}
+
+bool
+walk_copy(Context *cx, size_t size, const Walk *to, void *out, const Walk *from, const void *in)
+{
+	Shape shape = walk_shape(to);
+	size_t total = shape_count(&shape);
+	Walk target = walk_merged(to);
+	Walk source = walk_merged(from);
+	u64 buffer[1024];
+	size_t piece = walk_is_dense(&source) ? PIECE : sizeof(buffer) / size;
+
+	for (size_t done = 0; done < total; done += piece)
+	{
+		size_t count = LESSER(piece, total - done);
+		const char *block = (const char *) buffer;
+
+		TRY(context_continue(cx));
+		if (walk_is_dense(&source))
+			block = (const char *) in + done * size;
+		else
+			walk_read(cx->host->kernels, &source, in, size, done, count, buffer);
+		walk_write(&target, out, size, done, count, block);
+	}
+	return true;
 }
 
 /* For a walk whose contiguous axis, `dense`, is not the last: those two are copied in tiles. */
@@ -137,10 +200,7 @@ copy_transposing(Context *cx, const Walk *walk, int dense, const char *data, Ten
 	ptrdiff_t size = (ptrdiff_t) dtype_size(result->dtype);
 	size_t rows = (size_t) walk->lengths[dense];
 	size_t columns = (size_t) walk->lengths[inner];
-	Shape shape = {.rank = walk->rank};
-
-	memcpy(shape.lengths, walk->lengths, sizeof(shape.lengths));
-
+	Shape shape = walk_shape(walk);
 	Walk from = *walk;
 	Walk to = walk_of_shape(&shape);
 	ptrdiff_t in_stride = from.strides[inner];
@@ -168,9 +228,8 @@ copy_transposing(Context *cx, const Walk *walk, int dense, const char *data, Ten
 bool
 tensor_gather(Context *cx, DType dtype, const Walk *walk, const void *data, Tensor *result)
 {
-	Shape shape = {.rank = walk->rank};
+	Shape shape = walk_shape(walk);
 
-	memcpy(shape.lengths, walk->lengths, sizeof(shape.lengths));
 	TRY(tensor_new(cx, dtype, &shape, result));
 	if (result->count == 0)
 		return true;

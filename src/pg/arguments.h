@@ -27,6 +27,16 @@ Shape shape_of_datum(Context *cx, Datum datum);
 #define shape_arg(cx, fcinfo, n) shape_of_datum(cx, (fcinfo)->args[n].value)
 Datum shape_datum(const Shape *shape);
 
+/* An axis that may count from the end, as one in [0, rank). */
+static inline int
+axis_arg(Context *cx, FunctionCallInfo fcinfo, int n, int rank)
+{
+	int axis = 0;
+
+	CHECK(shape_axis(cx, rank, PG_GETARG_INT32(n), &axis));
+	return axis;
+}
+
 static inline int32
 int_arg_or(FunctionCallInfo fcinfo, int n, int32 if_null)
 {

@@ -4,8 +4,10 @@
 #include "pg/arguments.h"
 
 #include "core/element_text.h"
+#include "core/text.h"
 #include "core/typmod.h"
 
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/array.h"
@@ -123,6 +125,26 @@ Tensor
 tensor_of_number(Context *cx, Datum datum, Oid type)
 {
 	return convert_number(cx, datum, type, &as_it_is);
+}
+
+Tensor
+tensor_like_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+{
+	Oid type = argument_type(fcinfo, n);
+	Tensor tensor;
+
+	/* The only type of ours is the tensor. */
+	if (type >= FirstNormalObjectId)
+		return tensor_arg(cx, fcinfo, n);
+	if (is_number_type(type))
+		return tensor_of_number(cx, PG_GETARG_DATUM(n), type);
+	if (type != TEXTOID)
+		return tensor_of_array(cx, PG_GETARG_DATUM(n));
+
+	text *written = PG_GETARG_TEXT_PP(n);
+
+	CHECK(text_read(cx, VARDATA_ANY(written), VARSIZE_ANY_EXHDR(written), &tensor));
+	return tensor;
 }
 
 /* (value, typmod, explicit). Going straight to the modifier's dtype keeps a numeric exact. */

@@ -46,3 +46,33 @@ ENTRY_POINT(tensor_reshape_like)
 	CHECK(shape_splice(cx, &lhs.shape, replaced, &rhs.shape, lent, &shape));
 	return reshaped(cx, &lhs, &shape);
 }
+
+/* squeeze(t) and squeeze(t, axis) */
+ENTRY_POINT(tensor_squeeze)
+{
+	BEGIN_CALL(cx);
+	Tensor source = tensor_arg(cx, fcinfo, 0);
+	int only = PG_NARGS() > 1 ? axis_arg(cx, fcinfo, 1, source.shape.rank) : -1;
+	Shape shape = {0};
+
+	CHECK(only < 0 || source.shape.lengths[only] == 1 ||
+		  FAIL(cx, STATUS_DATA, "cannot squeeze axis %d of shape %s, whose length is not 1",
+			   PG_GETARG_INT32(1), shape_text(&source.shape).text));
+	for (int axis = 0; axis < source.shape.rank; axis++)
+		if (only < 0 ? source.shape.lengths[axis] != 1 : axis != only)
+			shape.lengths[shape.rank++] = source.shape.lengths[axis];
+	return reshaped(cx, &source, &shape);
+}
+
+/* expand_dims(t, axis) */
+ENTRY_POINT(tensor_expand_dims)
+{
+	BEGIN_CALL(cx);
+	Tensor source = tensor_arg(cx, fcinfo, 0);
+	int added = axis_arg(cx, fcinfo, 1, source.shape.rank + 1);
+	Shape shape = {0};
+
+	for (int axis = 0, own = 0; axis <= source.shape.rank; axis++)
+		CHECK(shape_append(cx, &shape, axis == added ? 1 : source.shape.lengths[own++]));
+	return reshaped(cx, &source, &shape);
+}

@@ -1,0 +1,74 @@
+/* Reading part of a stored tensor without fetching the rest of it. */
+#include "pg/partial.h"
+
+#include "access/detoast.h"
+#include "access/table.h"
+#include "access/tableam.h"
+
+/* Up to here, one trip for the whole value is quicker than one for the header and one for a part.
+ */
+#define SMALL_VALUE_BYTES 12288
+
+PartialTensor
+partial_open(Context *cx, Datum datum)
+{
+	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
+	PartialTensor source;
+	bool in_parts = VARATT_IS_EXTERNAL_ONDISK(value);
+
+	if (in_parts)
+	{
+		VARATT_EXTERNAL_GET_POINTER(source.pointer, value);
+		in_parts = !VARATT_EXTERNAL_IS_COMPRESSED(source.pointer) &&
+				   source.pointer.va_rawsize > SMALL_VALUE_BYTES;
+	}
+	source.tensor = in_parts ? header_of_datum(cx, datum) : tensor_of_datum(cx, datum);
+	return source;
+}
+
+/* A new tensor that holds the stored elements from `begin` on. */
+static Tensor
+fetch_elements(Context *cx, const PartialTensor *source, size_t begin, const Shape *shape)
+{
+	const Tensor *whole = &source->tensor;
+	size_t offset = HEADER_BYTES(whole->shape.rank) - VARHDRSZ + begin * dtype_size(whole->dtype);
+	Tensor part;
+
+	CHECK(tensor_new(cx, whole->dtype, shape, &part));
+	if (part.count == 0)
+		return part;
+
+	Relation toast = table_open(source->pointer.va_toastrelid, AccessShareLock);
+
+	/* This writes only past the varlena's length word, so the chunks land where they will stay. */
+	table_relation_fetch_toast_slice(toast, source->pointer.va_valueid,
+									 VARATT_EXTERNAL_GET_EXTSIZE(source->pointer), (int32) offset,
+									 (int32) tensor_bytes(&part),
+									 (struct varlena *) ((char *) part.data - VARHDRSZ));
+	table_close(toast, AccessShareLock);
+	return part;
+}
+
+Tensor
+partial_read(Context *cx, const PartialTensor *source, const Selection *selection)
+{
+	Tensor held = source->tensor;
+	Selection within = *selection;
+	Tensor result;
+
+	if (held.data == NULL)
+	{
+		Shape shape = walk_shape(&selection->walk);
+		Walk merged = walk_merged(&selection->walk);
+		size_t begin = 0;
+		size_t end = 0;
+
+		selection_bounds(selection, &begin, &end);
+		if (begin == end || walk_is_dense(&merged))
+			return fetch_elements(cx, source, begin, &shape);
+		held = fetch_elements(cx, source, begin, &(Shape){1, {(i32) (end - begin)}});
+		within.offset -= (ptrdiff_t) begin;
+	}
+	CHECK(selection_read(cx, &held, &within, &result));
+	return result;
+}
