@@ -9,10 +9,10 @@
 /* clang-format off */
 DEFINE_TALLY(sum) { *p += x; }
 DEFINE_TALLY(weighted) { *p += x * share; }
-DEFINE_TALLY(min) { *p = (x < *p) | (x != x) ? x : *p; }
-DEFINE_TALLY(max) { *p = (x > *p) | (x != x) ? x : *p; }
-DEFINE_TALLY(nanmin) { *p = (x < *p) | (*p != *p) ? x : *p; }
-DEFINE_TALLY(nanmax) { *p = (x > *p) | (*p != *p) ? x : *p; }
+DEFINE_TALLY(min) { *p = ((x < *p) | (x != x)) ? x : *p; }
+DEFINE_TALLY(max) { *p = ((x > *p) | (x != x)) ? x : *p; }
+DEFINE_TALLY(nanmin) { *p = ((x < *p) | (*p != *p)) ? x : *p; }
+DEFINE_TALLY(nanmax) { *p = ((x > *p) | (*p != *p)) ? x : *p; }
 /* clang-format on */
 
 DEFINE_TALLY(nansum)
@@ -37,7 +37,7 @@ DEFINE_TALLY(moments)
 DEFINE_TALLY(nanmoments)
 {
 	f64 before = p[3 * stride];
-	f64 origin = (before == 0) & (x == x) ? x : p[0];
+	f64 origin = ((before == 0) & (x == x)) ? x : p[0];
 	f64 deviation = (x - origin) - p[stride];
 	f64 counted = x == x ? deviation : 0;
 	f64 step = counted / (before + 1);
