@@ -3,6 +3,11 @@
 
 #include "scalar/cast.h"
 
+#include <stdio.h>
+
+/* "-1.2345e+38" and its terminator. */
+#define HALF_TEXT_BYTES 12
+
 static char *
 print_unsigned(u64 value, char *out)
 {
@@ -42,17 +47,14 @@ print_f32(const Host *host, f32 value, char *out)
 	return mark_float(value, out, host->print_f32(value, out));
 }
 
-/*
- * The 16-bit float rounded to the fewest decimal digits that read back as it. Five always do, and
- * so few digits survive a trip through float32, whose printer then lays them out.
- */
-static f32
+/* The 16-bit float rounded to the fewest decimal digits that read back as it. Five always do. */
+static f64
 shortest_half(DType dtype, u16 bits)
 {
 	f64 value = dtype == DT_f16 ? f16_widen(bits) : bf16_widen(bits);
 
 	if (value == 0 || !isfinite(value))
-		return (f32) value;
+		return value;
 
 	int leading = (int) floor(log10(fabs(value)));
 
@@ -64,9 +66,23 @@ shortest_half(DType dtype, u16 bits)
 
 		if ((dtype == DT_f16 ? cast_f64_f16(rounded, &faults) : cast_f64_bf16(rounded, &faults)) ==
 			bits)
-			return (f32) rounded;
+			return rounded;
 	}
-	return (f32) value;
+	return value;
+}
+
+/*
+ * So few digits survive a trip through float32, whose printer lays them out, unless they fall
+ * halfway between two floats, as 9e+09 does. Only numbers that print with an exponent can.
+ */
+static char *
+print_half(const Host *host, DType dtype, u16 bits, char *out)
+{
+	f64 value = shortest_half(dtype, bits);
+
+	if (isfinite(value) && fabs(value) >= 1e6)
+		return out + snprintf(out, HALF_TEXT_BYTES, "%.5g", value);
+	return print_f32(host, (f32) value, out);
 }
 
 char *
@@ -88,7 +104,7 @@ element_print(const Host *host, DType dtype, const void *element, char *out)
 			return mark_float(*(const f64 *) element, out,
 							  host->print_f64(*(const f64 *) element, out));
 		default:
-			return print_f32(host, shortest_half(dtype, *(const u16 *) element), out);
+			return print_half(host, dtype, *(const u16 *) element, out);
 	}
 }
 
