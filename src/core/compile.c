@@ -213,6 +213,12 @@ compile_operand(Compiler *compiler, int node, int index, Rule rule, DType promot
 							rule == RULE_BOUND ? CAST_BOUND : CAST_EXPLICIT);
 }
 
+static bool
+is_comparison(Rule rule)
+{
+	return rule == RULE_COMPARE || rule == RULE_TOLERANCE;
+}
+
 static Slot
 compile_operation(Compiler *compiler, int node, int operation)
 {
@@ -224,7 +230,10 @@ compile_operation(Compiler *compiler, int node, int operation)
 
 	if (form->rule == RULE_REPLACE && !dtype_is_float(promoted))
 		return compile_as_it_is(compiler, node, 0);
-	if (form->rule == RULE_COMPARE)
+	/* A bound saturates to uint8, whereas any number but 0 would become true. */
+	if (form->rule == RULE_BOUND && promoted == DT_b8)
+		promoted = result = DT_u8;
+	if (is_comparison(form->rule))
 	{
 		DType a = argument(expression, node, 0)->tensor.dtype;
 		DType b = argument(expression, node, 1)->tensor.dtype;
@@ -232,7 +241,8 @@ compile_operation(Compiler *compiler, int node, int operation)
 		compiler->speculates |= weakly_compared(expression, node) != NULL;
 		if (expression->stages[node].widened)
 			promoted = dtype_promote(a, b);
-		if (promoted == DT_f64 && !dtype_is_float(a) && !dtype_is_float(b))
+		if (form->rule == RULE_COMPARE && promoted == DT_f64 && !dtype_is_float(a) &&
+			!dtype_is_float(b))
 			return compare_signed_with_uint64(compiler, node, operation, a == DT_u64 ? 1 : 0);
 	}
 	for (int i = 0; i < form->arity; i++)
@@ -241,7 +251,7 @@ compile_operation(Compiler *compiler, int node, int operation)
 	Slot computed = add_operation(compiler, operation, dtype_computed_in(promoted),
 								  dtype_is_half(result) ? DT_f32 : result, in);
 
-	return add_cast(compiler, computed, result, CAST_ROUND);
+	return add_cast(compiler, computed, expression->operands[node].tensor.dtype, CAST_ROUND);
 }
 
 static Slot
@@ -268,7 +278,7 @@ weakly_compared(const Expression *expression, int node)
 {
 	int form = expression->program.nodes[node].form;
 
-	if (form >= OPERATION_COUNT || forms[form].rule != RULE_COMPARE)
+	if (form >= OPERATION_COUNT || !is_comparison(forms[form].rule))
 		return NULL;
 
 	const Operand *a = argument(expression, node, 0);
