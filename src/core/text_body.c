@@ -100,6 +100,7 @@ fail_item(Scanner *in)
 	}
 	if (scanner_accept(in, "...") || scanner_accept(in, "\u2026"))
 	{
+		in->at -= strlen("..."); /* Both spellings are that long. */
 		scanner_error(in, "the printout was shortened with \"...\"");
 		return FAIL_HINT(in->cx, "Print every element, for instance with tolist().");
 	}
