@@ -51,8 +51,15 @@ fuse_plan(Plan *plan)
 	{
 		case T_NestLoop:
 		case T_MergeJoin:
+			FUSE(((Join *) plan)->joinqual);
+			break;
 		case T_HashJoin:
 			FUSE(((Join *) plan)->joinqual);
+			FUSE(((HashJoin *) plan)->hashclauses);
+			FUSE(((HashJoin *) plan)->hashkeys);
+			break;
+		case T_Hash:
+			FUSE(((Hash *) plan)->hashkeys);
 			break;
 		case T_Result:
 			FUSE(((Result *) plan)->resconstantqual);
