@@ -97,6 +97,11 @@ def _hyperbolic(compute: Compute, operand: Operand) -> Near:
     return within_ulps(dtype, value, ulps, signed_zeros=True)
 
 
+def _power(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The C library's long double form mistakes the sign of -2**63 when the base is -infinity."""
+    return np.where(np.isinf(x), np.power(x.astype(FLOAT64), y.astype(FLOAT64)), np.power(x, y))
+
+
 def _through_libm(function: Callable[[float], float], x: np.ndarray) -> np.ndarray:
     """NumPy has no error function. The C library's is good to 1 ULP of float64."""
     return np.asarray(np.vectorize(function, [FLOAT64])(x.astype(FLOAT64)), WIDE)
@@ -140,6 +145,8 @@ def _clip(tensor: np.ndarray, low: Operand, high: Operand) -> np.ndarray | Near:
     bounds = [widen(as_array(bound)) for bound in (low, high)]
     if not is_float(tensor.dtype) and any((bound != np.trunc(bound)).any() for bound in bounds):
         raise Refusal("22023")
+    ends = limits(tensor.dtype)
+    bounds = [np.where(np.isinf(bound), bound, np.clip(bound, *ends)) for bound in bounds]
     return either_zero(astype(np.asarray(np.clip(widen(tensor), *bounds)), tensor.dtype))
 
 
@@ -158,8 +165,8 @@ def _sleef(compute: Compute, *operands: Operand) -> Near:
 
 UNARY = {
     "negate": Operation("(- {})", partial(_arithmetic, np.negative)),
-    **_functions(1, _arithmetic, "square"),
-    **_functions(1, _keeping_dtype, "abs sign floor ceil trunc round"),
+    **_functions(1, _arithmetic, "square sign"),
+    **_functions(1, _keeping_dtype, "abs floor ceil trunc round"),
     "relu": Operation("relu({})", partial(_extreme, lambda x: np.maximum(x, 0))),
     **_functions(1, _correctly_rounded, "sqrt"),
     **_functions(1, _sleef, "exp expm1 log2 log10 log1p sin cos tan asin acos atan"),
@@ -182,8 +189,9 @@ BINARY = {
     "subtract": Operation("({} - {})", partial(_arithmetic, np.subtract)),
     "multiply": Operation("({} * {})", partial(_arithmetic, np.multiply)),
     "divide": Operation("({} / {})", partial(_correctly_rounded, np.divide)),
-    "caret": Operation("({} ^ {})", partial(_sleef, np.power)),
-    **_functions(2, _sleef, "power atan2"),
+    "caret": Operation("({} ^ {})", partial(_sleef, _power)),
+    "power": Operation("power({}, {})", partial(_sleef, _power)),
+    **_functions(2, _sleef, "atan2"),
     **_functions(2, _extreme, "maximum minimum"),
     **_functions(2, _division, "floor_divide remainder fmod"),
     **_functions(2, _comparison, "equal not_equal less less_equal greater greater_equal isclose"),

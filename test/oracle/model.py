@@ -117,5 +117,7 @@ def assign(source: np.ndarray, dtype: np.dtype) -> np.ndarray:
     if dtype == BOOL:
         refuse_where("22000", (values != 0) & (values != 1))
     elif not is_float(dtype):
-        refuse_where("22000", values != np.trunc(values))
+        # A fraction that is also out of range is reported as out of range.
+        in_range = np.trunc(values) == np.clip(np.trunc(values), *limits(dtype))
+        refuse_where("22000", np.isnan(values) | (in_range & (values != np.trunc(values))))
     return astype(source, dtype)

@@ -190,6 +190,7 @@ def test_clip_keeps_the_dtype_whatever_the_bounds(oracle, rng):
         (Number("numeric", -0.1), Number("int4", 5)),
         (Number("int4", 0), Number("float4", 2.5)),
         (Number("int4", 1), Number("int4", 0)),
+        (Number("int4", 200), Number("int4", 300)),
     ]
     cases = [case(CLIP, tour(rng, dtype, 70), *pair) for dtype in DTYPES for pair in bounds]
     for dtype in DTYPES:

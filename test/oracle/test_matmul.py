@@ -162,7 +162,11 @@ def linear(x, weight, bias=None):
         dtype = dtype if bias is None else promote(dtype, bias.dtype)
     a, b, c = widen(x), widen(weight).T, 0 if bias is None else widen(bias)
     magnitude = np.abs(a) @ np.abs(b) + np.abs(c)
-    return summed(dtype, a @ b + c, magnitude, x.shape[-1])
+    answer = summed(dtype, a @ b + c, magnitude, x.shape[-1])
+    if bias is None or not is_float(dtype):
+        return answer
+    # As in `matmul(...) + bias`, the product is rounded to the dtype before the bias is added.
+    return Near(dtype, answer.value, answer.tolerance + ulp(a @ b, dtype))
 
 
 @each_dtype
