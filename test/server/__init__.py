@@ -1,0 +1,1 @@
+"""Tests of what needs a whole server: COPY, dumps, plans, TOAST, processes and signals."""
