@@ -1,0 +1,262 @@
+/* Folding a stream along some of its axes. */
+#include "core/fold.h"
+
+#include "core/walk.h"
+
+bool
+axis_set_of(Context *cx, int rank, const Shape *axes, AxisSet *set)
+{
+	*set = 0;
+	for (int i = 0; i < axes->rank; i++)
+	{
+		int axis = 0;
+
+		TRY(shape_axis(cx, rank, axes->lengths[i], &axis));
+		if ((*set >> axis & 1) != 0)
+			return FAIL(cx, STATUS_PARAMETER, "axis %d is repeated in %s", axis,
+						shape_text(axes).text);
+		*set |= (AxisSet) 1 << axis;
+	}
+	return true;
+}
+
+static size_t
+last_length(const Walk *walk)
+{
+	return (size_t) walk->lengths[walk->rank - 1];
+}
+
+void
+folder_start(Folder *folder, Context *cx, const Stream *stream, AxisSet axes)
+{
+	const Shape *shape = &stream->tensor.shape;
+	size_t rest = stream->tensor.count;
+	const Walk *previous = NULL;
+
+	folder->cx = cx;
+	folder->stream = stream;
+	folder->outputs = folder->length = 1;
+	folder->first = folder->count = folder->held_count = 0;
+	folder->kept.rank = folder->folded.rank = 0;
+	for (int axis = 0; axis < shape->rank; axis++)
+	{
+		bool is_folded = (axes >> axis & 1) != 0;
+		Walk *walk = is_folded ? &folder->folded : &folder->kept;
+		i32 length = shape->lengths[axis];
+
+		if (length == 1)
+			continue;
+		*(is_folded ? &folder->length : &folder->outputs) *= (size_t) length;
+		rest = rest > (size_t) length ? rest / (size_t) GREATER(length, 1) : 1;
+		if (walk != previous)
+			walk->lengths[walk->rank++] = 1;
+		walk->lengths[walk->rank - 1] *= length;
+		walk->strides[walk->rank - 1] = (i32) rest;
+		previous = walk;
+	}
+	folder->across = previous == &folder->folded;
+
+	Walk *walks[] = {&folder->kept, &folder->folded};
+
+	for (int i = 0; i < COUNT_OF(walks); i++)
+		if (walks[i]->rank == 0)
+			walks[i]->rank = walks[i]->lengths[0] = walks[i]->strides[0] = 1;
+}
+
+bool
+folder_next(Folder *folder)
+{
+	size_t run = last_length(&folder->kept);
+
+	folder->first += folder->count;
+	folder->count = folder->outputs - folder->first;
+	/* Short rows of outputs stay whole, so that many can be read at once. */
+	if (folder->count > FOLD_BATCH)
+		folder->count = run < FOLD_BATCH ? FOLD_BATCH / run * run : FOLD_BATCH;
+	return folder->count > 0;
+}
+
+/* A pass in progress. */
+typedef struct Sweep
+{
+	Folder *folder;
+	const FoldPass *pass;
+	/* What the kernel reads. */
+	DType dtype;
+	FoldKernel kernel;
+	Element *totals;
+} Sweep;
+
+/* The total of no elements. */
+static Element
+neutral_total(Fold fold, DType dtype)
+{
+	bool is_min = fold == FOLD_MIN;
+
+	if (fold == FOLD_FIND)
+		return (Element){.as_f64 = INFINITY};
+	if (dtype == DT_f32 || dtype == DT_f64)
+		return (Element){.as_f64 = is_min			  ? INFINITY
+								   : fold == FOLD_MAX ? -INFINITY
+													  : (f64) (fold == FOLD_PRODUCT)};
+	if (!is_min && fold != FOLD_MAX)
+		return (Element){.as_u64 = fold == FOLD_PRODUCT};
+	if (dtype == DT_i64)
+		return (Element){.as_i64 = is_min ? INT64_MAX : INT64_MIN};
+	return (Element){.as_u64 = is_min ? UINT64_MAX : 0};
+}
+
+static inline bool
+read_block(Folder *folder, DType dtype, size_t start, size_t count)
+{
+	Context *cx = folder->cx;
+	DType own = folder->stream->tensor.dtype;
+
+	if (folder->held_count == count && folder->held_start == start && folder->held_dtype == dtype)
+		return true;
+	if (start > 0)
+		TRY(context_continue(cx));
+	TRY(stream_read(cx, folder->stream, start, count, folder->computed, &folder->held));
+	if (own != dtype)
+	{
+		kernels_cast(cx->host->kernels, folder->converted, dtype, folder->held, own, count);
+		folder->held = folder->converted;
+	}
+	folder->held_start = start;
+	folder->held_count = count;
+	folder->held_dtype = dtype;
+	return true;
+}
+
+static const f64 *
+apply(const Kernels *kernels, Operation operation, f64 *out, const f64 *a, const f64 *b,
+	  size_t count)
+{
+	const void *in[MAX_ARITY] = {a, b, a, a};
+
+	kernel_for_operation(kernels, operation, DT_f64)(out, in, count);
+	return out;
+}
+
+/* Folds a block of float64 after turning its elements into the pass's terms. */
+static __attribute__((noinline)) void
+fold_terms(const Sweep *sweep, void *totals, FoldBlock block)
+{
+	const Kernels *kernels = sweep->folder->cx->host->kernels;
+	const FoldPass *pass = sweep->pass;
+	const f64 *given = block.given;
+	const f64 *x = block.data;
+	size_t count = block.rows * block.columns;
+	f64 terms[STREAM_BLOCK];
+	f64 spread[STREAM_BLOCK];
+
+	for (size_t r = 0; given != NULL && r < block.rows; r++)
+		if (sweep->folder->across)
+			kernels->layout->splat[sizeof(f64)](spread + r * block.columns, given + r,
+												block.columns);
+		else
+			memcpy(spread + r * block.columns, given, block.columns * sizeof(f64));
+
+	if (pass->term == TERM_ABS || pass->term == TERM_POWER)
+		x = apply(kernels, OP_abs, terms, x, x, count);
+	else if (pass->term != TERM_PLAIN)
+		x = apply(kernels, OP_subtract, terms, x, spread, count);
+	if (pass->term == TERM_EXP)
+		apply(kernels, OP_exp, terms, x, x, count);
+	if (pass->term == TERM_POWER)
+	{
+		apply(kernels, OP_divide, terms, x, spread, count);
+		kernels->layout->splat[sizeof(f64)](spread, &pass->power, count);
+		apply(kernels, pass->power == 2 ? OP_square : OP_power, terms, x, spread, count);
+	}
+	if (pass->skip_nan)
+		kernels->folds->blank_nan(terms, x, block.data, neutral_total(pass->fold, DT_f64).as_f64,
+								  count);
+	block.data = terms;
+	sweep->kernel(totals, &block);
+}
+
+/* Folds the block at `start` in the stream into the totals from `output` on. */
+static inline bool
+fold_block(const Sweep *sweep, size_t output, size_t start, FoldBlock *block)
+{
+	const FoldPass *pass = sweep->pass;
+
+	TRY(read_block(sweep->folder, sweep->dtype, start, block->rows * block->columns));
+	block->data = sweep->folder->held;
+	block->given = pass->given != NULL ? (const Element *) pass->given + output : NULL;
+	if (pass->term != TERM_PLAIN || pass->skip_nan)
+		fold_terms(sweep, sweep->totals + output, *block);
+	else
+		sweep->kernel(sweep->totals + output, block);
+	return true;
+}
+
+/* Folds all the elements of `count` outputs that lie on the last kept axis. */
+static bool
+fold_neighbours(const Sweep *sweep, size_t output, size_t count)
+{
+	const Folder *folder = sweep->folder;
+	size_t base = (size_t) walk_offset(&folder->kept, folder->first + output);
+	size_t run = last_length(&folder->folded);
+	/* A block is one piece of the stream, so it has several rows only if they are whole. */
+	size_t most = folder->across						? STREAM_BLOCK
+				  : count == last_length(&folder->kept) ? STREAM_BLOCK / count
+														: 1;
+
+	for (size_t position = 0, taken = 0; position < folder->length; position += taken)
+	{
+		taken = LESSER(most, run - position % run);
+
+		FoldBlock block = {.rows = folder->across ? count : taken,
+						   .columns = folder->across ? taken : count,
+						   .position = position};
+
+		TRY(fold_block(sweep, output, base + (size_t) walk_offset(&folder->folded, position),
+					   &block));
+	}
+	return true;
+}
+
+static __attribute__((noinline)) bool
+fold_in_blocks(const Sweep *sweep)
+{
+	const Folder *folder = sweep->folder;
+	size_t run = last_length(&folder->kept);
+	size_t most =
+		folder->across ? GREATER(STREAM_BLOCK / last_length(&folder->folded), 1) : STREAM_BLOCK;
+
+	for (size_t done = 0, count = 0; done < folder->count; done += count)
+	{
+		count = LESSER(LESSER(most, folder->count - done), run - (folder->first + done) % run);
+		TRY(fold_neighbours(sweep, done, count));
+	}
+	return true;
+}
+
+bool
+fold_batch(Folder *folder, const FoldPass *pass, void *totals)
+{
+	const FoldKernels *kernels = folder->cx->host->kernels->folds;
+	const Tensor *tensor = &folder->stream->tensor;
+	bool fits_f32 = tensor->dtype == DT_f32 || dtype_size(tensor->dtype) <= 2;
+	DType dtype = pass->exact ? dtype_summed(tensor->dtype)
+				  : fits_f32 && pass->term == TERM_PLAIN && !pass->skip_nan ? DT_f32
+																			: DT_f64;
+	Sweep sweep = {folder, pass, dtype,
+				   (folder->across ? kernels->across : kernels->down)[pass->fold][dtype], totals};
+	Element neutral = neutral_total(pass->fold, dtype);
+
+	for (size_t i = 0; i < folder->count; i++)
+		sweep.totals[i] = neutral;
+	if (folder->length == 0)
+		return folder->first == 0 || context_continue(folder->cx);
+	if (tensor->count > STREAM_BLOCK || folder->kept.rank > 1 || folder->folded.rank > 1)
+		return fold_in_blocks(&sweep);
+
+	/* Most calls are on one short vector or matrix, which is one block. */
+	FoldBlock block = {.rows = folder->across ? folder->outputs : folder->length,
+					   .columns = folder->across ? folder->length : folder->outputs};
+
+	return fold_block(&sweep, 0, 0, &block);
+}

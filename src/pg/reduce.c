@@ -1,0 +1,111 @@
+/* Reductions within one tensor, to a SQL value or along axes. */
+#include "pg/arguments.h"
+#include "pg/fused.h"
+
+#include "core/reduce.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+
+/* An integer, an integer[], or the text of either, which is what an untyped parameter becomes. */
+static Shape
+axes_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+{
+	Oid type = argument_type(fcinfo, n);
+	Datum axes = PG_GETARG_DATUM(n);
+
+	if (type == TEXTOID)
+	{
+		char *given = TextDatumGetCString(axes);
+
+		type = strchr(given, '{') != NULL ? INT4ARRAYOID : INT4OID;
+		axes = OidInputFunctionCall(type == INT4OID ? F_INT4IN : F_ARRAY_IN, given, INT4OID, -1);
+	}
+	return type == INT4OID ? (Shape){1, {DatumGetInt32(axes)}} : shape_of_datum(cx, axes);
+}
+
+/* From argument `n` on, a function may have skip_nan, and after it ddof or p. */
+static inline Reduction
+reduction_arg(FunctionCallInfo fcinfo, Reducer reducer, int n)
+{
+	Reduction reduction = {reducer, n < PG_NARGS() && PG_GETARG_BOOL(n), 0, 0.5};
+
+	if (reducer == REDUCE_VAR || reducer == REDUCE_STD)
+		reduction.ddof = PG_GETARG_INT32(n + 1);
+	if (reducer == REDUCE_NORM)
+		reduction.parameter = PG_GETARG_FLOAT8(n + 1);
+	return reduction;
+}
+
+static Datum
+whole(FunctionCallInfo fcinfo, Reduction reduction)
+{
+	BEGIN_CALL(cx);
+	Stream stream = stream_arg(cx, fcinfo);
+	f64 value = 0;
+
+	CHECK(reduce_whole(cx, &stream, &reduction, &value));
+	if (reduction.reducer == REDUCE_ANY || reduction.reducer == REDUCE_ALL)
+		return end_call(cx, BoolGetDatum(value != 0));
+	return end_call(cx, reduction.reducer >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
+															: Float8GetDatum(value));
+}
+
+static Datum
+along(FunctionCallInfo fcinfo, Reduction reduction, int axes_at, bool keepdims)
+{
+	BEGIN_CALL(cx);
+	Stream stream = stream_arg(cx, fcinfo);
+	Shape axes = axes_arg(cx, fcinfo, axes_at);
+	Tensor result;
+
+	CHECK(reduce_along(cx, &stream, &reduction, &axes, keepdims, &result));
+	return tensor_result(cx, &result);
+}
+
+/* name(t, options) and name(t, axes, keepdims, options) */
+#define REDUCTION(name, reducer)                                                       \
+	ENTRY_POINT(tensor_##name)                                                         \
+	{                                                                                  \
+		return whole(fcinfo, reduction_arg(fcinfo, reducer, 1));                       \
+	}                                                                                  \
+	ENTRY_POINT(tensor_##name##_along)                                                 \
+	{                                                                                  \
+		return along(fcinfo, reduction_arg(fcinfo, reducer, 3), 1, PG_GETARG_BOOL(2)); \
+	}
+REDUCTION(reduce_sum, REDUCE_SUM)
+REDUCTION(reduce_prod, REDUCE_PROD)
+REDUCTION(reduce_mean, REDUCE_MEAN)
+REDUCTION(reduce_min, REDUCE_MIN)
+REDUCTION(reduce_max, REDUCE_MAX)
+REDUCTION(reduce_median, REDUCE_QUANTILE)
+REDUCTION(reduce_var, REDUCE_VAR)
+REDUCTION(reduce_std, REDUCE_STD)
+REDUCTION(norm, REDUCE_NORM)
+REDUCTION(reduce_logsumexp, REDUCE_LOGSUMEXP)
+REDUCTION(reduce_any, REDUCE_ANY)
+REDUCTION(reduce_all, REDUCE_ALL)
+REDUCTION(count_nonzero, REDUCE_NONZERO)
+REDUCTION(argmin, REDUCE_ARGMIN)
+REDUCTION(argmax, REDUCE_ARGMAX)
+
+/* reduce_quantile(t, q) and reduce_quantile(t, q, axis) */
+ENTRY_POINT(tensor_reduce_quantile)
+{
+	Reduction reduction = {.reducer = REDUCE_QUANTILE, .parameter = PG_GETARG_FLOAT8(1)};
+
+	return PG_NARGS() == 2 ? whole(fcinfo, reduction) : along(fcinfo, reduction, 2, false);
+}
+
+/* reduce_to_1d(t, axis, scale) */
+ENTRY_POINT(tensor_reduce_to_1d)
+{
+	BEGIN_CALL(cx);
+	Stream stream = stream_arg(cx, fcinfo);
+	Number scale = number_arg(cx, fcinfo, 2);
+	Tensor result;
+
+	CHECK(reduce_to_1d(cx, &stream, PG_GETARG_INT32(1), &scale, &result));
+	return tensor_result(cx, &result);
+}
