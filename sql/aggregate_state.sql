@@ -9,10 +9,8 @@ FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid
 WHERE proargtypes[0] = 'tensor'::regtype GROUP BY 1 ORDER BY 2;
 
 -- And what it does with them: a state from each shard travels as text, and is combined.
-CREATE AGGREGATE pg_temp.on_shard(tensor) (STYPE = tensor_state, SFUNC = tensor_state_add_moments);
-CREATE AGGREGATE pg_temp.merged(tensor_state) (STYPE = tensor_state, SFUNC = tensor_state_combine);
-SELECT around(tensor_state_var_samp(pg_temp.merged(state::text::tensor_state)), 9) AS variance
-FROM (SELECT pg_temp.on_shard('[1e15,0]'::tensor + i) FILTER (WHERE i < 12) AS state
+SELECT around(tensor_state_var_samp(tensor_state_merge(state::text::tensor_state)), 9) AS variance
+FROM (SELECT tensor_state_of_moments('[1e15,0]'::tensor + i) FILTER (WHERE i < 12) AS state
       FROM generate_series(1, 20) i GROUP BY i / 4) shards;
 
 -- A stored state, in the row or TOASTed, is never written to.
@@ -20,7 +18,7 @@ CREATE TEMP TABLE saved AS
 SELECT n, tensor_state_add_sum(NULL, tensor_ones(ARRAY[n])) AS state FROM unnest('{1,100,5000}'::int[]) n;
 SELECT n, tensor_state_sum(tensor_state_add_sum(state, tensor_ones(ARRAY[n]))) = tensor_full(ARRAY[n], 2) AS added,
        tensor_state_sum(tensor_state_combine(state, state)) = tensor_full(ARRAY[n], 2) AS combined,
-       (SELECT tensor_state_sum(pg_temp.merged(s)) FROM unnest(ARRAY[state, state]) s)
+       (SELECT tensor_state_sum(tensor_state_merge(s)) FROM unnest(ARRAY[state, state]) s)
            = tensor_full(ARRAY[n], 2) AS merged,
        tensor_state_sum(state) = tensor_ones(ARRAY[n]) AS untouched
 FROM saved ORDER BY n;
@@ -36,7 +34,7 @@ FROM saved WHERE n = 1;
 SELECT tensor_state_stddev_pop(state) FROM saved WHERE n = 1;
 SELECT tensor_state_add_nanmoments(state, '[1]') FROM saved WHERE n = 1;
 SELECT tensor_state_combine(state, tensor_state_add_moments(NULL, '[1]')) FROM saved WHERE n = 1;
-SELECT pg_temp.merged(state) FROM saved;
+SELECT tensor_state_merge(state) FROM saved;
 
 -- The text form is the binary form in base64.
 CREATE FUNCTION pg_temp.outcome(body bytea) RETURNS text LANGUAGE plpgsql AS $$

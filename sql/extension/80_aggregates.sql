@@ -20,10 +20,10 @@ CREATE TYPE tensor_state (
     INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = external);
 COMMENT ON TYPE tensor_state IS 'running state of an element-wise aggregate of tensors';
 
-@for TALLY in sum nansum min max nanmin nanmax moments nanmoments
---- adds a row to an aggregate state of kind {TALLY}
-CREATE FUNCTION tensor_state_add_{TALLY}(state tensor_state, t tensor) RETURNS tensor_state
-    COST 10 PURE(tensor_state_add_{TALLY});
+@for KIND in sum nansum min max nanmin nanmax moments nanmoments
+--- adds a row to an aggregate state of kind {KIND}
+CREATE FUNCTION tensor_state_add_{KIND}(state tensor_state, t tensor) RETURNS tensor_state
+    COST 10 PURE(tensor_state_add_{KIND});
 @end
 --- adds a row to an aggregate state of kind weighted
 CREATE FUNCTION tensor_state_add_weighted(state tensor_state, t tensor, weight float8)
@@ -49,6 +49,22 @@ CREATE AGGREGATE {A.1}(t tensor) (
 CREATE AGGREGATE weighted_avg(t tensor, weight float8) (
     STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_weighted,
     COMBINEFUNC = tensor_state_combine, FINALFUNC = tensor_state_weighted_avg, PARALLEL = SAFE);
+
+-- The two halves of those aggregates, for states that are stored or come from other servers.
+@for KIND in sum nansum min max nanmin nanmax moments nanmoments
+--- state of kind {KIND} for the rows
+CREATE AGGREGATE tensor_state_of_{KIND}(t tensor) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_{KIND},
+    COMBINEFUNC = tensor_state_combine, PARALLEL = SAFE);
+@end
+--- state of kind weighted for the rows
+CREATE AGGREGATE tensor_state_of_weighted(t tensor, weight float8) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_weighted,
+    COMBINEFUNC = tensor_state_combine, PARALLEL = SAFE);
+--- merges states of one kind
+CREATE AGGREGATE tensor_state_merge(state tensor_state) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_combine,
+    COMBINEFUNC = tensor_state_combine, PARALLEL = SAFE);
 
 @for A in agg:tensor_agg covariance:covariance
 --- merges two states of {A.2}
