@@ -40,6 +40,10 @@ join_array(FunctionCallInfo fcinfo, bool stacking)
 	ArrayType *array = PG_GETARG_ARRAYTYPE_P(0);
 	Join join = {.stacking = stacking, .given_axis = PG_GETARG_INT32(1)};
 
+	/* Some drivers take a list of vectors apart into such an array, of one number an item. */
+	CHECK(ARR_NDIM(array) <= 1 ||
+		  FAIL(cx, STATUS_PARAMETER, "the array of tensors must have one dimension, not %d",
+			   ARR_NDIM(array)));
 	visit_items(cx, array, &join, join_measure);
 	CHECK(join_allocate(cx, &join));
 	visit_items(cx, array, &join, join_append);

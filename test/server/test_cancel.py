@@ -16,6 +16,7 @@ from server.support import value
 
 LIMIT_SECONDS = 0.1
 TRIES = 8
+COLUMN = "tensor_zeros('{16777216,1}', 'int8')"
 
 
 def square(n, dtype):
@@ -34,6 +35,13 @@ OPERATIONS = {
     ),
     "broadcast power": ("tensor_linspace(1, 2, 8000)", "reshape(t, '{-1,1}') ^ t"),
     "fused chain": (square(2048, "float64"), "sin(" * 30 + "t" + ")" * 30),
+    "broadcast_to": ("'int8:[1,2]'::tensor", "broadcast_to(t, '{268435456,2}')"),
+    "tile": (COLUMN, "tile(t, 31)"),
+    "take": (COLUMN, "take(t, tensor_zeros('{31}', 'int8'), 1)"),
+    "take_along_axis": (COLUMN, "take_along_axis(t, tensor_zeros('{1,31}', 'int8'), 1)"),
+    "pad": (COLUMN, "pad(t, 1, 15, 15)"),
+    "unstack": ("'int8(536870912,0):[]'::tensor", "unstack(t)"),
+    "tensor_elements": (COLUMN, "tensor_elements(t)"),
     "random values": ("'[60000000]'::tensor", "tensor_randn(t::int[])"),
     "text output": ("tensor_random('{4194304}', 1, 'float16')", "t::text"),
     "text input": ("'float16:[' || repeat('1 ', 12000000) || ']'", "t::tensor"),
