@@ -3,7 +3,7 @@
 import pytest
 
 from oracle.generate import seeded
-from oracle.runner import Oracle
+from oracle.runner import EXTRA_SETTINGS, Oracle
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +11,9 @@ def oracle(server):
     """One connection serves every test, since a GPU context is slow to open."""
     with server.database() as connection:
         yield Oracle(connection)
+        if EXTRA_SETTINGS.get("tensor.gpu") == "force":
+            stats = dict(connection.execute("SELECT name, value FROM tensor_stats()").fetchall())
+            assert int(stats["gpu_offloads"]) > 0, "nothing ran on the GPU"
 
 
 @pytest.fixture

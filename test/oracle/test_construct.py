@@ -7,8 +7,19 @@ import numpy as np
 import pytest
 
 from oracle import generate
-from oracle.dtypes import BOOL, DTYPES, FLOAT64, FLOATS, INTEGERS, is_float, limits, ulp, widen
-from oracle.expect import Near, Refusal
+from oracle.dtypes import (
+    BOOL,
+    DTYPES,
+    FLOAT64,
+    FLOATS,
+    INTEGERS,
+    finfo,
+    is_float,
+    limits,
+    ulp,
+    widen,
+)
+from oracle.expect import Near, Refusal, within_ulps
 from oracle.generate import NUMBERS, choose, small
 from oracle.model import Number, astype
 from oracle.runner import Case, case
@@ -145,10 +156,37 @@ def test_random_values_have_their_distribution(oracle, dtype):
         assert (sample.dtype, sample.shape) == (dtype, (200, 200))
         return sample.astype(FLOAT64).ravel()
 
-    uniform, normal = drawn("tensor_random"), drawn("tensor_randn")
-    assert uniform.min() >= 0 and uniform.max() < 1
-    assert np.histogram(uniform, 8, (0, 1))[0] == pytest.approx(5000, abs=450)
+    flat, normal = drawn("tensor_random"), drawn("tensor_randn")
+    assert flat.min() >= 0 and flat.max() < 1
+    assert np.histogram(flat, 8, (0, 1))[0] == pytest.approx(5000, abs=450)
     quantiles = np.quantile(normal, [0.02275, 0.15866, 0.5, 0.84134, 0.97725])
     assert quantiles == pytest.approx([-2, -1, 0, 1, 2], abs=0.08)
-    for sample in (uniform, normal):
+    for sample in (flat, normal):
         assert abs(np.corrcoef(sample[1:], sample[:-1])[0, 1]) < 0.03
+
+
+def splitmix64(seed, count):
+    state = np.uint64(seed % 2**64) + np.arange(1, count + 1, dtype="u8") * 0x9E3779B97F4A7C15
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        state = (state ^ state >> shift) * factor
+    return state
+
+
+def uniform(seed, count, dtype):
+    bits = finfo(dtype).nmant + 1
+    return ((splitmix64(seed, count) >> 64 - bits) / 2.0**bits).astype(dtype)
+
+
+def polar_normal(seed, count, dtype):
+    points = 2 * widen(uniform(seed, 4 * count, FLOAT64)).reshape(-1, 2) - 1
+    squares = (points.astype(FLOAT64) ** 2).sum(axis=1, keepdims=True)
+    inside = squares[:, 0] < 1
+    values = points[inside] * np.sqrt(-2 * np.log(widen(squares[inside])) / squares[inside])
+    return within_ulps(dtype, values.ravel()[:count], 4)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_a_seed_gives_the_stream_of_the_named_generator(oracle, dtype):
+    for function, model in (("tensor_random", uniform), ("tensor_randn", polar_normal)):
+        cases = [Case((Number("int8", s),), model(s, 1025, dtype)) for s in (0, 42, -1, 2**62)]
+        oracle.check(f"{function}('{{{{1025}}}}', {{}}, dtype => '{dtype}')", cases)

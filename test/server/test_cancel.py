@@ -28,7 +28,7 @@ OPERATIONS = {
     "float32 product": (square(4096, "float32"), "matmul(t, t)"),
     "float64 product": ("tensor_ones('{10000,1024}')", "0.5 * matmul(transpose(t), t)"),
     "float16 product": (square(4096, "float16"), "linear(t, t)"),
-    "integer product": (square(2048, "int64"), "matmul(t, t)"),
+    "integer product": (square(3500, "int32"), "matmul(t, t)"),
     "batched product": (
         "tensor_ones('{400,1,128,128}', 'float32')",
         "matmul(t, tensor_ones('{16,128,128}', 'float32'))",
