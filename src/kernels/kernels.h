@@ -40,6 +40,7 @@ typedef struct ProductKernels
 	X(struct AccumulatorKernels, accumulators, level) \
 	X(struct FoldKernels, folds, level)               \
 	X(LayoutKernels, layout, level)                   \
+	X(struct DistanceKernels, distances, level)       \
 	X(ProductKernels, products, level)
 
 #define KERNEL_GROUP_MEMBER(type, name, level) const type *name;

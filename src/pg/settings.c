@@ -4,6 +4,8 @@
 #include "pg/fuse_plan.h"
 #include "pg/operand_cache.h"
 
+#include "core/lapack.h"
+
 #include "utils/guc.h"
 #include "utils/plancache.h"
 
@@ -13,6 +15,7 @@ PG_MODULE_MAGIC;
 
 Statistics statistics;
 bool fusion_enabled = true;
+int lapack_limit = 2048;
 
 static int simd_choice;
 static const struct config_enum_entry simd_choices[] = {
@@ -70,6 +73,10 @@ _PG_init(void)
 							"Sets the memory for operands that repeat from row to row.", NULL,
 							&operand_cache_limit, 256 * 1024, 0, MAX_KILOBYTES, PGC_USERSET,
 							GUC_UNIT_KB, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"tensor.lapack_limit", "Sets the side of the largest square matrix to solve or decompose.",
+		"That work cannot be canceled. Other shapes may take as much of it.", &lapack_limit, 2048,
+		1, MAX_LAPACK_LIMIT, PGC_SUSET, 0, NULL, NULL, NULL);
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("tensor");
 #else

@@ -11,3 +11,4 @@ typedef struct Statistics
 
 extern Statistics statistics;
 extern bool fusion_enabled;
+extern int lapack_limit;

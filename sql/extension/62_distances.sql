@@ -1,0 +1,28 @@
+-- Distances and similarities, spelled as pgvector spells them.
+
+--- Euclidean distance
+CREATE FUNCTION l2_distance(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_l2_distance);
+--- sum of absolute differences
+CREATE FUNCTION l1_distance(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_l1_distance);
+--- one minus the cosine of the angle, or NaN if a norm is 0
+CREATE FUNCTION cosine_distance(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_cosine_distance);
+--- sum of products
+CREATE FUNCTION inner_product(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_inner_product);
+--- the inner product negated, so that the most similar sorts first
+CREATE FUNCTION tensor_negative_inner_product(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_negative_inner_product);
+
+@for D in <->:l2_distance <+>:l1_distance <=>:cosine_distance <#>:tensor_negative_inner_product
+CREATE OPERATOR {D.1} (LEFTARG = tensor, RIGHTARG = tensor, FUNCTION = {D.2}, COMMUTATOR = {D.1});
+@end
+
+--- the l2, l1 or cosine distance from each row of a to each row of b
+CREATE FUNCTION pairwise_distance(a tensor, b tensor, metric text DEFAULT 'l2') RETURNS tensor
+    STRICT COST 100 PURE(tensor_pairwise_distance);
+--- the sum, over the query's rows, of the best inner product with a row of the document
+CREATE FUNCTION maxsim(query tensor, document tensor) RETURNS float8
+    STRICT COST 1000 PURE(tensor_maxsim);

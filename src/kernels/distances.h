@@ -1,0 +1,32 @@
+/* The sums that distances are made of. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+/* No sum of this many terms of 8-bit integers overflows an int32. */
+#define DISTANCE_BLOCK 2048
+
+typedef enum Metric
+{
+	METRIC_INNER,  /* the sum of a * b */
+	METRIC_COSINE, /* the same, and the sum of a * a */
+	METRIC_L2,	   /* the sum of (a - b) ^ 2 */
+	METRIC_L1,	   /* the sum of |a - b| */
+	METRIC_COUNT
+} Metric;
+
+typedef struct DistanceSums
+{
+	f64 terms;
+	f64 squares;
+} DistanceSums;
+
+/* For at most DISTANCE_BLOCK elements. The sums depend on the values alone, not on their dtypes. */
+typedef DistanceSums (*DistanceKernel)(const void *a, const void *b, size_t count);
+
+/* By the dtype of `a`. Floats and 8-bit integers have kernels, and the rest NULL. */
+typedef struct DistanceKernels
+{
+	DistanceKernel with_same[DTYPE_COUNT][METRIC_COUNT];
+	DistanceKernel with_f64[DTYPE_COUNT][METRIC_COUNT];
+} DistanceKernels;

@@ -1,0 +1,94 @@
+/* Distances and similarities. */
+#include "pg/operand_cache.h"
+
+#include "core/distance.h"
+
+/* A call site with two tensor arguments, either of which may be the same for every row. */
+typedef struct PairSite
+{
+	Operand operands[2];
+	KnownSquares known;
+	OperandCache caches[2];
+} PairSite;
+
+static inline PairSite *
+fetch_pair(Context *cx, FunctionCallInfo fcinfo)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+	PairSite *site = function->fn_extra;
+
+	if (unlikely(site == NULL))
+	{
+		site = MemoryContextAllocZero(function->fn_mcxt, sizeof(PairSite));
+		for (int n = 0; n < 2; n++)
+			operand_cache_start(&site->caches[n], fcinfo, n, function->fn_mcxt);
+		function->fn_extra = site;
+	}
+	for (int n = 0; n < 2; n++)
+		operand_cache_fetch(cx, &site->caches[n], PG_GETARG_DATUM(n), &site->operands[n]);
+	return site;
+}
+
+static float8
+distance_of_arguments(FunctionCallInfo fcinfo, Metric metric)
+{
+	BEGIN_CALL(cx);
+	PairSite *site = fetch_pair(cx, fcinfo);
+	float8 distance = 0;
+
+	CHECK(distance_between(cx, metric, &site->operands[0], &site->operands[1], &site->known,
+						   &distance));
+	context_release(cx, 0);
+	return distance;
+}
+
+ENTRY_POINT(tensor_l2_distance)
+{
+	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_L2));
+}
+
+ENTRY_POINT(tensor_l1_distance)
+{
+	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_L1));
+}
+
+ENTRY_POINT(tensor_cosine_distance)
+{
+	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_COSINE));
+}
+
+ENTRY_POINT(tensor_inner_product)
+{
+	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_INNER));
+}
+
+/* Subtracting, unlike negating, never gives -0. */
+ENTRY_POINT(tensor_negative_inner_product)
+{
+	PG_RETURN_FLOAT8(0 - distance_of_arguments(fcinfo, METRIC_INNER));
+}
+
+ENTRY_POINT(tensor_pairwise_distance)
+{
+	BEGIN_CALL(cx);
+	text *name = PG_GETARG_TEXT_PP(2);
+	Metric metric = METRIC_L2;
+	Tensor result;
+
+	CHECK(metric_parse(cx, VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name), &metric));
+
+	const Operand *pair = fetch_pair(cx, fcinfo)->operands;
+
+	CHECK(distance_pairwise(cx, metric, &pair[0].tensor, &pair[1].tensor, &result));
+	return tensor_result(cx, &result);
+}
+
+ENTRY_POINT(tensor_maxsim)
+{
+	BEGIN_CALL(cx);
+	const Operand *pair = fetch_pair(cx, fcinfo)->operands;
+	float8 score = 0;
+
+	CHECK(distance_maxsim(cx, &pair[0].tensor, &pair[1].tensor, &score));
+	return end_call(cx, Float8GetDatum(score));
+}
