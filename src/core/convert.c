@@ -22,6 +22,13 @@ cast_error(Context *cx, unsigned faults, CastMode mode, const char *text, DType 
 }
 
 bool
+fail_overflow(Context *cx, const char *what, DType dtype)
+{
+	error_set(cx, STATUS_RANGE, "%s is out of range for %s", what, dtype_name(dtype));
+	return FAIL_HINT(cx, "Convert to a wider dtype first, with astype().");
+}
+
+bool
 convert_elements(Context *cx, void *out, DType to, const void *in, DType from, size_t count,
 				 CastMode mode)
 {

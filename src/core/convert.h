@@ -15,6 +15,9 @@ typedef enum CastMode
 /* Sets the error for `value`, printed as `text`, having gone to `dtype` with these faults. */
 void cast_error(Context *cx, unsigned faults, CastMode mode, const char *text, DType dtype);
 
+/* The error for a sum, product or difference of integers that does not fit. */
+bool fail_overflow(Context *cx, const char *what, DType dtype);
+
 /* The error names the first element that is refused. */
 bool convert_elements(Context *cx, void *out, DType to, const void *in, DType from, size_t count,
 					  CastMode mode);

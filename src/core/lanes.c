@@ -75,10 +75,3 @@ tensor_axes_to_end(Context *cx, const Tensor *source, AxisSet *axes, Tensor *res
 	*result = *source;
 	return in_order || permute(cx, source, &order, result);
 }
-
-bool
-fail_overflow(Context *cx, const char *what, DType dtype)
-{
-	error_set(cx, STATUS_RANGE, "%s is out of range for %s", what, dtype_name(dtype));
-	return FAIL_HINT(cx, "Convert to a wider dtype first, with astype().");
-}

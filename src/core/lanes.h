@@ -24,6 +24,3 @@ bool lanes_close(Context *cx, const Lanes *lanes, Tensor *result);
 
 /* Makes `axes` the last axes, keeping their order, and updates the set. Copies only if it must. */
 bool tensor_axes_to_end(Context *cx, const Tensor *source, AxisSet *axes, Tensor *result);
-
-/* The error for a sum, product or difference of integers that does not fit. */
-bool fail_overflow(Context *cx, const char *what, DType dtype);

@@ -1,6 +1,7 @@
 /* Running sums, running products and differences along an axis. */
 #include "core/running.h"
 
+#include "core/convert.h"
 #include "core/lanes.h"
 
 #define RUN_INTEGERS(T)                                                             \
