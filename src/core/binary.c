@@ -56,6 +56,25 @@ binary_read(Context *cx, const u8 *data, size_t size, Tensor *result)
 }
 
 bool
+binary_read_raw(Context *cx, const u8 *data, size_t size, DType dtype, const Shape *wanted,
+				Tensor *result)
+{
+	Shape flat = {0};
+	Shape shape;
+
+	if (size % dtype_size(dtype) != 0)
+		return FAIL(cx, STATUS_BAD_BINARY, "%zu bytes are not a whole number of %s elements", size,
+					dtype_name(dtype));
+	TRY(shape_append(cx, &flat, (i64) (size / dtype_size(dtype))));
+	if (!shape_resolve(cx, &flat, wanted, &shape))
+		return cx->error.status == STATUS_DATA &&
+			   FAIL(cx, STATUS_BAD_BINARY, "%zu bytes do not match shape %s of %s", size,
+					shape_text(wanted).text, dtype_name(dtype));
+	TRY(tensor_from_data(cx, dtype, &shape, data, result));
+	return binary_check_elements(cx, result, STATUS_BAD_BINARY);
+}
+
+bool
 binary_check_elements(Context *cx, const Tensor *tensor, Status status)
 {
 	const u8 *bytes = tensor->data;

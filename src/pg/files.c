@@ -1,0 +1,116 @@
+/* Tensors to and from bytea: raw elements, npy files and safetensors files. */
+#include "pg/arguments.h"
+#include "pg/rows.h"
+
+#include "core/binary.h"
+#include "core/npy.h"
+#include "core/safetensors.h"
+
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+
+typedef struct Bytes
+{
+	const u8 *data;
+	size_t size;
+} Bytes;
+
+static Bytes
+bytes_arg(FunctionCallInfo fcinfo, int n)
+{
+	bytea *value = PG_GETARG_BYTEA_PP(n);
+
+	return (Bytes){(const u8 *) VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+}
+
+static Datum
+bytes_result(Context *cx, const char *header, size_t header_size, const Tensor *tensor)
+{
+	size_t size = VARHDRSZ + header_size + tensor_bytes(tensor);
+	bytea *bytes = context_allocate(cx, size);
+
+	CHECK(bytes != NULL);
+	SET_VARSIZE(bytes, size);
+	memcpy(VARDATA(bytes), header, header_size);
+	CHECK(context_copy(cx, VARDATA(bytes) + header_size, tensor->data, tensor_bytes(tensor)));
+	context_keep(cx, bytes);
+	return end_call(cx, PointerGetDatum(bytes));
+}
+
+ENTRY_POINT(tensor_to_bytes)
+{
+	BEGIN_CALL(cx);
+	Tensor tensor = tensor_arg(cx, fcinfo, 0);
+
+	return bytes_result(cx, "", 0, &tensor);
+}
+
+ENTRY_POINT(tensor_from_bytes)
+{
+	if (has_null_among_first(fcinfo, 2))
+		PG_RETURN_NULL();
+
+	BEGIN_CALL(cx);
+	DType dtype = dtype_arg(cx, fcinfo, 1, DT_NONE);
+	Shape shape = PG_ARGISNULL(2) ? (Shape){1, {-1}} : shape_arg(cx, fcinfo, 2);
+	Bytes bytes = bytes_arg(fcinfo, 0);
+	Tensor result;
+
+	CHECK(binary_read_raw(cx, bytes.data, bytes.size, dtype, &shape, &result));
+	return tensor_result(cx, &result);
+}
+
+ENTRY_POINT(tensor_to_npy)
+{
+	BEGIN_CALL(cx);
+	Tensor tensor = tensor_arg(cx, fcinfo, 0);
+	NpyFile file;
+
+	CHECK(npy_write(cx, &tensor, &file));
+	return bytes_result(cx, file.header, file.header_size, &file.tensor);
+}
+
+ENTRY_POINT(tensor_from_npy)
+{
+	BEGIN_CALL(cx);
+	Bytes file = bytes_arg(fcinfo, 0);
+	Tensor result;
+
+	CHECK(npy_read(cx, file.data, file.size, &result));
+	return tensor_result(cx, &result);
+}
+
+/* The name in the database's encoding. */
+static Datum
+name_datum(Context *cx, const NamedTensor *entry)
+{
+	int length = (int) entry->name_length;
+
+	CHECK(pg_verify_mbstr(PG_UTF8, entry->name, length, true) ||
+		  FAIL(cx, STATUS_BAD_BINARY, "invalid safetensors file: the name \"%s\" is not UTF-8",
+			   excerpt(entry->name, entry->name_length).text));
+	return CStringGetTextDatum(pg_any_to_server(pnstrdup(entry->name, length), length, PG_UTF8));
+}
+
+ENTRY_POINT(tensor_from_safetensors)
+{
+	BEGIN_CALL(cx);
+	ReturnSetInfo *rows = rows_start(fcinfo);
+	Bytes file = bytes_arg(fcinfo, 0);
+	NamedTensor *entries = NULL;
+	size_t count = 0;
+
+	CHECK(safetensors_list(cx, file.data, file.size, &entries, &count));
+	for (size_t i = 0; i < count; i++)
+	{
+		Tensor tensor;
+
+		CHECK(safetensors_load(cx, &entries[i], &tensor));
+
+		Datum values[] = {name_datum(cx, &entries[i]), tensor_datum(cx, &tensor)};
+
+		rows_add(rows, values);
+		pfree(DatumGetPointer(values[1]));
+	}
+	return end_call(cx, (Datum) 0);
+}
