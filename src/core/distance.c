@@ -181,7 +181,7 @@ needs_scaling(f64 squares)
 	return squares < LEAST_SAFE || squares > GREATEST_SAFE;
 }
 
-static inline bool
+static inline __attribute__((always_inline)) bool
 measure(const Ruler *ruler, Vector a, Vector b, f64 b_squares, f64 *distance)
 {
 	DistanceSums sums;

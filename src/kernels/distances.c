@@ -68,6 +68,20 @@ load_vector(const void *data, DType dtype, size_t i)
 #endif
 }
 
+/* The square of a narrower dtype is exact, so fusing changes no bit, and it spares the adders. */
+SCALAR f64_vector
+add_square(f64_vector sum, f64_vector x, DType dtype)
+{
+#if defined(__AVX512F__)
+	if (dtype != DT_f64)
+		return _mm512_fmadd_pd(x, x, sum);
+#elif defined(__AVX2__)
+	if (dtype != DT_f64)
+		return _mm256_fmadd_pd(x, x, sum);
+#endif
+	return sum + x * x;
+}
+
 /* Adds the upper half of the partial sums to the lower, until one is left. */
 SCALAR f64
 fold(f64_vector *partial)
@@ -113,7 +127,7 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 
 			terms[v] += f64_vector_term(metric, x, y);
 			if (metric == METRIC_COSINE)
-				squares[v] += x * x;
+				squares[v] = add_square(squares[v], x, a_dtype);
 		}
 
 	DistanceSums sums = {fold(terms), metric == METRIC_COSINE ? fold(squares) : 0};
