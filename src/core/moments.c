@@ -80,10 +80,13 @@ batch_moments(Folder *folder, bool skip_nan, i32 ddof, f64 *means, f64 *variance
 	bool may_be_equal = false;
 
 	TRY(means_and_counts(folder, skip_nan, means, counts));
+
+	size_t batch = folder->count;
+
 	TRY(fold_batch(folder, &deviations, variances));
 
 	/* A spread that the mean's own rounding could explain is worth two more passes. */
-	for (size_t i = 0; i < folder->count; i++)
+	for (size_t i = 0; i < batch; i++)
 	{
 		f64 drift = counts[i] * DBL_EPSILON * means[i];
 
@@ -92,7 +95,7 @@ batch_moments(Folder *folder, bool skip_nan, i32 ddof, f64 *means, f64 *variance
 	if (may_be_equal)
 		TRY(settle_equal_values(folder, skip_nan, means, variances));
 
-	for (size_t i = 0; i < folder->count; i++)
+	for (size_t i = 0; i < batch; i++)
 		variances[i] = counts[i] > ddof ? variances[i] / (counts[i] - ddof)
 					   : skip_nan		? NAN
 										: variances[i] * INFINITY;

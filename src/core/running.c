@@ -100,7 +100,7 @@ tensor_diff(Context *cx, const Tensor *source, i32 axis, Tensor *result)
 	size_t inner = shape_span(&shape, along + 1, shape.rank);
 	size_t run = inner * (size_t) shape.lengths[along];
 
-	for (size_t done = 0, count = 0; done < result->count; done += count)
+	for (size_t done = 0, count = 0; run > 0 && done < result->count; done += count)
 	{
 		size_t start = done + done / run * inner;
 

@@ -58,7 +58,7 @@ OF_T(find)(const T *row, SIGNED count, T wanted)
 
 	for (SIGNED i = 0; i < count; i++)
 	{
-		SIGNED here = (row[i] == wanted) | (row[i] != row[i]) ? i : count;
+		SIGNED here = ((row[i] == wanted) | (row[i] != row[i])) ? i : count;
 
 		first = LESSER(first, here);
 	}
@@ -122,11 +122,11 @@ OF_T(down)(Fold fold, f64 *totals, FoldBlock block)
 SCALAR void
 OF_T(rescale_row)(T *out, const T *in, size_t count, f64 shift, f64 divisor)
 {
-	f64 reciprocal = 1 / divisor;
+	f64 factor = sizeof(T) == 4 ? 1 / divisor : divisor;
 
 	INDEPENDENT
 	for (size_t i = 0; i < count; i++)
-		out[i] = sizeof(T) == 4 ? (in[i] - shift) * reciprocal : (in[i] - shift) / divisor;
+		out[i] = sizeof(T) == 4 ? (in[i] - shift) * factor : (in[i] - shift) / factor;
 }
 
 static void

@@ -62,11 +62,11 @@ fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
 		case FOLD_PRODUCT:
 			return total * x;
 		case FOLD_MIN:
-			return (x < total) | (x != x) ? x : total;
+			return ((x < total) | (x != x)) ? x : total;
 		case FOLD_MAX:
-			return (x > total) | (x != x) ? x : total;
+			return ((x > total) | (x != x)) ? x : total;
 		case FOLD_FIND:
-			return ((x == given) | (x != x)) & (position < total) ? position : total;
+			return (((x == given) | (x != x)) & (position < total)) ? position : total;
 		case FOLD_NONZERO:
 			return total + (x != 0 ? 1.0 : 0.0);
 		case FOLD_PRESENT:
