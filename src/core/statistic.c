@@ -2,6 +2,7 @@
 #include "core/statistic.h"
 
 #include "core/convert.h"
+#include "core/fold.h"
 
 #define BLOCK 1024
 
@@ -27,11 +28,7 @@ static const Recipe recipes[] = {STATISTIC_TABLE(RECIPE)};
 static DType
 result_dtype(Measure measure, DType rows)
 {
-	if (measure != TOTAL)
-		return measure == EXTREME ? rows : dtype_real(rows);
-	if (dtype_is_float(rows))
-		return dtype_computed_in(rows);
-	return dtype_class(rows) == CLASS_UNSIGNED ? DT_u64 : DT_i64;
+	return measure == TOTAL ? dtype_summed(rows) : measure == EXTREME ? rows : dtype_real(rows);
 }
 
 static bool

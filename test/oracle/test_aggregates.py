@@ -157,7 +157,9 @@ def test_many_drifting_rows_with_a_large_mean(oracle, rng, count):
     """The counts lie around the sizes of covariance's blocks."""
     rows = 1e12 + rng.normal(size=(count, 7)) @ rng.normal(size=(7, 7)) + np.arange(count)[:, None]
     query = "SELECT covariance(t), variance(t), avg(t) FROM unnest(%b) t"
-    matrix, variance, average = oracle.connection.execute(query, [list(rows)], binary=True).fetchone()
+    matrix, variance, average = oracle.connection.execute(
+        query, [list(rows)], binary=True
+    ).fetchone()
     expected = np.cov(rows - rows[0], rowvar=False)
     np.testing.assert_allclose(matrix, expected, rtol=0, atol=1e-13 * expected.max())
     np.testing.assert_array_equal(matrix, matrix.T)

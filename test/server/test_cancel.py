@@ -48,6 +48,7 @@ OPERATIONS = {
     "argsort": ("tensor_random('{8000000}', 1)", "argsort(t)"),
     "median": (COLUMN, "reduce_median(t, 1)"),
     "bucketize": ("tensor_random('{3000000}', 1)", "bucketize(t, tensor_linspace(0, 1, 4000000))"),
+    "covariance": ("tensor_ones('{4096}')", "covariance(t) FROM generate_series(1, 2000)"),
     "random values": ("'[60000000]'::tensor", "tensor_randn(t::int[])"),
     "text output": ("tensor_random('{4194304}', 1, 'float16')", "t::text"),
     "text input": ("'float16:[' || repeat('1 ', 12000000) || ']'", "t::tensor"),
