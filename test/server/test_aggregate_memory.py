@@ -1,0 +1,33 @@
+"""An aggregate's memory does not grow with its rows, nor a window's with its frames."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+# In a select list, generate_series needs no tuplestore.
+ROWS = (
+    "(SELECT generate_series(1, {}) AS i) s, CAST(tensor_ones('{{64}}') * i AS tensor(float32)) t"
+)
+
+
+def peak_kilobytes(db, query):
+    db.execute(query)
+    status = Path(f"/proc/{db.info.backend_pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT avg(t), nanmax(t), stddev(t), weighted_avg(t, i), covariance(t) FROM {}",
+        "SELECT count(a), count(b) FROM (SELECT stddev(t) OVER w AS a, tensor_agg(t) OVER w AS b"
+        " FROM {} WINDOW w AS (ROWS 2 PRECEDING)) frames",
+    ],
+    ids=["plain", "window"],
+)
+def test_memory_is_flat(db, query):
+    db.execute("SET jit = off; SET work_mem = '64kB'")
+    few, many = (peak_kilobytes(db, query.format(ROWS.format(n))) for n in (1000, 100_000))
+    # The rows alone are 25 MB.
+    assert many - few < 2000
