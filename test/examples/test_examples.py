@@ -1,0 +1,174 @@
+"""Runs each file of examples/ with psql, and holds its results to scikit-learn's or NumPy's."""
+
+import io
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import datasets
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, normalize
+
+from harness.installation import ROOT
+from oracle import codec
+
+EXAMPLES = ROOT / "examples"
+DIGITS = datasets.load_digits()
+WINE = datasets.load_wine(as_frame=True).frame
+
+
+class Results:
+    """What the examples left in the database. They share one, as they would for a reader."""
+
+    def __init__(self, server, connection):
+        self.server = server
+        self.connection = connection
+        codec.register(connection)
+
+    def psql(self, *arguments, **options):
+        return self.server.psql(*arguments, dbname=self.connection.info.dbname, **options)
+
+    def row(self, query):
+        return self.connection.execute(query, binary=True).fetchone()
+
+    def columns(self, query):
+        rows = self.connection.execute(query, binary=True).fetchall()
+        return [np.array(column) for column in zip(*rows, strict=True)]
+
+
+@pytest.fixture(scope="module")
+def loaded(server, module_db):
+    results = Results(server, module_db)
+    results.psql(input=subprocess.check_output([sys.executable, EXAMPLES / "load.py"], text=True))
+    return results
+
+
+@pytest.fixture
+def example(request, loaded):
+    """Runs the file that the test is named for."""
+    loaded.psql("--file", EXAMPLES / f"{request.node.name.removeprefix('test_')}.sql")
+    return loaded
+
+
+def test_every_example_has_a_test_and_a_line_in_the_index():
+    index = (EXAMPLES / "README.md").read_text()
+    for path in EXAMPLES.glob("*.sql"):
+        assert f"test_{path.stem}" in globals()
+        assert f"({path.name})" in index
+
+
+def test_1_features(example):
+    measured = WINE[["malic_acid", "magnesium", "hue", "proline"]].to_numpy(copy=True)
+    measured[::7, 1] = measured[::11, 2] = np.nan
+    numbers = make_pipeline(StandardScaler(), SimpleImputer()).fit_transform(measured)
+    categories = OneHotEncoder().fit_transform(WINE[["target"]]).toarray()
+
+    x, y = (np.load(io.BytesIO(value)) for value in example.row("TABLE exported"))
+    assert x.dtype == np.float32
+    assert_allclose(x, np.hstack([numbers, categories]), atol=1e-6)
+    assert_array_equal(y, WINE["alcohol"])
+
+
+def test_2_k_means(example):
+    expected = KMeans(10, init=DIGITS.data[:10], n_init=1, tol=0).fit(DIGITS.data)
+    assert_allclose(
+        *example.row("SELECT centres FROM k_means"), expected.cluster_centers_, atol=1e-5
+    )
+    assert_array_equal(
+        *example.columns("SELECT cluster FROM clustered ORDER BY id"), expected.labels_
+    )
+
+
+def test_3_pca(example):
+    pca = PCA(10, svd_solver="full").fit(DIGITS.data)
+    components, explained = example.row("SELECT components, explained FROM pca")
+    assert_allclose(components, pca.components_, atol=1e-4)
+    assert_allclose(explained, pca.explained_variance_ratio_, rtol=1e-5)
+
+    query = "SELECT coordinates, error FROM projected JOIN reconstruction USING (id) ORDER BY id"
+    coordinates, errors = example.columns(query)
+    expected = pca.transform(DIGITS.data)
+    assert_allclose(coordinates, expected, atol=2e-3)
+    residuals = DIGITS.data - pca.inverse_transform(expected)
+    assert_allclose(errors, np.linalg.norm(residuals, axis=1), atol=1e-3)
+
+
+def test_4_logistic_regression(example):
+    x, y = datasets.load_breast_cancer(return_X_y=True)
+    training = np.arange(len(y)) % 5 != 0
+    regression = LogisticRegression(C=1 / (0.05 * training.sum()), tol=1e-10)
+    fitted = make_pipeline(StandardScaler(), regression).fit(x[training], y[training])
+
+    weights, bias = example.row("TABLE model")
+    assert_allclose(weights, regression.coef_[0], atol=1e-4)
+    assert_allclose(bias, regression.intercept_[0], atol=1e-4)
+    (probabilities,) = example.columns("SELECT probability FROM predictions ORDER BY id")
+    assert_allclose(probabilities, fitted.predict_proba(x)[:, 1], atol=1e-4)
+
+
+def test_5_inference(example):
+    network = runpy.run_path(EXAMPLES / "load.py")["trained_network"]()
+    query = "SELECT probabilities, guess FROM scored JOIN classified USING (id) ORDER BY id"
+    probabilities, guesses = example.columns(query)
+    assert_allclose(probabilities, network.predict_proba(DIGITS.data / 16), atol=1e-5)
+    assert_array_equal(guesses, network.predict(DIGITS.data / 16))
+    assert np.mean(guesses[1200:] == DIGITS.target[1200:]) > 0.9
+
+
+def test_6_pooling_and_rerank(example):
+    texts = [normalize(image.T[image.sum(0) > 8]) for image in DIGITS.images]
+    pooled = np.array([tokens.mean(0) for tokens in texts])
+    assert_allclose(*example.columns("SELECT pooled FROM documents ORDER BY id"), pooled, atol=1e-6)
+
+    distances = 1 - normalize(pooled) @ normalize(pooled)[4]
+    ids, scores = example.columns("SELECT id, score FROM results")
+    assert set(ids) == set(np.argsort(distances)[1:101])
+    assert_allclose(scores, [(texts[4] @ texts[i].T).max(1).sum() for i in ids], rtol=1e-6)
+
+
+def test_7_embeddings(example):
+    query = "SELECT embedding, code FROM embeddings JOIN codes USING (id) ORDER BY id"
+    embeddings, codes = example.columns(query)
+    expected = normalize(PCA(svd_solver="full").fit_transform(DIGITS.data))
+    assert_allclose(embeddings[:, :24], expected[:, :24], atol=1e-4)
+
+    weights = 2 ** (np.arange(len(embeddings)) / 500)
+    means = [np.average(embeddings, 0, weights * (DIGITS.target == label)) for label in range(10)]
+    assert_allclose(*example.columns("SELECT taste FROM profiles ORDER BY label"), means, atol=1e-6)
+
+    assert codes.dtype == np.int8
+    assert_allclose(codes, 127 * normalize(embeddings[:, :24]), rtol=0, atol=0.5001)
+
+    def neighbours(vectors, i):
+        order = np.argsort(-(vectors.astype(np.float64) @ vectors[i]), kind="stable")
+        return set(order[order != i][:10])
+
+    found = [len(neighbours(embeddings, i) & neighbours(codes, i)) for i in range(20)]
+    assert_array_equal(*example.columns("SELECT found FROM recall ORDER BY id"), found)
+    assert np.mean(found) > 8
+
+
+def test_8_rolling_windows(example):
+    x = WINE[["alcohol", "flavanoids", "color_intensity", "proline"]]
+    recent, past = x.rolling(5, min_periods=1), x.shift().rolling(20, min_periods=2)
+    expected = {
+        "change": x.diff(),
+        "mean": recent.mean(),
+        "spread": recent.max() - recent.min(),
+        "z_score": (x - past.mean()) / past.std(),
+    }
+    for name, frame in expected.items():
+        query = f"SELECT id, {name} FROM rolling WHERE {name} IS NOT NULL ORDER BY id"
+        ids, values = example.columns(query)
+        assert_array_equal(ids, frame.dropna().index)
+        assert_allclose(values, frame.dropna(), atol=1e-9)
+
+    assert_array_equal(*example.row("SELECT history FROM rolling WHERE id = 100"), x[96:101])
+    assert_allclose(*example.row("TABLE smoothed"), recent.mean()["alcohol"][4:])
