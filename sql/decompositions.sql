@@ -23,7 +23,7 @@ SELECT * FROM svd('float64(3,0):[]');
 -- Mixed units are not singularity, and a determinant overflows only if it must.
 SELECT allclose(solve('[[1e-100,0],[0,1e100]]', '[1e-100,1e100]'), '[1,1]'::tensor);
 SELECT round(det('[[1e200,0,0,0],[0,1e200,0,0],[0,0,1e-200,0],[0,0,0,1e-200]]')),
-    det('[[1e200,0],[0,-1e200]]');
+    det('[[1e200,0],[0,-1e200]]'), round(det('[[1e200,1e-200],[1e200,2e-200]]'));
 
 -- No answer.
 SELECT inv('[[1,2],[2,4]]');

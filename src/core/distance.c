@@ -6,6 +6,7 @@
 /* Between these, a sum of squares lost nothing to underflow, and two of them can be multiplied. */
 #define LEAST_SAFE 0x1p-500
 #define GREATEST_SAFE 0x1p500
+#define GRID_STEP 64
 
 typedef struct Vector
 {
@@ -105,7 +106,7 @@ sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, Distanc
 	return true;
 }
 
-/* What measure() needs to know of its second vector. */
+/* What finish() needs to know of the second vector. */
 static bool
 sum_squares(const Ruler *ruler, Vector vector, f64 *squares)
 {
@@ -181,27 +182,25 @@ needs_scaling(f64 squares)
 	return squares < LEAST_SAFE || squares > GREATEST_SAFE;
 }
 
-static inline __attribute__((always_inline)) bool
-measure(const Ruler *ruler, Vector a, Vector b, f64 b_squares, f64 *distance)
+/* Turns sums into a distance. False if measure_scaled() has to correct it. */
+static inline bool
+finish(const Ruler *ruler, f64 terms, f64 a_squares, f64 b_squares, f64 *distance)
 {
-	DistanceSums sums;
 	bool unsafe = false;
 
-	TRY(sum_terms(ruler->cx, ruler->metric, a, b, ruler->length, &sums));
-	*distance = sums.terms;
+	*distance = terms;
 	if (ruler->metric == METRIC_L2)
 	{
-		*distance = sqrt(sums.terms);
-		unsafe = needs_scaling(sums.terms);
+		*distance = sqrt(terms);
+		unsafe = needs_scaling(terms);
 	}
 	else if (ruler->metric == METRIC_COSINE)
 	{
-		bool has_zero_norm = sums.squares == 0 || b_squares == 0;
-
-		*distance = has_zero_norm ? NAN : cosine_distance(sums.terms, sums.squares, b_squares);
-		unsafe = needs_scaling(sums.squares) || needs_scaling(b_squares);
+		*distance =
+			a_squares == 0 || b_squares == 0 ? NAN : cosine_distance(terms, a_squares, b_squares);
+		unsafe = needs_scaling(a_squares) || needs_scaling(b_squares);
 	}
-	return !(unsafe && ruler->may_need_scaling) || measure_scaled(ruler, a, b, distance);
+	return !(unsafe && ruler->may_need_scaling);
 }
 
 /* Two vectors of one 8-bit dtype are faster as they are. Otherwise, a query is best in float64. */
@@ -239,7 +238,13 @@ distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
 		TRY(sum_squares(&ruler, vector, &known->squares));
 		known->identity = identity;
 	}
-	return measure(&ruler, (Vector){other->dtype, other->data}, vector, known->squares, distance);
+
+	Vector row = {other->dtype, other->data};
+	DistanceSums sums;
+
+	TRY(sum_terms(cx, metric, row, vector, ruler.length, &sums));
+	return finish(&ruler, sums.terms, sums.squares, known->squares, distance) ||
+		   measure_scaled(&ruler, row, vector, distance);
 }
 
 /* Each row of `queries` against each row of `others`. */
@@ -253,7 +258,7 @@ typedef struct Grid
 	/* The row of `queries` at hand. */
 	Vector query;
 	f64 query_squares;
-	f64 buffer[DISTANCE_BLOCK];
+	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
 } Grid;
 
 static bool
@@ -290,14 +295,24 @@ grid_take_query(Grid *grid, size_t row)
 	return context_continue(ruler->cx) && sum_squares(ruler, grid->query, &grid->query_squares);
 }
 
+/* Up to GRID_STEP rows of `others`. Their sums come first, so the processor can overlap them. */
 static bool
-grid_measure(const Grid *grid, size_t row, f64 *distance)
+grid_measure(const Grid *grid, size_t first, size_t count, f64 *distances)
 {
-	Vector other = {grid->others->dtype, tensor_at(grid->others, row * grid->ruler.length)};
+	const Ruler ruler = grid->ruler;
+	const Vector query = grid->query;
+	const Vector rows = {grid->others->dtype, tensor_at(grid->others, first * ruler.length)};
+	DistanceSums sums[GRID_STEP];
 
-	if (row % 256 == 255)
-		TRY(context_continue(grid->ruler.cx));
-	return measure(&grid->ruler, other, grid->query, grid->query_squares, distance);
+	TRY(context_continue(ruler.cx));
+	for (size_t i = 0; i < count; i++)
+		TRY(sum_terms(ruler.cx, ruler.metric, vector_from(rows, i * ruler.length), query,
+					  ruler.length, &sums[i]));
+	for (size_t i = 0; i < count; i++)
+		if (!finish(&ruler, sums[i].terms, sums[i].squares, grid->query_squares, &distances[i]))
+			TRY(measure_scaled(&grid->ruler, vector_from(rows, i * ruler.length), query,
+							   &distances[i]));
+	return true;
 }
 
 bool
@@ -318,8 +333,9 @@ distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, 
 	for (size_t i = 0; i < grid.query_count; i++)
 	{
 		TRY(grid_take_query(&grid, i));
-		for (size_t j = 0; j < grid.other_count; j++)
-			TRY(grid_measure(&grid, j, out++));
+		for (size_t j = 0; j < grid.other_count; j += GRID_STEP)
+			TRY(grid_measure(&grid, j, LESSER(GRID_STEP, grid.other_count - j), out + j));
+		out += grid.other_count;
 	}
 	return true;
 }
@@ -339,13 +355,15 @@ distance_maxsim(Context *cx, const Tensor *query, const Tensor *document, f64 *s
 		f64 best = -INFINITY;
 
 		TRY(grid_take_query(&grid, i));
-		for (size_t j = 0; j < grid.other_count; j++)
+		for (size_t j = 0; j < grid.other_count; j += GRID_STEP)
 		{
-			f64 inner = 0;
+			size_t count = LESSER(GRID_STEP, grid.other_count - j);
+			f64 inner[GRID_STEP];
 
-			TRY(grid_measure(&grid, j, &inner));
-			if (inner > best || isnan(inner))
-				best = inner;
+			TRY(grid_measure(&grid, j, count, inner));
+			for (size_t k = 0; k < count; k++)
+				if (inner[k] > best || __builtin_isnan(inner[k]))
+					best = inner[k];
 		}
 		*score += best;
 	}

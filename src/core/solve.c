@@ -56,8 +56,9 @@ factorise(Lapack *lapack, const Batch *batch, size_t index, Factors *factors)
 	TRY(lapack_load(lapack, batch, index, lu, n));
 	dgeequb(&n, &n, lu, &n, factors->row_scales, factors->column_scales, &unused[0], &unused[1],
 			&unused[2], &lapack->info);
-	if (lapack->info != 0)
-		return true;
+	/* It has seen a row or a column of zeros, which may only be too small to scale. */
+	for (int i = 0; i < n && lapack->info != 0; i++)
+		factors->row_scales[i] = factors->column_scales[i] = 1;
 	scale_rows(lu, factors->row_scales, n, n);
 	for (int column = 0; column < n; column++)
 		scale_rows(lu + column * n, &factors->column_scales[column], 1, n);
