@@ -142,7 +142,7 @@ def test_non_finite_input_is_refused(oracle, sql):
     "sql",
     [
         "svd(tensor_random('{400,200,200}', 1, 'float16'))",
-        "pairwise_distance(tensor_ones('{9000,999}', 'bool'), tensor_ones('{9000,999}', 'bool'))",
+        "pairwise_distance(tensor_ones('{8000,999}', 'bool'), tensor_ones('{8000,999}', 'bool'))",
         "maxsim(tensor_ones('{1000000,2}'), tensor_ones('{1000000,2}'))",
     ],
 )
