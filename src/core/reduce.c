@@ -28,7 +28,10 @@ is_wider_than_f64(DType dtype)
 static DType
 total_dtype(Reducer reducer, DType dtype)
 {
-	DType result = reducer <= REDUCE_MAX ? result_dtype(reducer, dtype) : DT_f64;
+	if (reducer > REDUCE_MAX || dtype == DT_f32)
+		return DT_f64;
+
+	DType result = result_dtype(reducer, dtype);
 
 	return is_wider_than_f64(result) ? result : DT_f64;
 }

@@ -4,6 +4,7 @@
 #include "core/fold.h"
 #include "core/number.h"
 
+/* Those whose dtype follows an integer input's come first, and counts and positions last. */
 typedef enum Reducer
 {
 	REDUCE_SUM,

@@ -9,6 +9,8 @@
 #define DIGITS 256
 /* Up to this many elements for each byte of a key, insertion beats clearing and summing counts. */
 #define SHORT_LANE 12
+/* Up to this many, the first of a lane are best kept in order during one pass over it. */
+#define FEW 32
 
 /* Elements, and where each came from; `positions` may be NULL. */
 typedef struct Items
@@ -142,7 +144,35 @@ select_rank(Context *cx, Ordering ordering, const void *lane, size_t length, siz
 	return true;
 }
 
-/* Copies the `kept` elements that sort first, in the order in which they stand. */
+static bool
+gather_few(Context *cx, Ordering ordering, const void *lane, size_t length, size_t kept,
+		   Items items)
+{
+	u64 keys[FEW];
+
+	for (size_t i = 0; i < length; i++)
+	{
+		u64 key = key_at(&ordering, lane, i);
+		size_t at = LESSER(i, kept - 1);
+
+		TRY(context_continue_at(cx, i));
+		if (i > at && key >= keys[at])
+			continue;
+		for (; at > 0 && keys[at - 1] > key; at--)
+		{
+			keys[at] = keys[at - 1];
+			items.positions[at] = items.positions[at - 1];
+		}
+		keys[at] = key;
+		items.positions[at] = (i64) i;
+	}
+	for (size_t i = 0; i < kept; i++)
+		store_bits(items.values, ordering.size, i,
+				   load_bits(lane, ordering.size, (size_t) items.positions[i]));
+	return true;
+}
+
+/* Copies the `kept` elements that sort first, with equal ones in the order in which they stand. */
 static bool
 gather_first(Context *cx, Ordering ordering, const void *lane, size_t length, size_t kept,
 			 Items items)
@@ -150,6 +180,8 @@ gather_first(Context *cx, Ordering ordering, const void *lane, size_t length, si
 	KeyRange last = {0, ordering.last, length, length - 1};
 	size_t taken = 0;
 
+	if (kept <= FEW)
+		return gather_few(cx, ordering, lane, length, kept, items);
 	if (kept < length)
 		TRY(select_rank(cx, ordering, lane, length, kept - 1, &last));
 	for (size_t i = 0, ties = last.rank + 1; taken < kept; i++)

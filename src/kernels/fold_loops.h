@@ -129,6 +129,14 @@ OF_T(rescale_row)(T *out, const T *in, size_t count, f64 shift, f64 divisor)
 		out[i] = sizeof(T) == 4 ? (in[i] - shift) * factor : (in[i] - shift) / factor;
 }
 
+SCALAR void
+OF_T(shift_row)(T *out, const T *in, size_t count, T shift)
+{
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+		out[i] = in[i] - shift;
+}
+
 static void
 OF_T(rescale)(void *out, const void *in, size_t rows, size_t columns, const f64 *shifts,
 			  const f64 *divisors)
@@ -141,7 +149,7 @@ OF_T(rescale)(void *out, const void *in, size_t rows, size_t columns, const f64 
 		if (shifts == NULL)
 			OF_T(rescale_row)(to, from, columns, 0, divisors[r]);
 		else if (divisors == NULL)
-			OF_T(rescale_row)(to, from, columns, shifts[r], 1);
+			OF_T(shift_row)(to, from, columns, shifts[r]);
 		else
 			OF_T(rescale_row)(to, from, columns, shifts[r], divisors[r]);
 	}

@@ -34,7 +34,7 @@ typedef struct FoldBlock
 
 typedef void (*FoldKernel)(void *totals, const FoldBlock *block);
 
-/* out = (in - shifts[row]) / divisors[row] in float64. One of the two may be NULL. */
+/* out = (in - shifts[row]) / divisors[row]. Either may be NULL; a division is in float64. */
 typedef void (*RescaleKernel)(void *out, const void *in, size_t rows, size_t columns,
 							  const f64 *shifts, const f64 *divisors);
 

@@ -7,8 +7,18 @@ import numpy as np
 import pytest
 
 from oracle import generate
-from oracle.dtypes import BOOL, DTYPES, FLOAT32, FLOAT64, INT64, finfo, is_float, ulp, widen
-from oracle.dtypes import working_dtype
+from oracle.dtypes import (
+    BOOL,
+    DTYPES,
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    finfo,
+    is_float,
+    ulp,
+    widen,
+    working_dtype,
+)
 from oracle.expect import Near, Refusal
 from oracle.generate import choose, small
 from oracle.model import Number, promote, round_to
@@ -21,7 +31,9 @@ LARGE_SHAPES = [(4100,), (2, 2051), (70, 61)]
 
 def everyday(rng):
     tensors = [samples(rng, dtype, shape) for dtype in DTYPES for shape in SHAPES]
-    return tensors + [samples(rng, d, s) for s in LARGE_SHAPES for d in (FLOAT32, choose(rng, DTYPES))]
+    return tensors + [
+        samples(rng, d, s) for s in LARGE_SHAPES for d in (FLOAT32, choose(rng, DTYPES))
+    ]
 
 
 def along_each_axis(model, tensors):
@@ -38,7 +50,9 @@ def along_each_axis(model, tensors):
         return Near(answer.dtype, *parts)
 
     return [
-        case(moved, x, Number("int4", axis)) for x in tensors for axis in range(-1, max(x.ndim - 1, 0))
+        case(moved, x, Number("int4", axis))
+        for x in tensors
+        for axis in range(-1, max(x.ndim - 1, 0))
     ]
 
 
@@ -148,18 +162,20 @@ def hard_to_sort(rng):
 @pytest.mark.parametrize("descending", [False, True])
 @pytest.mark.parametrize("model", [sort, argsort])
 def test_sorting_is_stable_with_nan_last(oracle, rng, model, descending):
-    cases = along_each_axis(partial(model, descending=descending), everyday(rng) + hard_to_sort(rng))
+    cases = along_each_axis(
+        partial(model, descending=descending), everyday(rng) + hard_to_sort(rng)
+    )
     oracle.check(f"{model.__name__}({{}}, {{}}, {descending})", cases)
 
 
-@pytest.mark.parametrize("k", [0, 1, 3, 100])
+@pytest.mark.parametrize("k", [0, 1, 3, 32, 33, 100])
 def test_top_k(oracle, rng, k):
     def first(model, x):
         if k > x.shape[-1]:
             raise Refusal("22023")
         return model(x, descending=True)[..., :k]
 
-    tensors = [x for x in everyday(rng) + hard_to_sort(rng) if k < 100 or x.size >= k]
+    tensors = [x for x in everyday(rng) + hard_to_sort(rng) if k < 32 or x.size >= k]
     for field, model in [("scores", sort), ("indices", argsort)]:
         cases = along_each_axis(partial(first, model), tensors)
         oracle.check(f"(top_k({{}}, {k}, {{}})).{field}", cases)

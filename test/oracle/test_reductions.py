@@ -108,7 +108,9 @@ def test_variance_of_equal_values_is_zero(oracle, rng):
     tensors = [np.full(shape, value) for value in values for shape in shapes]
     for options in ("", ", skip_nan => true"):
         oracle.check(f"reduce_var({{}}{options})", [Case((x,), 0.0) for x in tensors])
-        oracle.check(f"reduce_max(reduce_std({{}}, 0{options}))", [Case((x,), 0.0) for x in tensors])
+        oracle.check(
+            f"reduce_max(reduce_std({{}}, 0{options}))", [Case((x,), 0.0) for x in tensors]
+        )
 
 
 def test_an_integer_total_is_refused_only_if_it_does_not_fit(oracle, rng):
@@ -125,7 +127,9 @@ def test_an_integer_total_is_refused_only_if_it_does_not_fit(oracle, rng):
 def test_quantiles(oracle, rng, q):
     model = partial(reduced, "reduce_median", q=q)
     tensors = tensors_of(rng, DTYPES, [*SHAPES, (300,)])
-    oracle.check(f"reduce_quantile({{}}, {q})", [case(partial(model, axes=None), x) for x in tensors])
+    oracle.check(
+        f"reduce_quantile({{}}, {q})", [case(partial(model, axes=None), x) for x in tensors]
+    )
     oracle.check(
         f"reduce_quantile({{}}, {q}, {{}})",
         [
@@ -176,7 +180,9 @@ def test_reduce_to_1d(oracle, rng):
 def test_fusing_changes_no_bit(oracle, rng, call):
     """A subscript of an array hides the expression from the planner, so it is built whole."""
     shapes = [(2, 3, 5), (3, 31, 47), (2, 1, 2100)]
-    rows = [(small(rng, dtype, s), small(rng, dtype, s[-1])) for dtype in FLOATS[2:] for s in shapes]
+    rows = [
+        (small(rng, dtype, s), small(rng, dtype, s[-1])) for dtype in FLOATS[2:] for s in shapes
+    ]
     expression = "({0} - {1}) ^ 2"
     built = oracle.evaluate(call.replace("X", f"(ARRAY[{expression}])[1]"), rows)
     assert not any(isinstance(answer, Refusal) for answer in built)

@@ -8,7 +8,8 @@ from server.support import process_status, value
 SIDE = 2048
 EXPRESSION_KB = SIDE * SIDE * 8 // 1024
 OPERANDS = f"""
-    SELECT reshape(tensor_arange(0, {SIDE}), '{{-1,1}}') AS a, tensor_arange(0, {SIDE}) AS b OFFSET 0
+    SELECT reshape(tensor_arange(0, {SIDE}), '{{-1,1}}') AS a, tensor_arange(0, {SIDE}) AS b
+    OFFSET 0
 """
 SQUARED_GAPS = SIDE**2 * (SIDE**2 - 1) // 6
 
