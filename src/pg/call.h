@@ -60,6 +60,23 @@ Tensor header_of_datum(Context *cx, Datum datum);
 #define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
 #define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
 
+/*
+ * A heap page fills from its end, so a scan's next row lies just below this one, where the
+ * processor does not look ahead. If the value is from elsewhere, the hint is wasted and harmless.
+ * Unless it is inlined early, GCC 12 takes this for a function without effects and drops the call.
+ */
+static pg_attribute_always_inline void
+prefetch_next_row(Datum datum)
+{
+	const size_t line = 64;
+	Pointer value = DatumGetPointer(datum);
+
+	if (VARATT_IS_EXTENDED(value) || VARSIZE(value) > BLCKSZ / 2)
+		return;
+	for (size_t below = VARSIZE(value) / line * line + line; below > 0; below -= line)
+		__builtin_prefetch((const void *) (datum - below));
+}
+
 /* The tensor as a datum that outlives the call, copied only if it is not in stored form. */
 Datum tensor_datum(Context *cx, const Tensor *tensor);
 
