@@ -18,9 +18,11 @@ scanner_peek(const Scanner *in)
 	return (char) (in->at < in->end ? *in->at : '\0');
 }
 
-/* The length of the non-ASCII space or byte-order mark at the position, or 0. */
+/* The length of the non-ASCII UTF-8 character at the position, or 0. */
+size_t scanner_wide_character(const Scanner *in, u32 *code);
+/* The length of the non-ASCII space at the position, or 0. */
 size_t scanner_wide_space(const Scanner *in);
-/* Says whether there was any. */
+/* Also skips invisible characters, but says whether there was any space that one can see. */
 bool scanner_skip_space(Scanner *in);
 /* Skips white space, then `token` if it comes next. */
 bool scanner_accept(Scanner *in, const char *token);
@@ -28,6 +30,10 @@ bool scanner_accept(Scanner *in, const char *token);
 /* Sets a 22P02 that gives the cause, the position and a short quotation. */
 void scanner_error(Scanner *in, const char *cause);
 #define FAIL_SYNTAX(in, cause) (scanner_error(in, cause), false)
+
+/* The same for text that has no place here; `otherwise` is the cause if it is not recognised. */
+void scanner_error_unexpected(Scanner *in, const char *otherwise);
+#define FAIL_UNEXPECTED(in, otherwise) (scanner_error_unexpected(in, otherwise), false)
 
 /* Adds the position and a quotation to the error that is set. */
 void scanner_locate_error(Scanner *in);

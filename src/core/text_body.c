@@ -98,14 +98,8 @@ fail_item(Scanner *in)
 		scanner_locate_error(in);
 		return FAIL_HINT(in->cx, "Write NaN for a missing float.");
 	}
-	if (scanner_accept(in, "...") || scanner_accept(in, "\u2026"))
-	{
-		in->at -= strlen("..."); /* Both spellings are that long. */
-		scanner_error(in, "the printout was shortened with \"...\"");
-		return FAIL_HINT(in->cx, "Print every element, for instance with tolist().");
-	}
-	return FAIL_SYNTAX(in, in->at == in->end ? "it ends where a number should come"
-											 : "expected a number");
+	return FAIL_UNEXPECTED(in, in->at == in->end ? "it ends where a number should come"
+												 : "expected a number");
 }
 
 /* An item that is bare, quoted, or a NumPy scalar such as np.float32(0.5) or np.True_. */
@@ -129,6 +123,12 @@ read_number(Scanner *in, Number *number, bool *is_boolean, const char **digits)
 	else if (scanner_peek(in) == '"' || scanner_peek(in) == '\'')
 		closing = *in->at++;
 	scanner_skip_space(in);
+	if (closing != '\0' && scanner_peek(in) == '[')
+	{
+		scanner_error(in, "a whole list is inside quotation marks");
+		return FAIL_HINT(in->cx,
+						 "It may have been quoted twice, or be a CSV cell read as plain text.");
+	}
 	*digits = in->at;
 	*is_boolean = read_boolean(in, number);
 	if (!*is_boolean)
@@ -222,6 +222,12 @@ closing_bracket(char opening)
 	return (char) (opening == '[' ? ']' : opening == '{' ? '}' : opening == '(' ? ')' : '\0');
 }
 
+static bool
+is_closing_bracket(char c)
+{
+	return c == ']' || c == '}' || c == ')';
+}
+
 /* Reads what follows an entry of a list, and stops at the next entry or the closing bracket. */
 static bool
 read_separator(Body *body, char closing)
@@ -243,8 +249,10 @@ read_separator(Body *body, char closing)
 		return FAIL_SYNTAX(in, "a closing bracket is missing");
 	if (*in->at == ';')
 		return fail_decimal_comma(in, "items are separated by semicolons");
-	if (!comma && (!spaced || *in->at == ']' || *in->at == '}' || *in->at == ')'))
-		return FAIL_SYNTAX(in, "expected a comma or the closing bracket");
+	if (!comma && (!spaced || is_closing_bracket(*in->at)))
+		return FAIL_UNEXPECTED(in, in->at == entry_end || is_closing_bracket(*in->at)
+									   ? "expected a comma or the closing bracket"
+									   : "an invisible character is inside a number");
 	if (body->separator == (comma ? ' ' : ','))
 		return fail_decimal_comma(in, "items are separated by both commas and spaces");
 	body->separator = comma ? ',' : ' ';
@@ -275,6 +283,43 @@ skip_plain_comma(Body *body)
 	return plain;
 }
 
+static bool
+is_thousands_group(const char *at, const char *end)
+{
+	return end - at > 4 && at[0] == ',' && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) &&
+		   !is_digit(at[4]);
+}
+
+/*
+ * Spreadsheets write -2.5 as (2.5) and -1234.5 as (1,234.5). Python prints neither: a tuple of one
+ * item ends in a comma, and its other commas have a space after them.
+ */
+static bool
+is_accounting_negative(const Scanner *in, int depth)
+{
+	Scanner inside = *in;
+	Number number;
+
+	inside.at++;
+	scanner_skip_space(&inside);
+
+	const char *start = inside.at;
+	const char *digits = start;
+
+	while (digits < in->end && digits < start + 3 && is_digit(*digits))
+		digits++;
+	/* To the last group of thousands. Within a list, (1,234) is far more likely to be a pair. */
+	while (depth == 0 && digits > start && *start != '0' && is_thousands_group(digits, in->end))
+	{
+		inside.at = digits + 1;
+		digits += 4;
+	}
+	if (!is_digit(scanner_peek(&inside)) && scanner_peek(&inside) != '.')
+		return false;
+	inside.at = number_scan(inside.at, in->end, &number);
+	return inside.at != NULL && scanner_accept(&inside, ")");
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_RANK */
 static bool
 read_list(Body *body, int depth)
@@ -286,6 +331,11 @@ read_list(Body *body, int depth)
 	TRY(shape_check_rank(in->cx, depth + 1));
 	if (body->shape.rank >= 0 && depth >= body->shape.rank)
 		return FAIL_SYNTAX(in, "rows are ragged: expected a number");
+	if (closing == ')' && is_accounting_negative(in, depth))
+	{
+		scanner_error(in, "a number in parentheses could be a list or a negative amount");
+		return FAIL_HINT(in->cx, "Write a minus sign, or use square brackets.");
+	}
 	TRY(context_continue(in->cx));
 	in->at++;
 	scanner_skip_space(in);

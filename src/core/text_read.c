@@ -206,8 +206,8 @@ text_read(Context *cx, const char *text, size_t length, Tensor *result)
 	scanner_skip_space(&in);
 	if (in.at == in.end)
 		return true;
-	scanner_error(&in, "unexpected text after the value");
-	if (result->shape.rank == 0)
+	scanner_error_unexpected(&in, "unexpected text after the value");
+	if (result->shape.rank == 0 && cx->error.hint[0] == '\0')
 		error_hint(cx, "Put several items in brackets, and write decimals with a point.");
 	return false;
 }
