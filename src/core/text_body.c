@@ -44,7 +44,11 @@ make_room(Body *body)
 	char *larger = NULL;
 
 	if (body->count == most)
-		return shape_check(cx, &(Shape){1, {(i32) most + 1}}, body->dtype);
+	{
+		/* For the usual error. */
+		(void) shape_check(cx, &(Shape){1, {(i32) most + 1}}, body->dtype);
+		return false;
+	}
 	/* Few items are written in under 8 bytes, and none in under 2. */
 	body->capacity = LESSER(body->count + 16 + left / (body->count == 0 ? 8 : 2), most);
 	TRY(ALLOCATE(cx, larger, body->capacity * size));
@@ -148,16 +152,13 @@ read_number(Scanner *in, Number *number, bool *is_boolean, const char **digits)
 static inline bool
 read_plain_float(Scanner *in, DType dtype, void *out)
 {
-	const char *stop = NULL;
+	const char *stop = dtype == DT_f64	 ? parse_f64(in->at, in->end, out)
+					   : dtype == DT_f32 ? parse_f32(in->at, in->end, out)
+										 : NULL;
 
-	if (dtype == DT_f64 && (stop = parse_f64(in->at, in->end, out)) != NULL &&
-		isfinite(*(f64 *) out))
-		in->at = stop;
-	else if (dtype == DT_f32 && (stop = parse_f32(in->at, in->end, out)) != NULL &&
-			 isfinite(*(f32 *) out))
-		in->at = stop;
-	else
+	if (stop == NULL || !(dtype == DT_f64 ? isfinite(*(f64 *) out) : isfinite(*(f32 *) out)))
 		return false;
+	in->at = stop;
 	return true;
 }
 
@@ -206,7 +207,7 @@ read_item(Body *body, int depth)
 			return FAIL_SYNTAX(in, "rows are ragged: expected a list");
 		body->shape.rank = depth;
 	}
-	if (body->count == body->capacity)
+	if (body->data == NULL || body->count == body->capacity)
 		TRY(make_room(body));
 
 	void *out = body->data + body->count * dtype_size(body->dtype);
