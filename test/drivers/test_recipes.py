@@ -1,0 +1,121 @@
+"""Runs the recipes in docs/drivers.md, and holds each to the output that is shown under it."""
+
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import ROOT, Server
+
+PAGE = (ROOT / "docs/drivers.md").read_text()
+TABLE = re.search(r"```sql\n(.*?)```", PAGE, re.DOTALL)[1]
+# By the heading above it: a recipe's code and what it prints.
+RECIPES = {
+    heading: blocks.groups()
+    for heading, section in re.findall(r"^#+ (.*)\n((?:(?!#+ ).*\n)*)", PAGE, re.MULTILINE)
+    if (blocks := re.search(r"```\w+\n([^\0]*?)```\n\n```text\n([^\0]*?)```", section))
+}
+JDBC_DRIVER = Path("/usr/share/java/postgresql.jar")
+
+
+@pytest.fixture(scope="module")
+def server():
+    """JDBC cannot use a Unix socket, so this one also listens on loopback, behind a password."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    settings = {"listen_addresses": "127.0.0.1", "port": port}
+    listening = Server(settings, initdb=["--auth-host=scram-sha-256"])
+    listening.port = port
+    with listening:
+        yield listening
+
+
+@pytest.fixture
+def run(server, db, tmp_path):
+    """Runs a command in a scratch directory, against a database that has the page's table."""
+    db.execute(TABLE)
+    environment = server.env | {
+        "PGDATABASE": db.info.dbname,
+        "PYTHONPATH": str(ROOT / "clients/python/src"),
+    }
+
+    def run_command(*command):
+        if not shutil.which(command[0], path=environment["PATH"]):
+            pytest.skip(f"needs {command[0]}")
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run_command
+
+
+def saved(heading, file):
+    """Writes the recipe's code, and gives what it should print."""
+    code, output = RECIPES[heading]
+    file.write_text(code)
+    return output
+
+
+PYTHON_RECIPES = ["psycopg 3", "asyncpg", "psycopg without the adapter"]
+
+
+def test_no_recipe_is_left_out():
+    assert list(RECIPES) == [*PYTHON_RECIPES, "psql", "node-postgres", "JDBC"]
+
+
+@pytest.mark.parametrize("heading", PYTHON_RECIPES)
+def test_python(run, tmp_path, heading):
+    output = saved(heading, tmp_path / "recipe.py")
+    assert run(sys.executable, "recipe.py") == output
+
+
+def test_psql(run, tmp_path):
+    output = saved("psql", tmp_path / "recipe.sql")
+    (tmp_path / "items.csv").write_text('id,t\n1,"[[1, 2], [3, 4]]"\n')
+    np.save(tmp_path / "ones.npy", np.ones((2, 2)))
+    assert run("psql", "-XqAt", "--set=ON_ERROR_STOP=1", "--file=recipe.sql") == output
+
+
+# Whatever they hold, and wherever a tensor is expected, raw bytes are refused with the way out.
+TYPED_ARRAYS = """
+import pg from "pg";
+const client = new pg.Client();
+await client.connect();
+const outcomes = new Set();
+for (const Type of [Float32Array, Float64Array, Int32Array, Uint8Array])
+  for (const items of [[], [0], [1], [1, 0], [0, 0, 0, 0], [0.5, NaN], Array(384).fill(1)])
+    for (const query of ["SELECT $1::tensor", "SELECT '[1]'::tensor * $1"])
+      await client.query(query, [new Type(items)]).then(
+        () => outcomes.add(`misread ${Type.name} ${items}`),
+        (error) => outcomes.add(`${error.code} ${/tensor_from_bytes/.test(error.hint)}`));
+console.log([...outcomes].join());
+await client.end();
+"""
+
+
+def test_node_postgres(run, tmp_path):
+    for name in ("package.json", "package-lock.json"):
+        shutil.copy(Path(__file__).with_name(name), tmp_path)
+    run("npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+    output = saved("node-postgres", tmp_path / "recipe.mjs")
+    assert run("node", "recipe.mjs") == output
+    assert run("node", "--input-type=module", "--eval", TYPED_ARRAYS) == "22P03 true\n"
+
+
+def test_jdbc(run, server, db, tmp_path):
+    if not JDBC_DRIVER.exists():
+        pytest.skip(f"needs {JDBC_DRIVER}")
+    password = secrets.token_hex()
+    db.execute(f"ALTER ROLE {server.user} PASSWORD '{password}'")
+    url = f"jdbc:postgresql://127.0.0.1:{server.port}/{db.info.dbname}"
+    url += f"?user={server.user}&password={password}"
+    output = saved("JDBC", tmp_path / "Recipe.java")
+    assert run("java", "--class-path", str(JDBC_DRIVER), "Recipe.java", url) == output
