@@ -3,6 +3,9 @@
 
 #include "core/walk.h"
 
+/* Elements in a block that needs no buffer. */
+#define BLOCK_IN_PLACE ((size_t) 16 * STREAM_BLOCK)
+
 bool
 axis_set_of(Context *cx, int rank, const Shape *axes, AxisSet *set)
 {
@@ -85,7 +88,15 @@ typedef struct Sweep
 	DType dtype;
 	FoldKernel kernel;
 	Element *totals;
+	/* Whether the kernel reads the tensor where it lies, so that a block may have gaps. */
+	bool in_place;
 } Sweep;
+
+static bool
+has_terms(const FoldPass *pass)
+{
+	return pass->term != TERM_PLAIN || pass->skip_nan;
+}
 
 /* The total of no elements. */
 static Element
@@ -114,8 +125,6 @@ read_block(Folder *folder, DType dtype, size_t start, size_t count)
 
 	if (folder->held_count == count && folder->held_start == start && folder->held_dtype == dtype)
 		return true;
-	if (start > 0)
-		TRY(context_continue(cx));
 	TRY(stream_read(cx, folder->stream, start, count, folder->computed, &folder->held));
 	if (own != dtype)
 	{
@@ -181,11 +190,13 @@ static inline bool
 fold_block(const Sweep *sweep, size_t output, size_t start, FoldBlock *block)
 {
 	const FoldPass *pass = sweep->pass;
+	Folder *folder = sweep->folder;
 
-	TRY(read_block(sweep->folder, sweep->dtype, start, block->rows * block->columns));
-	block->data = sweep->folder->held;
+	TRY(start == 0 || context_continue(folder->cx));
+	TRY(sweep->in_place || read_block(folder, sweep->dtype, start, block->rows * block->columns));
+	block->data = sweep->in_place ? tensor_at(&folder->stream->tensor, start) : folder->held;
 	block->given = pass->given != NULL ? (const Element *) pass->given + output : NULL;
-	if (pass->term != TERM_PLAIN || pass->skip_nan)
+	if (has_terms(pass))
 		fold_terms(sweep, sweep->totals + output, *block);
 	else
 		sweep->kernel(sweep->totals + output, block);
@@ -199,10 +210,12 @@ fold_neighbours(const Sweep *sweep, size_t output, size_t count)
 	const Folder *folder = sweep->folder;
 	size_t base = (size_t) walk_offset(&folder->kept, folder->first + output);
 	size_t run = last_length(&folder->folded);
-	/* A block is one piece of the stream, so it has several rows only if they are whole. */
-	size_t most = folder->across						? STREAM_BLOCK
-				  : count == last_length(&folder->kept) ? STREAM_BLOCK / count
-														: 1;
+	size_t width = last_length(&folder->kept);
+	/* A read is one piece of the stream, so it has several rows only if they are whole. */
+	size_t most = folder->across	? STREAM_BLOCK
+				  : sweep->in_place ? BLOCK_IN_PLACE / count
+				  : count == width	? STREAM_BLOCK / count
+									: 1;
 
 	for (size_t position = 0, taken = 0; position < folder->length; position += taken)
 	{
@@ -210,6 +223,7 @@ fold_neighbours(const Sweep *sweep, size_t output, size_t count)
 
 		FoldBlock block = {.rows = folder->across ? count : taken,
 						   .columns = folder->across ? taken : count,
+						   .stride = folder->across ? taken : width,
 						   .position = position};
 
 		TRY(fold_block(sweep, output, base + (size_t) walk_offset(&folder->folded, position),
@@ -240,11 +254,13 @@ fold_batch(Folder *folder, const FoldPass *pass, void *totals)
 	const FoldKernels *kernels = folder->cx->host->kernels->folds;
 	const Tensor *tensor = &folder->stream->tensor;
 	bool fits_f32 = tensor->dtype == DT_f32 || dtype_size(tensor->dtype) <= 2;
-	DType dtype = pass->exact ? dtype_summed(tensor->dtype)
-				  : fits_f32 && pass->term == TERM_PLAIN && !pass->skip_nan ? DT_f32
-																			: DT_f64;
-	Sweep sweep = {folder, pass, dtype,
-				   (folder->across ? kernels->across : kernels->down)[pass->fold][dtype], totals};
+	DType dtype = pass->exact					 ? dtype_summed(tensor->dtype)
+				  : fits_f32 && !has_terms(pass) ? DT_f32
+												 : DT_f64;
+	Sweep sweep = {
+		folder, pass,
+		dtype,	(folder->across ? kernels->across : kernels->down)[pass->fold][dtype],
+		totals, folder->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
 	Element neutral = neutral_total(pass->fold, dtype);
 
 	for (size_t i = 0; i < folder->count; i++)
@@ -258,5 +274,6 @@ fold_batch(Folder *folder, const FoldPass *pass, void *totals)
 	FoldBlock block = {.rows = folder->across ? folder->outputs : folder->length,
 					   .columns = folder->across ? folder->length : folder->outputs};
 
+	block.stride = block.columns;
 	return fold_block(&sweep, 0, 0, &block);
 }

@@ -4,7 +4,8 @@
  *	for (folder_start(...); folder_next(&folder);)
  *		TRY(fold_batch(&folder, &(FoldPass){FOLD_SUM}, totals));
  *
- * Where the stream is cut depends on its shape alone, so fusing changes no bit of a result.
+ * The order in which a total takes in its elements depends on the shape alone, so fusing changes
+ * no bit of a result.
  */
 #pragma once
 

@@ -100,22 +100,48 @@ SCALAR void
 OF_T(across)(Fold fold, f64 *totals, FoldBlock block)
 {
 	for (size_t r = 0; r < block.rows; r++)
-		totals[r] = OF_T(fold_row)(fold, totals[r], (const T *) block.data + r * block.columns,
+		totals[r] = OF_T(fold_row)(fold, totals[r], (const T *) block.data + r * block.stride,
 								   block.columns, given_at(fold, block.given, r), block.position);
+}
+
+SCALAR void
+OF_T(down_rows)(Fold fold, f64 *totals, FoldBlock block, size_t first, size_t rows)
+{
+	const T *top = (const T *) block.data + first * block.stride;
+	bool is_extreme = fold == FOLD_MIN || fold == FOLD_MAX;
+	f64 position = (f64) (block.position + first);
+
+	INDEPENDENT
+	for (size_t c = 0; c < block.columns; c++)
+	{
+		f64 total = totals[c];
+		f64 given = given_at(fold, block.given, c);
+		/* An extreme of T is a T, which has more lanes to a vector. */
+		T best = is_extreme ? total : 0;
+
+#pragma GCC unroll 4
+		for (size_t r = 0; r < rows; r++)
+		{
+			T x = top[r * block.stride + c];
+
+			if (is_extreme)
+				best = BEATS(fold, x, best) ? x : best;
+			else
+				total = fold_one(fold, total, x, given, position + (f64) r);
+		}
+		totals[c] = is_extreme ? best : total;
+	}
 }
 
 SCALAR void
 OF_T(down)(Fold fold, f64 *totals, FoldBlock block)
 {
-	for (size_t r = 0; r < block.rows; r++)
-	{
-		const T *row = (const T *) block.data + r * block.columns;
-		f64 position = (f64) (block.position + r);
+	size_t r = 0;
 
-		INDEPENDENT
-		for (size_t c = 0; c < block.columns; c++)
-			totals[c] = fold_one(fold, totals[c], row[c], given_at(fold, block.given, c), position);
-	}
+	for (; r + ROWS_AT_ONCE <= block.rows; r += ROWS_AT_ONCE)
+		OF_T(down_rows)(fold, totals, block, r, ROWS_AT_ONCE);
+	for (; r < block.rows; r++)
+		OF_T(down_rows)(fold, totals, block, r, 1);
 }
 
 /* For float32, a float64 reciprocal is as good as a division, and quicker. */

@@ -6,6 +6,8 @@
 /* A row is summed in this many lanes at every level, so that every level rounds alike. */
 #define SUM_LANES 16
 #define SUM_VECTORS (SUM_LANES / LANES(f64))
+/* Going down columns, a total takes in this many rows each time that it is loaded. */
+#define ROWS_AT_ONCE 4
 
 SCALAR f64_vector
 load_wide_f64(const f64 *in)
@@ -52,6 +54,8 @@ given_at(Fold fold, const f64 *given, size_t index)
 	return fold == FOLD_FIND || fold == FOLD_DEVIATIONS ? given[index] : 0;
 }
 
+#define BEATS(fold, x, best) (((fold) == FOLD_MIN ? (x) < (best) : (x) > (best)) | ((x) != (x)))
+
 SCALAR f64
 fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
 {
@@ -62,9 +66,8 @@ fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
 		case FOLD_PRODUCT:
 			return total * x;
 		case FOLD_MIN:
-			return ((x < total) | (x != x)) ? x : total;
 		case FOLD_MAX:
-			return ((x > total) | (x != x)) ? x : total;
+			return BEATS(fold, x, total) ? x : total;
 		case FOLD_FIND:
 			return (((x == given) | (x != x)) & (position < total)) ? position : total;
 		case FOLD_NONZERO:
@@ -89,7 +92,7 @@ fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
 		for (size_t r = 0; r < block.rows; r++)                                                  \
 			for (size_t c = 0; c < block.columns; c++)                                           \
 			{                                                                                    \
-				T x = ((const T *) block.data)[r * block.columns + c];                           \
+				T x = ((const T *) block.data)[r * block.stride + c];                            \
 				size_t at = across ? r : c;                                                      \
 				T *total = (T *) totals + at;                                                    \
 				f64 *first = (f64 *) totals + at;                                                \

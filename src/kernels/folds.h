@@ -26,6 +26,8 @@ typedef struct FoldBlock
 	const void *data;
 	size_t rows;
 	size_t columns;
+	/* From one row to the next, in elements. */
+	size_t stride;
 	/* One value for each total, for the folds that need it. */
 	const void *given;
 	/* How many elements each total has taken in before this block. */

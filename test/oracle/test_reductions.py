@@ -16,7 +16,7 @@ from oracle.runner import Case, case
 
 SHAPES = [(), (0,), (1,), (7,), (37,), (0, 3), (0, 0), (5, 1), (3, 19), (2, 3, 4), (2, 0, 3, 2)]
 # Several blocks, or several batches of outputs, along each kind of axis.
-LARGE_SHAPES = [(4100,), (2, 2051), (2051, 2), (70, 61), (3, 700, 3), (4, 9, 5, 25)]
+LARGE_SHAPES = [(4100,), (5, 2051), (2051, 2), (70, 61), (3, 700, 3), (4, 9, 5, 25)]
 # One of each way of reading a block: as it is, widened to float32 or to float64, or exactly.
 LARGE_DTYPES = [FLOAT32, FLOAT64, FLOAT16, np.dtype(np.int32), INT64]
 
@@ -179,7 +179,7 @@ def test_reduce_to_1d(oracle, rng):
 )
 def test_fusing_changes_no_bit(oracle, rng, call):
     """A subscript of an array hides the expression from the planner, so it is built whole."""
-    shapes = [(2, 3, 5), (3, 31, 47), (2, 1, 2100)]
+    shapes = [(2, 3, 5), (3, 31, 47), (6, 1, 2100)]
     rows = [
         (small(rng, dtype, s), small(rng, dtype, s[-1])) for dtype in FLOATS[2:] for s in shapes
     ]
