@@ -98,11 +98,15 @@ class Workbench:
         """A table that holds `rows`, made on first use."""
         if not self.value(f"SELECT to_regclass('{name}')"):
             self._create(name, sql_type, "EXTERNAL")
-            with self.db.cursor().copy(f"COPY {name} FROM STDIN (FORMAT binary)") as copy:
-                copy.write(wire.COPY_HEADER)
-                for first in range(0, len(rows), 5000):
-                    copy.write(wire.copy_rows(sql_type, rows[first : first + 5000], first))
-                copy.write(wire.COPY_TRAILER)
+            # Through a file: libpq slows badly when given data faster than the server takes it.
+            path = self.server.directory / "rows.copy"
+            with path.open("wb") as file:
+                file.write(wire.COPY_HEADER)
+                for first in range(0, len(rows), 1000):
+                    file.write(wire.copy_rows(sql_type, rows[first : first + 1000], first))
+                file.write(wire.COPY_TRAILER)
+            self.db.execute(f"COPY {name} FROM '{path}' (FORMAT binary)")
+            path.unlink()
             self._settle(name)
         return name
 
