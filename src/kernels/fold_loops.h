@@ -2,6 +2,10 @@
 
 #define OF_T(name) JOIN(name##_, T)
 #define BITS JOIN(T, _bits)
+#define LINE (CACHE_LINE / sizeof(T))
+#define WIDEN_EXTREMES(low, high, unsigned_high, x)     \
+	((low) = LESSER(low, x), (high) = GREATER(high, x), \
+	 (unsigned_high) = GREATER(unsigned_high, (BITS) (x)))
 
 SCALAR f64
 OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
@@ -9,6 +13,8 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 	f64_vector sums[SUM_VECTORS] = {{0}};
 
 	for (size_t i = 0; i < count; i += SUM_LANES)
+	{
+		prefetch_ahead(row + i, SUM_LANES * sizeof(T));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
@@ -20,6 +26,7 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 				x *= x;
 			sums[v] += x;
 		}
+	}
 	return add_lanes(sums);
 }
 
@@ -31,16 +38,37 @@ SCALAR T
 OF_T(extreme)(Fold fold, const T *row, size_t count)
 {
 	const SIGNED *bits = (const SIGNED *) row;
-	SIGNED least = JOIN(SIGNED, _highest)();
-	SIGNED most = JOIN(SIGNED, _lowest)();
-	BITS most_unsigned = 0;
+	SIGNED least = bits[0];
+	SIGNED most = bits[0];
+	BITS most_unsigned = bits[0];
 
-	for (size_t i = 0; i < count; i++)
+	if (count >= LINE)
 	{
-		least = LESSER(least, bits[i]);
-		most = GREATER(most, bits[i]);
-		most_unsigned = GREATER(most_unsigned, (BITS) bits[i]);
+		SIGNED lows[LINE];
+		SIGNED highs[LINE];
+		BITS unsigned_highs[LINE];
+
+		/* The last line may overlap another, which changes no extreme. */
+		for (size_t i = 0; i < LINE; i++)
+			unsigned_highs[i] = lows[i] = highs[i] = bits[count - LINE + i];
+		for (size_t line = 0; line + LINE <= count; line += LINE)
+		{
+			prefetch_ahead(bits + line, CACHE_LINE);
+#pragma GCC unroll 4
+			for (size_t i = 0; i < LINE; i++)
+				WIDEN_EXTREMES(lows[i], highs[i], unsigned_highs[i], bits[line + i]);
+		}
+#pragma GCC unroll 1
+		for (size_t i = 0; i < LINE; i++)
+		{
+			least = LESSER(least, lows[i]);
+			most = GREATER(most, highs[i]);
+			most_unsigned = GREATER(most_unsigned, unsigned_highs[i]);
+		}
 	}
+	else
+		for (size_t i = 1; i < count; i++)
+			WIDEN_EXTREMES(least, most, most_unsigned, bits[i]);
 
 	SIGNED ends[2] = {(SIGNED) most_unsigned < 0 ? (SIGNED) most_unsigned : least,
 					  most >= 0 ? most : least};
@@ -52,13 +80,13 @@ OF_T(extreme)(Fold fold, const T *row, size_t count)
 
 /* `count` if there is none. */
 SCALAR SIGNED
-OF_T(find)(const T *row, SIGNED count, T wanted)
+OF_T(find)(const T *row, SIGNED count, T wanted, bool nan)
 {
 	SIGNED first = count;
 
 	for (SIGNED i = 0; i < count; i++)
 	{
-		SIGNED here = ((row[i] == wanted) | (row[i] != row[i])) ? i : count;
+		SIGNED here = (nan ? row[i] != row[i] : row[i] == wanted) ? i : count;
 
 		first = LESSER(first, here);
 	}
@@ -72,7 +100,10 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 
 	if (fold == FOLD_FIND)
 	{
-		done = total < (f64) position ? count : (size_t) OF_T(find)(row, count, given);
+		if (total < (f64) position)
+			return total;
+		done =
+			isnan(given) ? OF_T(find)(row, count, 0, true) : OF_T(find)(row, count, given, false);
 		return done < count ? (f64) (position + done) : total;
 	}
 	if (fold == FOLD_MIN || fold == FOLD_MAX)
@@ -182,6 +213,8 @@ OF_T(rescale)(void *out, const void *in, size_t rows, size_t columns, const f64 
 }
 
 #undef BITS
+#undef LINE
+#undef WIDEN_EXTREMES
 #undef OF_T
 #undef SIGNED
 #undef T

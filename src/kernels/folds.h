@@ -13,7 +13,7 @@ typedef enum Fold
 	FOLD_PRODUCT,
 	FOLD_MIN,		 /* NaN spreads */
 	FOLD_MAX,		 /* NaN spreads */
-	FOLD_FIND,		 /* the least position of NaN or of the given value */
+	FOLD_FIND,		 /* the first position of the given value, which may be NaN */
 	FOLD_SQUARES,	 /* the sum of squares */
 	FOLD_DEVIATIONS, /* the sum of squared distances from the given value */
 	FOLD_NONZERO,	 /* how many are not 0 */

@@ -15,7 +15,6 @@
 		Tensor source = tensor_arg(cx, fcinfo, 0); \
 		Tensor result;                             \
                                                    \
-		prefetch_next_row(PG_GETARG_DATUM(0));     \
 		CHECK(call);                               \
 		return tensor_result(cx, &result);         \
 	}

@@ -45,7 +45,6 @@ whole(FunctionCallInfo fcinfo, Reduction reduction)
 	Stream stream = stream_arg(cx, fcinfo);
 	f64 value = 0;
 
-	prefetch_next_row(PG_GETARG_DATUM(0));
 	CHECK(reduce_whole(cx, &stream, &reduction, &value));
 	if (reduction.reducer == REDUCE_ANY || reduction.reducer == REDUCE_ALL)
 		return end_call(cx, BoolGetDatum(value != 0));
@@ -61,7 +60,6 @@ along(FunctionCallInfo fcinfo, Reduction reduction, int axes_at, bool keepdims)
 	Shape axes = axes_arg(cx, fcinfo, axes_at);
 	Tensor result;
 
-	prefetch_next_row(PG_GETARG_DATUM(0));
 	CHECK(reduce_along(cx, &stream, &reduction, &axes, keepdims, &result));
 	return tensor_result(cx, &result);
 }
