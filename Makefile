@@ -14,7 +14,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control
 .DELETE_ON_ERROR:
 
 # These goals work on a machine without PostgreSQL.
-SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-check gpu-double-check
+SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-check gpu-double gpu-double-check
 
 ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)
 PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')

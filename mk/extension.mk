@@ -13,7 +13,7 @@ all: $(PG_LIBRARY)
 
 $(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk
 	@mkdir -p $(@D)
-	$(CC) $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) $(PG_FLAGS) \
+	$(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) $(PG_FLAGS) \
 		$(WARNINGS) $(SANITIZERS) -fno-semantic-interposition -MMD -MP -c $< -o $@
 
 # Only entry points are exported: the server loads every extension into one namespace.

@@ -34,6 +34,8 @@ convert_elements(Context *cx, void *out, DType to, const void *in, DType from, s
 {
 	const Kernels *kernels = cx->host->kernels;
 
+	if (to == from)
+		return context_copy(cx, out, in, count * dtype_size(to));
 	for (size_t done = 0; done < count; done += PIECE)
 	{
 		const char *source = (const char *) in + done * dtype_size(from);

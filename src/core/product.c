@@ -103,8 +103,8 @@ make_factor(Context *cx, const Operand *operand, Walk walk, const Shape *batch, 
 static void
 stack_batches(Product *product)
 {
-	Walk left = walk_merged(&product->a.batch);
-	Walk right = walk_merged(&product->b.batch);
+	Walk left = product->a.batch = walk_merged(&product->a.batch);
+	Walk right = product->b.batch = walk_merged(&product->b.batch);
 
 	if (right.rank == 1 && right.strides[0] == 0 && left.rank == 1 && !product->a.transposed &&
 		(size_t) left.strides[0] == product->m * product->a.stride)

@@ -20,12 +20,7 @@ typedef struct Lines
 const void *
 tile_address(const Factor *factor, const Tile *tile)
 {
-	size_t offset = factor->transposed ? tile->column * factor->stride + tile->row
-									   : tile->row * factor->stride + tile->column;
-
-	if (tile->batch > 0)
-		offset += (size_t) walk_offset(&factor->batch, tile->batch);
-	return (const char *) factor->data + offset * dtype_size(factor->dtype);
+	return (const char *) factor->data + tile_offset(factor, tile) * dtype_size(factor->dtype);
 }
 
 bool

@@ -70,27 +70,15 @@ walk_merged(const Walk *walk)
 	return merged.rank > 0 ? merged : (Walk){1, {1}, {1}};
 }
 
+/* Sets the position on each axis, which must start at 0, and gives its offset. */
 static ptrdiff_t
 locate(const Walk *walk, size_t index, i32 *position)
 {
-	ptrdiff_t offset = 0;
 	u32 rest = (u32) index;
 
-	for (int axis = walk->rank - 1; axis >= 0; axis--)
-	{
+	for (int axis = walk->rank - 1; rest > 0; rest /= (u32) walk->lengths[axis--])
 		position[axis] = (i32) (rest % (u32) walk->lengths[axis]);
-		rest /= (u32) walk->lengths[axis];
-		offset += (ptrdiff_t) position[axis] * walk->strides[axis];
-	}
-	return offset;
-}
-
-ptrdiff_t
-walk_offset(const Walk *walk, size_t index)
-{
-	i32 position[MAX_RANK];
-
-	return locate(walk, index, position);
+	return walk_offset(walk, index);
 }
 
 /* Moves to the start of the next line along the last axis, and gives its offset. */

@@ -44,9 +44,6 @@ element_copy(void *out, const void *in, size_t size)
 		memcpy(out, in, size);
 }
 
-/* The offset of the element at position `index` of the walk. */
-ptrdiff_t walk_offset(const Walk *walk, size_t index);
-
 /* Copies `count` elements of `size` bytes, from position `start` of a merged walk. */
 void walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t size,
 			   size_t start, size_t count, void *out);

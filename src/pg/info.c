@@ -1,4 +1,5 @@
 /* What this build and this connection have to say of themselves. */
+#include "pg/gpu.h"
 #include "pg/rows.h"
 #include "pg/settings.h"
 
@@ -33,7 +34,7 @@ ENTRY_POINT(tensor_info)
 	add_text(rows, "simd", backend_host.kernels->level);
 	add_text(rows, "simd_levels", levels);
 	add_text(rows, "blas", blas);
-	add_text(rows, "gpu", "none: this build has no GPU back end");
+	add_text(rows, "gpu", gpu_describe());
 	return end_call(cx, (Datum) 0);
 }
 
@@ -43,5 +44,10 @@ ENTRY_POINT(tensor_stats)
 
 	add_count(rows, "fused_calls", statistics.fused_calls);
 	add_count(rows, "cache_hits", statistics.cache_hits);
+	add_count(rows, "gpu_offloads", backend_gpu.offloads);
+	add_count(rows, "gpu_bytes_in", backend_gpu.bytes_in);
+	add_count(rows, "gpu_bytes_out", backend_gpu.bytes_out);
+	add_count(rows, "gpu_fallbacks", backend_gpu.fallbacks);
+	add_count(rows, "gpu_bytes_held", gpu_bytes_held(&backend_gpu));
 	return (Datum) 0;
 }

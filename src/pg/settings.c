@@ -2,6 +2,7 @@
 #include "pg/settings.h"
 
 #include "pg/fuse_plan.h"
+#include "pg/gpu.h"
 #include "pg/operand_cache.h"
 
 #include "core/lapack.h"
@@ -77,6 +78,7 @@ _PG_init(void)
 		"tensor.lapack_limit", "Sets the side of the largest square matrix to solve or decompose.",
 		"That work cannot be canceled. Other shapes may take as much of it.", &lapack_limit, 2048,
 		1, MAX_LAPACK_LIMIT, PGC_SUSET, 0, NULL, NULL, NULL);
+	gpu_define_settings();
 #if PG_VERSION_NUM >= 150000
 	MarkGUCPrefixReserved("tensor");
 #else

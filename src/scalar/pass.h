@@ -16,6 +16,21 @@ typedef struct Walk
 	i32 strides[MAX_RANK];
 } Walk;
 
+/* The offset of the element at position `index` of the walk. */
+SCALAR ptrdiff_t
+walk_offset(const Walk *walk, size_t index)
+{
+	ptrdiff_t offset = 0;
+	u32 rest = (u32) index;
+
+	for (int axis = walk->rank - 1; axis >= 0; axis--)
+	{
+		offset += (ptrdiff_t) (rest % (u32) walk->lengths[axis]) * walk->strides[axis];
+		rest /= (u32) walk->lengths[axis];
+	}
+	return offset;
+}
+
 typedef enum LoadKind
 {
 	LOAD_DIRECT,   /* an array as long as the output */

@@ -13,7 +13,7 @@ typedef struct Factor
 	/* Each matrix is stored as lines `stride` apart: its rows, or its columns if `transposed`. */
 	bool transposed;
 	size_t stride;
-	/* Where each matrix of the batch starts. */
+	/* Where each matrix of the batch starts; on the fewest axes if there is more than one. */
 	Walk batch;
 } Factor;
 
@@ -38,3 +38,13 @@ typedef struct Tile
 	size_t rows;
 	size_t columns;
 } Tile;
+
+/* Where a tile starts among its factor's elements. */
+SCALAR size_t
+tile_offset(const Factor *factor, const Tile *tile)
+{
+	size_t offset = factor->transposed ? tile->column * factor->stride + tile->row
+									   : tile->row * factor->stride + tile->column;
+
+	return tile->batch > 0 ? offset + (size_t) walk_offset(&factor->batch, tile->batch) : offset;
+}

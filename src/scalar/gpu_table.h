@@ -1,0 +1,73 @@
+/*
+ * All that the core and the GPU library know of each other. The library exports one GpuTable.
+ *
+ * It moves bytes and launches kernels. Reading an operand on the host is left to the core, through
+ * the callbacks, so that broadcasting and conversion are written once.
+ */
+#pragma once
+
+#include "scalar/product_layout.h"
+
+#define GPU_TABLE_SYMBOL "tensor_gpu_table"
+/* Raise this when a struct here, in pass.h or in product_layout.h changes. */
+#define GPU_TABLE_VERSION (1000 + OPERATION_COUNT)
+
+typedef enum GpuOutcome
+{
+	GPU_DONE,
+	GPU_FAULT,	 /* some element is an error; the CPU finds which */
+	GPU_STOPPED, /* a callback returned false */
+	GPU_NO_MEMORY,
+	GPU_FAILED, /* this call failed, but another may work */
+	GPU_LOST	/* none will */
+} GpuOutcome;
+
+typedef struct GpuCall
+{
+	/* The most device memory to hold, beyond what the CUDA context and cuBLAS take. */
+	size_t budget;
+
+	bool (*proceed)(struct GpuCall *call);
+	bool (*convert)(struct GpuCall *call, void *out, DType to, const void *in, DType from, size_t count);
+	/* What a load holds at positions [start, start + count) of its pass. */
+	void (*read_load)(struct GpuCall *call, const Load *load, size_t start, size_t count, void *out);
+	/* A tile's lines end to end, in the dtype computed in. */
+	bool (*pack_tile)(struct GpuCall *call, const Factor *factor, const Tile *tile, void *out);
+	bool (*finish_tile)(struct GpuCall *call, const Tile *tile, const void *packed);
+
+	u64 bytes_in;
+	u64 bytes_out;
+	/* The device's name after open(); why, after a failure. */
+	char message[256];
+} GpuCall;
+
+typedef enum GpuFold
+{
+	GPU_SUM,
+	GPU_MIN, /* NaN spreads */
+	GPU_MAX
+} GpuFold;
+
+/* Folds the middle axis of a float pass's result, seen as [outer, length, inner]. */
+typedef struct GpuReduction
+{
+	GpuFold fold;
+	size_t outer;
+	size_t length;
+	size_t inner;
+} GpuReduction;
+
+/* A wider reduction is little smaller than its input, so there is nothing to gain. */
+#define GPU_MAX_INNER 4096
+
+/* When a call returns, however it ended, the device is idle and holds only its buffers and cache. */
+typedef struct GpuTable
+{
+	int version;
+	GpuOutcome (*open)(GpuCall *call, int device);
+	void (*close)(void);
+	size_t (*bytes_held)(void);
+	GpuOutcome (*run_pass)(GpuCall *call, const Pass *pass, void *out);
+	GpuOutcome (*reduce_pass)(GpuCall *call, const Pass *pass, const GpuReduction *how, f64 *out);
+	GpuOutcome (*multiply)(GpuCall *call, const Product *product);
+} GpuTable;
