@@ -13,7 +13,8 @@ cublas_outcome(GpuCall *call, const char *function, cublasStatus_t status)
 {
 	if (status == CUBLAS_STATUS_SUCCESS)
 		return GPU_DONE;
-	(void) snprintf(call->message, sizeof(call->message), "%s: %s", function, cublasGetStatusString(status));
+	(void) snprintf(call->message, sizeof(call->message), "%s: %s", function,
+					cublasGetStatusString(status));
 	return status == CUBLAS_STATUS_ALLOC_FAILED ? GPU_NO_MEMORY : GPU_FAILED;
 }
 
@@ -46,9 +47,10 @@ cublas_multiply(GpuCall *call, const Lane *lane, DType dtype, size_t batches, si
 	 * rules out TF32 and emulation, whatever the environment says.
 	 */
 	CUBLAS(call, cublasGemmStridedBatchedEx, handle, b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-		   a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, (int) n, (int) m, (int) k, &alpha, b.data, type,
-		   (int) b.stride, (long long) b.batch_stride, a.data, type, (int) a.stride,
-		   (long long) a.batch_stride, &beta, out, type, (int) n, (long long) (m * n), (int) batches,
+		   a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, (int) n, (int) m, (int) k, &alpha, b.data,
+		   type, (int) b.stride, (long long) b.batch_stride, a.data, type, (int) a.stride,
+		   (long long) a.batch_stride, &beta, out, type, (int) n, (long long) (m * n),
+		   (int) batches,
 		   dtype == DT_f32 ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_64F_PEDANTIC,
 		   CUBLAS_GEMM_DEFAULT);
 	return GPU_DONE;

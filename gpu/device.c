@@ -20,8 +20,9 @@ cuda_outcome(GpuCall *call, const char *function, cudaError_t error)
 	if (error == cudaSuccess)
 		return GPU_DONE;
 	(void) snprintf(call->message, sizeof(call->message), "%s: %s", function,
-					error == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one that is too old"
-														 : cudaGetErrorString(error));
+					error == cudaErrorInsufficientDriver
+						? "no NVIDIA driver, or one that is too old"
+						: cudaGetErrorString(error));
 	return error == cudaErrorMemoryAllocation ? GPU_NO_MEMORY : GPU_FAILED;
 }
 
@@ -34,7 +35,8 @@ device_open(GpuCall *call, int index)
 	CUDA(call, cudaGetDeviceCount, &count);
 	if (index >= count)
 	{
-		(void) snprintf(call->message, sizeof(call->message), "there is no device %d among %d", index, count);
+		(void) snprintf(call->message, sizeof(call->message), "there is no device %d among %d",
+						index, count);
 		return GPU_FAILED;
 	}
 	CUDA(call, cudaGetDeviceProperties, &properties, index);
@@ -141,7 +143,8 @@ GpuOutcome
 lane_upload(GpuCall *call, const Lane *lane, void *destination, size_t bytes)
 {
 	if (bytes > 0)
-		CUDA(call, cudaMemcpyAsync, destination, lane->host_in, bytes, cudaMemcpyHostToDevice, lane->stream);
+		CUDA(call, cudaMemcpyAsync, destination, lane->host_in, bytes, cudaMemcpyHostToDevice,
+			 lane->stream);
 	call->bytes_in += bytes;
 	return GPU_DONE;
 }
@@ -149,7 +152,8 @@ lane_upload(GpuCall *call, const Lane *lane, void *destination, size_t bytes)
 GpuOutcome
 lane_download(GpuCall *call, const Lane *lane, const void *source, size_t bytes)
 {
-	CUDA(call, cudaMemcpyAsync, lane->host_out, source, bytes, cudaMemcpyDeviceToHost, lane->stream);
+	CUDA(call, cudaMemcpyAsync, lane->host_out, source, bytes, cudaMemcpyDeviceToHost,
+		 lane->stream);
 	call->bytes_out += bytes;
 	return GPU_DONE;
 }

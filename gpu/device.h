@@ -35,13 +35,13 @@ typedef struct Device
 extern Device device;
 
 /* Passes on any outcome but GPU_DONE. */
-#define STEP(call) \
-	do \
-	{ \
+#define STEP(call)                    \
+	do                                \
+	{                                 \
 		GpuOutcome outcome_ = (call); \
-\
-		if (outcome_ != GPU_DONE) \
-			return outcome_; \
+                                      \
+		if (outcome_ != GPU_DONE)     \
+			return outcome_;          \
 	} while (0)
 #define CUDA(call, function, ...) STEP(cuda_outcome(call, #function, function(__VA_ARGS__)))
 #define CALLBACK(result) STEP((result) ? GPU_DONE : GPU_STOPPED)

@@ -80,14 +80,14 @@ write_element(void *data, int dtype, u32 index, u64 word)
 
 #define CASE_KEY(first, second) ((first) *DTYPE_COUNT + (second))
 
-#define CAST_CASE(FROM, TO, ...) \
-	case CASE_KEY(DT_##FROM, DT_##TO): \
-	{ \
-		FROM##_bits noted = 0; \
+#define CAST_CASE(FROM, TO, ...)                                           \
+	case CASE_KEY(DT_##FROM, DT_##TO):                                     \
+	{                                                                      \
+		FROM##_bits noted = 0;                                             \
 		u64 result = pack(cast_##FROM##_##TO(unpack<FROM>(word), &noted)); \
-\
-		*faults = static_cast<u32>(noted); \
-		return result; \
+                                                                           \
+		*faults = static_cast<u32>(noted);                                 \
+		return result;                                                     \
 	}
 
 static __device__ __noinline__ u64
@@ -100,22 +100,22 @@ apply_cast(int from, int to, u64 word, u32 *faults)
 	return 0;
 }
 
-#define PLAIN_CASE(R, A, B, T, code, name) \
-	case CASE_KEY(code, DT_##T): \
-	{ \
-		T##_bits noted = 0; \
+#define PLAIN_CASE(R, A, B, T, code, name)                                                 \
+	case CASE_KEY(code, DT_##T):                                                           \
+	{                                                                                      \
+		T##_bits noted = 0;                                                                \
 		u64 result = pack<R>(name##T(unpack<A>(in[0]), unpack<B>(in[1]), unpack<T>(in[2]), \
-									 unpack<T>(in[3]), &noted)); \
-\
-		*faults = static_cast<u32>(noted); \
-		return result; \
+									 unpack<T>(in[3]), &noted));                           \
+                                                                                           \
+		*faults = static_cast<u32>(noted);                                                 \
+		return result;                                                                     \
 	}
 #define PLAIN_CASE_FOR_DTYPE(T, code, name, rule) SIGNATURE_##rule(PLAIN_CASE, T, code, name)
 #define MATHS_CASE(T, code, name) \
-	case CASE_KEY(code, DT_##T): \
+	case CASE_KEY(code, DT_##T):  \
 		return pack(name##T(unpack<T>(in[0]), unpack<T>(in[1])));
 #define MATHS_CASES(code, name) MATHS_CASE(f32, code, name) MATHS_CASE(f64, code, name)
-#define OPERATION_CASES(name, arity, rule, dtypes, ...) \
+#define OPERATION_CASES(name, arity, rule, dtypes, ...)          \
 	FOR_##dtypes(PLAIN_CASE_FOR_DTYPE, OP_##name, name##_, rule) \
 		IF_MATHS_##dtypes(MATHS_CASES, OP_##name, name##_)
 
@@ -135,7 +135,8 @@ read_load(const Load *load, u32 start, u32 index)
 	if (load->kind == LOAD_SINGLE)
 		return load->single.as_u64;
 	return read_element(load->data, load->dtype,
-						load->kind == LOAD_DIRECT ? index : walk_offset(&load->walk, start + index));
+						load->kind == LOAD_DIRECT ? index
+												  : walk_offset(&load->walk, start + index));
 }
 
 static __global__ void
@@ -162,8 +163,9 @@ pass_kernel(KernelArguments given)
 			else
 				in[i] = registers[step.in[i] - given.load_count];
 		}
-		result = step.operation == STEP_CAST ? apply_cast(step.dtype, step.result, in[0], &faults)
-											 : apply_operation(step.operation, step.dtype, in, &faults);
+		result = step.operation == STEP_CAST
+					 ? apply_cast(step.dtype, step.result, in[0], &faults)
+					 : apply_operation(step.operation, step.dtype, in, &faults);
 		if ((faults & step.errors) != 0)
 			*given.fault = 1;
 		registers[step.out - given.load_count] = result;
@@ -184,19 +186,23 @@ fold_kernel(KernelArguments given)
 	bool active = outer < given.count / (given.length * given.inner);
 	f64 value = fold_identity(given.fold);
 
-	for (u32 at = first + member; active && at < LESSER(first + given.piece, given.length); at += given.team)
+	for (u32 at = first + member; active && at < LESSER(first + given.piece, given.length);
+		 at += given.team)
 	{
-		u64 word = read_element(given.tile, given.dtype, (outer * given.length + at) * given.inner + inner);
+		u64 word = read_element(given.tile, given.dtype,
+								(outer * given.length + at) * given.inner + inner);
 		u32 faults = 0;
 
-		value = fold_pair(given.fold, value, unpack<f64>(apply_cast(given.dtype, DT_f64, word, &faults)));
+		value = fold_pair(given.fold, value,
+						  unpack<f64>(apply_cast(given.dtype, DT_f64, word, &faults)));
 	}
 	shared[threadIdx.x] = value;
 	for (u32 half = given.team / 2; half > 0; half /= 2)
 	{
 		__syncthreads();
 		if (member < half)
-			shared[threadIdx.x] = fold_pair(given.fold, shared[threadIdx.x], shared[threadIdx.x + half]);
+			shared[threadIdx.x] =
+				fold_pair(given.fold, shared[threadIdx.x], shared[threadIdx.x + half]);
 	}
 	if (active && member == 0)
 		given.partials[partial] = shared[threadIdx.x];

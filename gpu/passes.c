@@ -35,7 +35,8 @@ aligned(size_t bytes)
 static size_t
 program_bytes(const Pass *pass)
 {
-	return aligned(sizeof(Load) * (size_t) pass->load_count + sizeof(Step) * (size_t) pass->step_count);
+	return aligned(sizeof(Load) * (size_t) pass->load_count +
+				   sizeof(Step) * (size_t) pass->step_count);
 }
 
 static GpuOutcome
@@ -53,11 +54,13 @@ place_loads(GpuCall *call, PassJob *job, size_t result_size)
 	{
 		const Load *load = &pass->loads[i];
 		/* A broadcast operand is worth a copy of its own if that saves a tile's worth of bytes. */
-		bool saves = (pass->count - load->count) * dtype_size(load->dtype) >= device.buffer_bytes / 8;
+		bool saves =
+			(pass->count - load->count) * dtype_size(load->dtype) >= device.buffer_bytes / 8;
 
 		job->whole[i] = NULL;
 		if (load->kind != LOAD_SINGLE && (load->identity != 0 || saves))
-			STEP(resident_place(call, &(Array){load->data, load->dtype, load->count, load->identity},
+			STEP(resident_place(call,
+								&(Array){load->data, load->dtype, load->count, load->identity},
 								load->dtype, &job->whole[i]));
 		if (load->kind != LOAD_SINGLE && job->whole[i] == NULL)
 			streamed_size += dtype_size(load->dtype);
@@ -72,7 +75,8 @@ place_loads(GpuCall *call, PassJob *job, size_t result_size)
 }
 
 static GpuOutcome
-launch(GpuCall *call, const Lane *lane, const void *kernel, size_t threads, KernelArguments *arguments)
+launch(GpuCall *call, const Lane *lane, const void *kernel, size_t threads,
+	   KernelArguments *arguments)
 {
 	dim3 grid = {(unsigned) divide_up(threads, BLOCK_THREADS), 1, 1};
 	dim3 block = {BLOCK_THREADS, 1, 1};
@@ -96,7 +100,8 @@ compute_range(GpuCall *call, const PassJob *job, const Lane *lane, size_t start,
 		size_t size = dtype_size(loads[i].dtype);
 
 		if (job->whole[i] != NULL)
-			loads[i].data = (const char *) job->whole[i] + (loads[i].kind == LOAD_DIRECT ? start * size : 0);
+			loads[i].data =
+				(const char *) job->whole[i] + (loads[i].kind == LOAD_DIRECT ? start * size : 0);
 		else if (loads[i].kind != LOAD_SINGLE)
 		{
 			call->read_load(call, &pass->loads[i], start, count, lane->host_in + used);
@@ -144,7 +149,8 @@ finish_tile(GpuCall *call, void *argument, const Lane *lane, size_t tile)
 	const PassJob *job = argument;
 	size_t size = dtype_size(job->pass->dtype);
 
-	memcpy((char *) job->out + tile * job->capacity * size, lane->host_out, tile_length(job, tile) * size);
+	memcpy((char *) job->out + tile * job->capacity * size, lane->host_out,
+		   tile_length(job, tile) * size);
 	return *(volatile u32 *) device.fault != 0 ? GPU_FAULT : GPU_DONE;
 }
 
@@ -201,7 +207,8 @@ start_fold(GpuCall *call, void *argument, const Lane *lane, size_t tile)
 
 	while (arguments.team < BLOCK_THREADS && (size_t) arguments.team * 8 <= at.rows)
 		arguments.team *= 2;
-	STEP(compute_range(call, job, lane, (at.outer * how->length + at.row) * how->inner, arguments.count));
+	STEP(compute_range(call, job, lane, how->start + (at.outer * how->length + at.row) * how->inner,
+					   arguments.count));
 	STEP(launch(call, lane, fold_kernel_address(), partials * arguments.team, &arguments));
 	return lane_download(call, lane, arguments.partials, partials * sizeof(f64));
 }
@@ -239,6 +246,7 @@ passes_reduce(GpuCall *call, const Pass *pass, const GpuReduction *how, f64 *out
 	}
 	job.rows = LESSER(how->length, job.capacity / how->inner);
 	job.outers = GREATER(job.capacity / (how->length * how->inner), 1);
-	return lanes_run(call, &job, divide_up(how->outer, job.outers) * divide_up(how->length, job.rows),
+	return lanes_run(call, &job,
+					 divide_up(how->outer, job.outers) * divide_up(how->length, job.rows),
 					 start_fold, finish_fold);
 }

@@ -26,14 +26,16 @@ typedef struct ProductJob
 } ProductJob;
 
 static GpuOutcome
-place_factor(GpuCall *call, const Product *product, const Factor *factor, bool reused, const char **whole)
+place_factor(GpuCall *call, const Product *product, const Factor *factor, bool reused,
+			 const char **whole)
 {
 	/* cuBLAS can step through a batch only evenly. */
 	bool even = product->batches == 1 || factor->batch.rank == 1;
 	const void *address = NULL;
 
 	if (even && (factor->identity != 0 || reused))
-		STEP(resident_place(call, &(Array){factor->data, factor->dtype, factor->count, factor->identity},
+		STEP(resident_place(call,
+							&(Array){factor->data, factor->dtype, factor->count, factor->identity},
 							product->computed, &address));
 	*whole = address;
 	return GPU_DONE;
@@ -46,15 +48,18 @@ choose_tiles(ProductJob *job, size_t capacity)
 	size_t share = job->whole_a == NULL && job->whole_b == NULL ? capacity / 2 : capacity;
 	size_t side = (size_t) sqrt((f64) share);
 
-	job->columns = LESSER(product->n, job->whole_b != NULL ? capacity : GREATER(side, share / product->k));
+	job->columns =
+		LESSER(product->n, job->whole_b != NULL ? capacity : GREATER(side, share / product->k));
 	job->depth = LESSER(product->k, job->whole_b != NULL ? share : share / job->columns);
 	job->rows = LESSER(product->m, capacity / job->columns);
 	if (job->whole_a == NULL)
 		job->rows = LESSER(job->rows, share / job->depth);
 	job->depth = LESSER(job->depth, MAX_TILE_WORK / (job->rows * job->columns));
 
-	size_t largest = GREATER(job->rows * job->columns, GREATER(job->rows, job->columns) * job->depth);
-	bool is_whole = job->rows == product->m && job->columns == product->n && job->depth == product->k;
+	size_t largest =
+		GREATER(job->rows * job->columns, GREATER(job->rows, job->columns) * job->depth);
+	bool is_whole =
+		job->rows == product->m && job->columns == product->n && job->depth == product->k;
 
 	job->group = is_whole ? GREATER(LESSER(share / largest, MAX_GROUP), 1) : 1;
 }
@@ -83,8 +88,9 @@ stage_factor(GpuCall *call, const Product *product, const Lane *lane, const Fact
 
 	if (whole != NULL)
 	{
-		*matrices = (Matrices){whole + tile_offset(factor, &tile) * size, factor->stride,
-							   group > 1 ? (size_t) factor->batch.strides[0] : 0, factor->transposed};
+		*matrices =
+			(Matrices){whole + tile_offset(factor, &tile) * size, factor->stride,
+					   group > 1 ? (size_t) factor->batch.strides[0] : 0, factor->transposed};
 		return GPU_DONE;
 	}
 	*used = divide_up(*used, ALIGNMENT) * ALIGNMENT;
@@ -118,10 +124,11 @@ start_tile(GpuCall *call, void *argument, const Lane *lane, size_t index)
 		STEP(stage_factor(call, product, lane, &product->a, job->whole_a,
 						  (Tile){tile.batch, tile.row, done, tile.rows, depth}, group, &used, &a));
 		STEP(stage_factor(call, product, lane, &product->b, job->whole_b,
-						  (Tile){tile.batch, done, tile.column, depth, tile.columns}, group, &used, &b));
+						  (Tile){tile.batch, done, tile.column, depth, tile.columns}, group, &used,
+						  &b));
 		STEP(lane_upload(call, lane, lane->device_in, used));
-		STEP(cublas_multiply(call, lane, product->computed, group, tile.rows, tile.columns, depth, a, b,
-							 done > 0, lane->device_out));
+		STEP(cublas_multiply(call, lane, product->computed, group, tile.rows, tile.columns, depth,
+							 a, b, done > 0, lane->device_out));
 	}
 	return lane_download(call, lane, lane->device_out,
 						 group * tile.rows * tile.columns * dtype_size(product->computed));

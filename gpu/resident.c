@@ -130,7 +130,8 @@ upload_piece(GpuCall *call, void *job, const Lane *lane, size_t index)
 	size_t size = dtype_size(upload->dtype);
 
 	CALLBACK(call->convert(call, lane->host_in, upload->dtype,
-						   (const char *) array->data + start * dtype_size(array->dtype), array->dtype, count));
+						   (const char *) array->data + start * dtype_size(array->dtype),
+						   array->dtype, count));
 	return lane_upload(call, lane, upload->address + start * size, count * size);
 }
 

@@ -1,6 +1,7 @@
 /* Folding a stream along some of its axes. */
 #include "core/fold.h"
 
+#include "core/offload.h"
 #include "core/walk.h"
 
 /* Elements in a block that needs no buffer. */
@@ -248,6 +249,23 @@ fold_in_blocks(const Sweep *sweep)
 	return true;
 }
 
+/* The GPU takes plain sums and extremes of whole [length, inner] slices. */
+static __attribute__((noinline)) bool
+fold_on_gpu(const Folder *folder, const FoldPass *pass, f64 *totals, bool *done)
+{
+	size_t inner = (size_t) folder->folded.strides[0];
+	GpuFold fold = pass->fold == FOLD_MIN ? GPU_MIN : pass->fold == FOLD_MAX ? GPU_MAX : GPU_SUM;
+
+	if ((fold == GPU_SUM && pass->fold != FOLD_SUM) || has_terms(pass) || folder->folded.rank > 1 ||
+		folder->first % inner != 0 || folder->count % inner != 0)
+		return true;
+
+	GpuReduction how = {fold, folder->count / inner, folder->length, inner,
+						folder->first * folder->length};
+
+	return offload_reduction(folder->cx, folder->stream, &how, totals, done);
+}
+
 bool
 fold_batch(Folder *folder, const FoldPass *pass, void *totals)
 {
@@ -262,7 +280,12 @@ fold_batch(Folder *folder, const FoldPass *pass, void *totals)
 		dtype,	(folder->across ? kernels->across : kernels->down)[pass->fold][dtype],
 		totals, folder->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
 	Element neutral = neutral_total(pass->fold, dtype);
+	bool offloaded = false;
 
+	if (folder->cx->host->gpu != NULL && folder->stream->runner != NULL && tensor->count > 0)
+		TRY(fold_on_gpu(folder, pass, totals, &offloaded));
+	if (offloaded)
+		return true;
 	for (size_t i = 0; i < folder->count; i++)
 		sweep.totals[i] = neutral;
 	if (folder->length == 0)

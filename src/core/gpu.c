@@ -94,7 +94,8 @@ read_load(GpuCall *call, const Load *load, size_t start, size_t count, void *out
 	if (load->kind == LOAD_DIRECT)
 		memcpy(out, (const char *) load->data + start * size, count * size);
 	else
-		walk_read(((GpuSession *) call)->cx->host->kernels, &load->walk, load->data, size, start, count, out);
+		walk_read(((GpuSession *) call)->cx->host->kernels, &load->walk, load->data, size, start,
+				  count, out);
 }
 
 bool
@@ -103,8 +104,8 @@ gpu_begin(Context *cx, GpuSession *session)
 	Gpu *gpu = cx->host->gpu;
 	bool usable = gpu_ready(gpu);
 
-	session->call =
-		(GpuCall){.budget = gpu->budget, .proceed = proceed, .convert = convert, .read_load = read_load};
+	session->call = (GpuCall){
+		.budget = gpu->budget, .proceed = proceed, .convert = convert, .read_load = read_load};
 	session->cx = cx;
 	session->signals = signals_block();
 	return usable;

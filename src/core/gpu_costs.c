@@ -15,8 +15,8 @@
 #define CPU_NANOSECONDS_PER_MULTIPLY 0.02
 #define GPU_NANOSECONDS_PER_MULTIPLY 0.0001
 
-f64
-pass_saving(const Kernels *kernels, const Pass *pass, bool returned)
+static f64
+saving_per_pass(const Kernels *kernels, const Pass *pass, bool returned)
 {
 	f64 count = (f64) pass->count;
 	f64 moved = returned ? count * (f64) dtype_size(pass->dtype) : 0;
@@ -31,9 +31,24 @@ pass_saving(const Kernels *kernels, const Pass *pass, bool returned)
 		moved += load->identity == 0 ? bytes : 0;
 	}
 	for (const Step *step = pass->steps; step < pass->steps + pass->step_count; step++)
-		cost += (step->operation == STEP_CAST ? 1 : forms[step->operation].cost) * (f64) dtype_size(step->dtype) / 4;
+		cost += (step->operation == STEP_CAST ? 1 : forms[step->operation].cost) *
+				(f64) dtype_size(step->dtype) / 4;
 	return count * cost * COST_NANOSECONDS + touched * MEMORY_NANOSECONDS_PER_BYTE -
-		   (CALL_NANOSECONDS + moved * BUS_NANOSECONDS_PER_BYTE);
+		   moved * BUS_NANOSECONDS_PER_BYTE;
+}
+
+f64
+pass_saving(const Kernels *kernels, const Pass *pass)
+{
+	return saving_per_pass(kernels, pass, true) - CALL_NANOSECONDS;
+}
+
+f64
+reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how)
+{
+	f64 share = (f64) (how->outer * how->length * how->inner) / (f64) pass->count;
+
+	return saving_per_pass(kernels, pass, false) * share - CALL_NANOSECONDS;
 }
 
 f64
@@ -44,8 +59,10 @@ product_saving(const Kernels *kernels, const Product *product)
 	f64 work = results * (f64) product->k * size / 4;
 	f64 touched = (results + (f64) (product->a.count + product->b.count)) * size;
 	f64 moved = (results + (f64) (product->a.identity == 0 ? product->a.count : 0) +
-				 (f64) (product->b.identity == 0 ? product->b.count : 0)) * size;
+				 (f64) (product->b.identity == 0 ? product->b.count : 0)) *
+				size;
 
 	return work * CPU_NANOSECONDS_PER_MULTIPLY + touched * MEMORY_NANOSECONDS_PER_BYTE -
-		   (PRODUCT_CALL_NANOSECONDS + moved * BUS_NANOSECONDS_PER_BYTE + work * GPU_NANOSECONDS_PER_MULTIPLY);
+		   (PRODUCT_CALL_NANOSECONDS + moved * BUS_NANOSECONDS_PER_BYTE +
+			work * GPU_NANOSECONDS_PER_MULTIPLY);
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/kernels.h"
-#include "scalar/product_layout.h"
+#include "scalar/gpu_table.h"
 
 #define GPU_START_NANOSECONDS 3e8
 
-/* Without `returned`, the result is reduced on the device. */
-f64 pass_saving(const Kernels *kernels, const Pass *pass, bool returned);
+f64 pass_saving(const Kernels *kernels, const Pass *pass);
+f64 reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how);
 f64 product_saving(const Kernels *kernels, const Product *product);

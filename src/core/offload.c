@@ -22,11 +22,12 @@ offload_pass(Context *cx, Runner *runner, void *out)
 	GpuOutcome outcome = GPU_DONE;
 	bool done = false;
 
-	if (pass->count > 0 && worth_it(gpu, pass_saving(cx->host->kernels, pass, true)))
+	if (pass->count > 0 && worth_it(gpu, pass_saving(cx->host->kernels, pass)))
 	{
 		GpuSession session;
 
-		outcome = gpu_begin(cx, &session) ? gpu->table->run_pass(&session.call, pass, out) : GPU_LOST;
+		outcome =
+			gpu_begin(cx, &session) ? gpu->table->run_pass(&session.call, pass, out) : GPU_LOST;
 		TRY(gpu_end(&session, outcome, &done));
 	}
 	/* After a fault, this raises the same error as it always would. */
@@ -43,12 +44,12 @@ offload_reduction(Context *cx, const Stream *stream, const GpuReduction *how, f6
 
 	*done = false;
 	if (gpu == NULL || stream->runner == NULL || stream->tensor.count == 0 ||
-		!dtype_is_float(stream->tensor.dtype) || how->inner > GPU_MAX_INNER)
+		!dtype_is_float(stream->tensor.dtype))
 		return true;
 
 	const Pass *pass = &stream->runner->pass;
 
-	if (!worth_it(gpu, pass_saving(cx->host->kernels, pass, false)))
+	if (!worth_it(gpu, reduction_saving(cx->host->kernels, pass, how)))
 		return true;
 
 	GpuOutcome outcome =
@@ -83,7 +84,8 @@ multiply(const ProductJob *job)
 		session.job = job;
 		session.call.pack_tile = pack_tile;
 		session.call.finish_tile = finish_tile;
-		TRY(gpu_end(&session, usable ? gpu->table->multiply(&session.call, &job->product) : GPU_LOST, &done));
+		TRY(gpu_end(&session,
+					usable ? gpu->table->multiply(&session.call, &job->product) : GPU_LOST, &done));
 	}
 	return done || tiles_multiply(job);
 }
@@ -95,7 +97,7 @@ offload_product(const ProductJob *job)
 	Runner *epilogue = job->epilogue;
 
 	if (epilogue == NULL ||
-		(!cx->host->gpu->forced && pass_saving(cx->host->kernels, &epilogue->pass, true) <= 0))
+		(!cx->host->gpu->forced && pass_saving(cx->host->kernels, &epilogue->pass) <= 0))
 		return multiply(job);
 
 	/* The epilogue is a pass for the GPU too. If that fails half way, the CPU needs its input. */
@@ -103,7 +105,8 @@ offload_product(const ProductJob *job)
 
 	TRY(tensor_allocate(cx, &bare));
 	TRY(multiply(&(ProductJob){cx, job->product, &bare, NULL}));
-	for (Load *load = epilogue->pass.loads; load < epilogue->pass.loads + epilogue->pass.load_count; load++)
+	for (Load *load = epilogue->pass.loads; load < epilogue->pass.loads + epilogue->pass.load_count;
+		 load++)
 		if (load->kind == LOAD_DIRECT && load->data == job->result->data)
 			load->data = bare.data;
 	return offload_pass(cx, epilogue, job->result->data);

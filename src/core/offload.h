@@ -22,4 +22,5 @@ run_product(const ProductJob *job)
 }
 
 /* If `done` comes back false, the caller reduces the stream itself. */
-bool offload_reduction(Context *cx, const Stream *stream, const GpuReduction *how, f64 *out, bool *done);
+bool offload_reduction(Context *cx, const Stream *stream, const GpuReduction *how, f64 *out,
+					   bool *done);

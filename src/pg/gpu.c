@@ -14,8 +14,10 @@ typedef enum GpuMode
 	MODE_FORCE
 } GpuMode;
 
-static const struct config_enum_entry modes[] = {
-	{"off", MODE_OFF, false}, {"auto", MODE_AUTO, false}, {"force", MODE_FORCE, false}, {NULL, 0, false}};
+static const struct config_enum_entry modes[] = {{"off", MODE_OFF, false},
+												 {"auto", MODE_AUTO, false},
+												 {"force", MODE_FORCE, false},
+												 {NULL, 0, false}};
 
 static int mode;
 static bool in_workers;
@@ -26,7 +28,8 @@ static void
 log_fallback(const char *reason)
 {
 	HOLD_INTERRUPTS();
-	ereport(LOG, (errmsg("tensor: using the CPU instead of the GPU: %s", reason), errhidestmt(true)));
+	ereport(LOG,
+			(errmsg("tensor: using the CPU instead of the GPU: %s", reason), errhidestmt(true)));
 	RESUME_INTERRUPTS();
 }
 
@@ -37,7 +40,8 @@ static void
 choose_host(int new_mode, bool new_in_workers)
 {
 	backend_gpu.forced = new_mode == MODE_FORCE;
-	backend_host.gpu = new_mode != MODE_OFF && (new_in_workers || !IsParallelWorker()) ? &backend_gpu : NULL;
+	backend_host.gpu =
+		new_mode != MODE_OFF && (new_in_workers || !IsParallelWorker()) ? &backend_gpu : NULL;
 }
 
 static void
@@ -62,15 +66,15 @@ void
 gpu_define_settings(void)
 {
 	join_path_components(library_path, pkglib_path, "tensor_cuda.so");
-	DefineCustomEnumVariable("tensor.gpu", "Sets when work is offloaded to a GPU.", NULL, &mode, MODE_OFF,
-							 modes, PGC_SUSET, GUC_EXPLAIN, NULL, assign_mode, NULL);
+	DefineCustomEnumVariable("tensor.gpu", "Sets when work is offloaded to a GPU.", NULL, &mode,
+							 MODE_OFF, modes, PGC_SUSET, GUC_EXPLAIN, NULL, assign_mode, NULL);
 	DefineCustomIntVariable("tensor.gpu_device", "Sets the number of the CUDA device to use.", NULL,
 							&backend_gpu.device, 0, 0, INT_MAX, PGC_SUSET, 0, NULL, NULL, NULL);
-	DefineCustomIntVariable("tensor.gpu_memory", "Sets the device memory that a connection may hold.", NULL,
-							&memory_megabytes, 1024, 4, INT_MAX, PGC_SUSET, GUC_UNIT_MB, NULL, assign_memory,
-							NULL);
-	DefineCustomBoolVariable("tensor.gpu_in_workers", "Lets each parallel worker open the GPU.", NULL,
-							 &in_workers, false, PGC_SUSET, 0, NULL, assign_in_workers, NULL);
+	DefineCustomIntVariable(
+		"tensor.gpu_memory", "Sets the device memory that a connection may hold.", NULL,
+		&memory_megabytes, 1024, 4, INT_MAX, PGC_SUSET, GUC_UNIT_MB, NULL, assign_memory, NULL);
+	DefineCustomBoolVariable("tensor.gpu_in_workers", "Lets each parallel worker open the GPU.",
+							 NULL, &in_workers, false, PGC_SUSET, 0, NULL, assign_in_workers, NULL);
 }
 
 const char *

@@ -22,7 +22,7 @@ DEFINE(remainder)
 	T rest = LIBM(fmod)(a, b);
 
 	if (rest == 0)
-		return LIBM(copysign)(0, b);
+		return LIBM(copysign)((T) 0, b);
 	return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
@@ -37,7 +37,7 @@ DEFINE(floor_divide)
 	T whole = LIBM(floor)(quotient);
 
 	if (quotient == 0)
-		return LIBM(copysign)(0, a / b);
+		return LIBM(copysign)((T) 0, a / b);
 	return quotient - whole > (T) 0.5 ? whole + 1 : whole;
 }
 

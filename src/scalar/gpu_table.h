@@ -28,9 +28,11 @@ typedef struct GpuCall
 	size_t budget;
 
 	bool (*proceed)(struct GpuCall *call);
-	bool (*convert)(struct GpuCall *call, void *out, DType to, const void *in, DType from, size_t count);
+	bool (*convert)(struct GpuCall *call, void *out, DType to, const void *in, DType from,
+					size_t count);
 	/* What a load holds at positions [start, start + count) of its pass. */
-	void (*read_load)(struct GpuCall *call, const Load *load, size_t start, size_t count, void *out);
+	void (*read_load)(struct GpuCall *call, const Load *load, size_t start, size_t count,
+					  void *out);
 	/* A tile's lines end to end, in the dtype computed in. */
 	bool (*pack_tile)(struct GpuCall *call, const Factor *factor, const Tile *tile, void *out);
 	bool (*finish_tile)(struct GpuCall *call, const Tile *tile, const void *packed);
@@ -48,19 +50,18 @@ typedef enum GpuFold
 	GPU_MAX
 } GpuFold;
 
-/* Folds the middle axis of a float pass's result, seen as [outer, length, inner]. */
+/* Folds the middle axis of a float pass's result, seen from `start` as [outer, length, inner]. */
 typedef struct GpuReduction
 {
 	GpuFold fold;
 	size_t outer;
 	size_t length;
 	size_t inner;
+	size_t start;
 } GpuReduction;
 
-/* A wider reduction is little smaller than its input, so there is nothing to gain. */
-#define GPU_MAX_INNER 4096
-
-/* When a call returns, however it ended, the device is idle and holds only its buffers and cache. */
+/* When a call returns, however it ended, the device is idle and holds only its buffers and cache.
+ */
 typedef struct GpuTable
 {
 	int version;

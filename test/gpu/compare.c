@@ -7,7 +7,8 @@
 
 #define SMALL_BUDGET ((size_t) 4 << 20)
 #define LARGE_BUDGET ((size_t) 1 << 30)
-/* CUDA's functions are within 4 ULP and SLEEF's within 3.5, so this is how far apart they can be. */
+/* CUDA's functions are within 4 ULP and SLEEF's within 3.5, so this is how far apart they can be.
+ */
 #define MATHS_ULPS 8
 
 #define IS_MATHS(name, arity, rule, dtypes, ...) IF_MATHS_##dtypes(MATHS_ENTRY, OP_##name)
@@ -28,7 +29,8 @@ number(f64 value)
 {
 	Operand operand = {.kind = OPERAND_NUMBER};
 
-	operand.number = value == (f64) (i64) value ? number_from_i64((i64) value) : number_from_f64(value);
+	operand.number =
+		value == (f64) (i64) value ? number_from_i64((i64) value) : number_from_f64(value);
 	return operand;
 }
 
@@ -62,14 +64,16 @@ agree(const char *text, const Operand *operands, int count, f64 ulps, f64 scale)
 	{
 		f64 distance = distance_in_ulps(&got, &expected, scale);
 
-		check(distance <= ulps && gpu.offloads > before.offloads && gpu.fallbacks == before.fallbacks,
-			  "%s on %s%s: %g ULP apart, %d offloads", text, dtype, shape_text(&got.shape).text, distance,
-			  (int) (gpu.offloads - before.offloads));
+		check(distance <= ulps && gpu.offloads > before.offloads &&
+				  gpu.fallbacks == before.fallbacks,
+			  "%s on %s%s: %g ULP apart, %d offloads", text, dtype, shape_text(&got.shape).text,
+			  distance, (int) (gpu.offloads - before.offloads));
 	}
 	else
-		check(on_cpu.error.status == on_gpu.error.status && strcmp(on_cpu.error.message, on_gpu.error.message) == 0,
-			  "%s on %s: \"%s\" but on the CPU \"%s\"", text, dtype, gpu_worked ? "" : on_gpu.error.message,
-			  cpu_worked ? "" : on_cpu.error.message);
+		check(on_cpu.error.status == on_gpu.error.status &&
+				  strcmp(on_cpu.error.message, on_gpu.error.message) == 0,
+			  "%s on %s: \"%s\" but on the CPU \"%s\"", text, dtype,
+			  gpu_worked ? "" : on_gpu.error.message, cpu_worked ? "" : on_cpu.error.message);
 	context_release(&on_cpu, 0);
 	context_release(&on_gpu, 0);
 	context_release(&inputs, 0);
@@ -89,7 +93,8 @@ compare_operations(i32 size)
 					operands[i] = array(dtype, shape, values);
 				if (operation == OP_around)
 					operands[1] = number(values - 1.0);
-				/* The far tail of gelu magnifies any rounding, so its bound is at its input's size. */
+				/* The far tail of gelu magnifies any rounding, so its bound is at its input's size.
+				 */
 				agree(operation_text(operation), operands, forms[operation].arity,
 					  is_maths[operation] ? MATHS_ULPS : 0, operation == OP_gelu ? 1 : 0);
 			}
@@ -111,8 +116,10 @@ compare_pairs_of_dtypes(i32 size)
 		(void) snprintf(text, sizeof(text), "astype($1, %s, $2)", dtype_name(to));
 		agree(text, (Operand[]){array(from, shape, values), flag(false)}, 2, 0, 0);
 		agree(text, (Operand[]){array(from, shape, values), flag(true)}, 2, 0, 0);
-		agree("($1 + $2) * $2 / $1", (Operand[]){array(from, shape, values), array(to, shape, values)}, 2, 0, 0);
-		agree("less($1, $2)", (Operand[]){array(from, shape, values), array(to, shape, values)}, 2, 0, 0);
+		agree("($1 + $2) * $2 / $1",
+			  (Operand[]){array(from, shape, values), array(to, shape, values)}, 2, 0, 0);
+		agree("less($1, $2)", (Operand[]){array(from, shape, values), array(to, shape, values)}, 2,
+			  0, 0);
 	}
 	end_test("casts and promotion for every pair of dtypes");
 }
@@ -129,10 +136,11 @@ compare_broadcasts(i32 size)
 	};
 
 	for (int i = 0; i < COUNT_OF(pairs); i++)
-		for (DType dtype = i % 2; dtype < DTYPE_COUNT; dtype += size > 1 ? 1 : 4)
+		for (DType dtype = i % 2; dtype<DTYPE_COUNT; dtype += size> 1 ? 1 : 4)
 		{
-			Operand operands[] = {array(dtype, pairs[i][0], VALUES_SMALL), array(dtype, pairs[i][1], VALUES_SMALL),
-								  number(100), number(0.5), number(3)};
+			Operand operands[] = {array(dtype, pairs[i][0], VALUES_SMALL),
+								  array(dtype, pairs[i][1], VALUES_SMALL), number(100), number(0.5),
+								  number(3)};
 
 			agree("($3 - $1 - $2) * $4 + fill_like($1, $5)", operands, COUNT_OF(operands), 0, 0);
 		}
@@ -141,7 +149,8 @@ compare_broadcasts(i32 size)
 
 	((i32 *) late.tensor.data)[late.tensor.count - 1] = INT32_MAX;
 	agree("($1 + $1) - $1", &late, 1, 0, 0);
-	agree("fill_like($1, $2, float16)", (Operand[]){array(DT_u8, pairs[4][0], VALUES_SMALL), number(0.1)}, 2, 0, 0);
+	agree("fill_like($1, $2, float16)",
+		  (Operand[]){array(DT_u8, pairs[4][0], VALUES_SMALL), number(0.1)}, 2, 0, 0);
 }
 
 static void
@@ -164,23 +173,29 @@ compare_products(i32 size)
 		{"outer_product($1, $2) + $3", {1, {300}}, {1, {70 * size}}, 1},
 		{"matmul($1, $2) + $3", {2, {2, 70001}}, {2, {70001, 2}}, 70001},
 		{"linear($1, $2) - $3", {2, {270 * size, 190}}, {2, {260 * size, 190}}, 190},
-		{"matmul(transpose($1), $2) - $3", {2, {90 * size, 270}}, {2, {90 * size, 260 * size}}, 90 * size},
+		{"matmul(transpose($1), $2) - $3",
+		 {2, {90 * size, 270}},
+		 {2, {90 * size, 260 * size}},
+		 90 * size},
 	};
 
 	for (int i = 0; i < COUNT_OF(cases); i++)
 		for (DType dtype = size > 1 || i < 2 ? 0 : DT_f32; dtype < DTYPE_COUNT; dtype++)
 		{
-			Operand operands[] = {array(dtype, cases[i].a, VALUES_MIXED), array(dtype, cases[i].b, VALUES_MIXED), number(2)};
+			Operand operands[] = {array(dtype, cases[i].a, VALUES_MIXED),
+								  array(dtype, cases[i].b, VALUES_MIXED), number(2)};
 
 			/* Terms are below 100, and errors of rounding add up like a random walk. */
-			agree(cases[i].text, operands, 3, 16, 100 * sqrt(cases[i].depth) * log2(cases[i].depth + 1));
+			agree(cases[i].text, operands, 3, 16,
+				  100 * sqrt(cases[i].depth) * log2(cases[i].depth + 1));
 		}
 }
 
 static void
 compare_reduction(GpuReduction how, DType dtype)
 {
-	Operand x = array(dtype, (Shape){3, {(i32) how.outer, (i32) how.length, (i32) how.inner}}, VALUES_MIXED);
+	Operand x = array(dtype, (Shape){3, {(i32) how.outer, (i32) how.length, (i32) how.inner}},
+					  VALUES_MIXED);
 	Context cx;
 	Stream stream;
 	Tensor whole = {0};
@@ -188,13 +203,16 @@ compare_reduction(GpuReduction how, DType dtype)
 	bool done = false;
 
 	/* One NaN, which must reach its own result and no other. */
-	kernels_cast(cpu_host.kernels, tensor_at(&x.tensor, 0), dtype, &(f64){how.outer * how.inner > 1 ? NAN : 0}, DT_f64, 1);
+	kernels_cast(cpu_host.kernels, tensor_at(&x.tensor, 0), dtype,
+				 &(f64){how.outer * how.inner > 1 ? NAN : 0}, DT_f64, 1);
 	context_start(&cx, &gpu_host);
 
 	Expression *expression = new_expression(&cx, "$1 * $1 - $1", &x, 1);
 
-	check(evaluate_text(&inputs, "$1 * $1 - $1", &x, 1, &whole) && expression_open(&cx, expression, &stream) &&
-			  ALLOCATE(&cx, got, how.outer * how.inner) && offload_reduction(&cx, &stream, &how, got, &done) && done,
+	check(evaluate_text(&inputs, "$1 * $1 - $1", &x, 1, &whole) &&
+			  expression_open(&cx, expression, &stream) &&
+			  ALLOCATE(&cx, got, how.outer * how.inner) &&
+			  offload_reduction(&cx, &stream, &how, got, &done) && done,
 		  "a reduction was not offloaded");
 	for (size_t at = 0; done && at < how.outer * how.inner; at++)
 	{
@@ -202,14 +220,18 @@ compare_reduction(GpuReduction how, DType dtype)
 
 		for (size_t row = 0; row < how.length && !isnan(expected); row++)
 		{
-			long double value = element_value(dtype, whole.data, (at / how.inner * how.length + row) * how.inner + at % how.inner);
+			long double value =
+				element_value(dtype, whole.data,
+							  (at / how.inner * how.length + row) * how.inner + at % how.inner);
 
 			expected = how.fold == GPU_SUM || isnan(value) ? expected + value
 					   : how.fold == GPU_MIN			   ? fminl(expected, value)
 														   : fmaxl(expected, value);
 		}
-		check(isnan(expected) ? isnan(got[at]) : fabsl(got[at] - expected) <= 1e-13 * (f64) how.length,
-			  "fold %d of [%zu,%zu,%zu] gave %g for %Lg", how.fold, how.outer, how.length, how.inner, got[at], expected);
+		check(isnan(expected) ? isnan(got[at])
+							  : fabsl(got[at] - expected) <= 1e-13 * (f64) how.length,
+			  "fold %d of [%zu,%zu,%zu] gave %g for %Lg", how.fold, how.outer, how.length,
+			  how.inner, got[at], expected);
 	}
 	expression_destroy(cx.host, expression);
 	context_release(&cx, 0);
@@ -219,11 +241,14 @@ compare_reduction(GpuReduction how, DType dtype)
 static void
 compare_reductions(size_t size)
 {
-	const size_t views[][3] = {{1, 1, 1}, {1, 70001 * size, 1}, {30 * size, 385, 1}, {1, 100 * size, 384}, {3, 5000, 7}, {2000, 3, 2}};
+	const size_t views[][3] = {{1, 1, 1},			{1, 70001 * size, 1},
+							   {30 * size, 385, 1}, {1, 100 * size, 384},
+							   {3, 5000, 7},		{2000, 3, 2}};
 
 	for (int i = 0; i < COUNT_OF(views); i++)
 		for (GpuFold fold = GPU_SUM; fold <= GPU_MAX; fold++)
-			compare_reduction((GpuReduction){fold, views[i][0], views[i][1], views[i][2]}, (DType) (DT_f16 + (i + fold) % 4));
+			compare_reduction((GpuReduction){fold, views[i][0], views[i][1], views[i][2], 0},
+							  (DType) (DT_f16 + (i + fold) % 4));
 }
 
 static void
@@ -244,8 +269,10 @@ check_repeated_operands(void)
 
 			weights.memo = &memo;
 			random_restart(100 + (u64) round);
-			agree(texts[i], (Operand[]){array(DT_f32, (Shape){1, {500}}, VALUES_SMALL), weights}, 2, 32, 0);
-			check((gpu.bytes_in - before >= tensor_bytes(&weights.tensor) * (size_t) (1 + i)) == (round % 2 == 0),
+			agree(texts[i], (Operand[]){array(DT_f32, (Shape){1, {500}}, VALUES_SMALL), weights}, 2,
+				  32, 0);
+			check((gpu.bytes_in - before >= tensor_bytes(&weights.tensor) * (size_t) (1 + i)) ==
+					  (round % 2 == 0),
 				  "%s sent %d bytes in round %d", texts[i], (int) (gpu.bytes_in - before), round);
 		}
 	end_test("a repeated operand is sent once, and a changed one again");

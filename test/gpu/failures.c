@@ -33,10 +33,12 @@ check_aftermath(const char *what, long number, bool recovers)
 	Context cx;
 
 	check(control->queued == 0, "%s %ld left work in flight", what, number);
-	check(control->device_bytes == gpu_bytes_held(&gpu), "%s %ld leaked device memory", what, number);
+	check(control->device_bytes == gpu_bytes_held(&gpu), "%s %ld leaked device memory", what,
+		  number);
 	control->fail_in = 0;
 	gpu.forced = true;
-	check(run_work(&cx) == recovers, "after %s %ld the GPU %s", what, number, recovers ? "fails" : "is still used");
+	check(run_work(&cx) == recovers, "after %s %ld the GPU %s", what, number,
+		  recovers ? "fails" : "is still used");
 	gpu_close(&gpu);
 }
 
@@ -77,7 +79,8 @@ cancel_at_each_chance(void)
 		interrupt_in = number;
 		reached = !run_work(&cx);
 		interrupt_in = 0;
-		check(!reached || cx.error.status == STATUS_INTERRUPTED, "chance %ld gave \"%s\"", number, cx.error.message);
+		check(!reached || cx.error.status == STATUS_INTERRUPTED, "chance %ld gave \"%s\"", number,
+			  cx.error.message);
 		check_aftermath("cancel", number, true);
 	}
 	check(number > 4, "there were only %ld chances to cancel", number);
@@ -102,7 +105,8 @@ check_failures(void)
 	operands[2] = random_operand(&cx, DT_i8, (Shape){2, {4, 1}}, VALUES_SMALL);
 	operands[3] = random_operand(&cx, DT_i64, (Shape){1, {1}}, VALUES_SMALL);
 	operands[2].memo = &(Memo){.identity = (u64) 1 << 40};
-	check(evaluate_text(&cx, WORK, operands, COUNT_OF(operands), &expected), "%s", cx.error.message);
+	check(evaluate_text(&cx, WORK, operands, COUNT_OF(operands), &expected), "%s",
+		  cx.error.message);
 	gpu.budget = (size_t) 4 << 20;
 
 	fail_each_call(false);

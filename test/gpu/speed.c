@@ -82,8 +82,9 @@ time_modes(const Work *work, i32 size, f64 *medians)
 
 	context_start(&cx, &cpu_host);
 
-	Operand operands[] = {random_operand(&cx, work->dtype, work->layout == MATRICES ? square : line, VALUES_SMALL),
-						  random_operand(&cx, work->dtype, work->layout == VECTORS ? line : square, VALUES_SMALL)};
+	Operand operands[] = {
+		random_operand(&cx, work->dtype, work->layout == MATRICES ? square : line, VALUES_SMALL),
+		random_operand(&cx, work->dtype, work->layout == VECTORS ? line : square, VALUES_SMALL)};
 
 	operands[1].memo = work->layout == WEIGHTS ? &memo : NULL;
 
@@ -128,10 +129,11 @@ measure_work(const Work *work)
 	{
 		bool offloaded = time_modes(work, size, medians);
 
-		printf("%10d %12.1f %12.1f %12.1f %s\n", size, medians[MODE_OFF] * 1e6, medians[MODE_FORCE] * 1e6,
-			   medians[MODE_AUTO] * 1e6, offloaded ? "GPU" : "CPU");
+		printf("%10d %12.1f %12.1f %12.1f %s\n", size, medians[MODE_OFF] * 1e6,
+			   medians[MODE_FORCE] * 1e6, medians[MODE_AUTO] * 1e6, offloaded ? "GPU" : "CPU");
 		wins_from = medians[MODE_FORCE] >= medians[MODE_OFF] ? 0 : wins_from > 0 ? wins_from : size;
-		worst_auto = fmax(worst_auto, medians[MODE_AUTO] / fmin(medians[MODE_OFF], medians[MODE_FORCE]));
+		worst_auto =
+			fmax(worst_auto, medians[MODE_AUTO] / fmin(medians[MODE_OFF], medians[MODE_FORCE]));
 	}
 	printf(wins_from > 0 ? "The GPU wins from size %d" : "The GPU does not win", wins_from);
 	printf("; at the largest it is %.1f times as fast. auto takes at most %.2f of the best time.\n",

@@ -45,7 +45,9 @@ print_digits(double value, int digits, char *out)
 	char text[32];
 	int length = isfinite(value) ? snprintf(text, sizeof(text), "%.*g", digits, value)
 								 : snprintf(text, sizeof(text), "%s",
-											isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+											isnan(value) ? "NaN"
+											: value > 0	 ? "Infinity"
+														 : "-Infinity");
 
 	memcpy(out, text, (size_t) length);
 	return length;

@@ -31,7 +31,8 @@ end_test(const char *name)
 {
 	bool passed = checks > 0 && failed_checks == 0;
 
-	printf("%s: %s (%ld of %ld checks)\n", passed ? "ok" : "FAILED", name, checks - failed_checks, checks);
+	printf("%s: %s (%ld of %ld checks)\n", passed ? "ok" : "FAILED", name, checks - failed_checks,
+		   checks);
 	(void) fflush(stdout);
 	*(passed ? &passed_tests : &failed_tests) += 1;
 	checks = failed_checks = 0;

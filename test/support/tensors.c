@@ -35,7 +35,8 @@ require(const Context *cx, bool worked)
 static void
 random_element(const Kernels *kernels, DType dtype, Values values, void *out)
 {
-	static const f64 edges[] = {0, -0.0, 1, -1, 2, 0.5, INFINITY, -INFINITY, NAN, 65504, 0x1p-24, 88.9, -709.9, 1e38};
+	static const f64 edges[] = {0,		   -0.0, 1,		-1,		 2,	   0.5,	   INFINITY,
+								-INFINITY, NAN,	 65504, 0x1p-24, 88.9, -709.9, 1e38};
 	u64 bits = random_bits();
 	f64 value = 1 + 9 * (f64) (bits >> 11) * 0x1p-53;
 
@@ -106,8 +107,8 @@ operation_text(int operation)
 {
 	static char text[64];
 
-	(void) snprintf(text, sizeof(text), "%s(%.*s)", forms[operation].name, 4 * forms[operation].arity - 2,
-					"$1, $2, $3, $4");
+	(void) snprintf(text, sizeof(text), "%s(%.*s)", forms[operation].name,
+					4 * forms[operation].arity - 2, "$1, $2, $3, $4");
 	return text;
 }
 
@@ -118,7 +119,8 @@ distance_in_ulps(const Tensor *got, const Tensor *expected, f64 scale)
 	{
 		int digits;
 		int lowest_exponent;
-	} formats[] = {[DT_f16] = {11, -14}, [DT_bf16] = {8, -126}, [DT_f32] = {24, -126}, [DT_f64] = {53, -1022}};
+	} formats[] = {
+		[DT_f16] = {11, -14}, [DT_bf16] = {8, -126}, [DT_f32] = {24, -126}, [DT_f64] = {53, -1022}};
 	DType dtype = expected->dtype;
 	f64 worst = 0;
 
@@ -140,7 +142,8 @@ distance_in_ulps(const Tensor *got, const Tensor *expected, f64 scale)
 		int exponent = GREATER(ilogbl(fmaxl(fabsl(b), scale)), formats[dtype].lowest_exponent);
 
 		/* Zeros of unlike sign are half a unit apart. */
-		worst = fmax(worst, fmax(0.5, (f64) ldexpl(fabsl(a - b), formats[dtype].digits - 1 - exponent)));
+		worst = fmax(worst,
+					 fmax(0.5, (f64) ldexpl(fabsl(a - b), formats[dtype].digits - 1 - exponent)));
 	}
 	return worst;
 }

@@ -1,4 +1,5 @@
-/* A stand-in for the little of cuBLAS that is used: column-major, queued, and strict about ranges. */
+/* A stand-in for the little of cuBLAS that is used: column-major, queued, and strict about ranges.
+ */
 #include "gpu/double/double.h"
 
 #include <cublas_v2.h>
@@ -33,17 +34,20 @@ typedef struct Gemm
 } Gemm;
 
 #define AT(T, matrix, row, column) \
-	((T *) (matrix).data)[batch * (matrix).step + (row) * (matrix).down + (column) * (matrix).across]
-#define MULTIPLY(T) \
-	for (size_t batch = 0; batch < gemm.batches; batch++) \
-		for (size_t j = 0; j < gemm.n; j++) \
-			for (size_t i = 0; i < gemm.m; i++) \
-			{ \
-				f64 sum = 0; \
-\
-				for (size_t p = 0; p < gemm.k; p++) \
-					sum += (f64) AT(T, gemm.a, i, p) * AT(T, gemm.b, p, j); \
-				AT(T, gemm.c, i, j) = (T) (gemm.alpha * sum + (gemm.beta != 0 ? gemm.beta * AT(T, gemm.c, i, j) : 0)); \
+	((T *) (matrix)                \
+		 .data)[batch * (matrix).step + (row) * (matrix).down + (column) * (matrix).across]
+#define MULTIPLY(T)                                                               \
+	for (size_t batch = 0; batch < gemm.batches; batch++)                         \
+		for (size_t j = 0; j < gemm.n; j++)                                       \
+			for (size_t i = 0; i < gemm.m; i++)                                   \
+			{                                                                     \
+				f64 sum = 0;                                                      \
+                                                                                  \
+				for (size_t p = 0; p < gemm.k; p++)                               \
+					sum += (f64) AT(T, gemm.a, i, p) * AT(T, gemm.b, p, j);       \
+				AT(T, gemm.c, i, j) =                                             \
+					(T) (gemm.alpha * sum +                                       \
+						 (gemm.beta != 0 ? gemm.beta * AT(T, gemm.c, i, j) : 0)); \
 			}
 
 /* The ranges were checked when it was queued. */
@@ -63,12 +67,14 @@ run_gemm(const void *argument)
 }
 
 static Strided
-checked(const Gemm *gemm, const void *data, cublasOperation_t operation, int leading, long long step, size_t rows,
-		size_t columns)
+checked(const Gemm *gemm, const void *data, cublasOperation_t operation, int leading,
+		long long step, size_t rows, size_t columns)
 {
 	bool plain = operation == CUBLAS_OP_N;
-	Strided matrix = {data, (size_t) step, plain ? 1 : (size_t) leading, plain ? (size_t) leading : 1};
-	size_t last = (gemm->batches - 1) * matrix.step + (rows - 1) * matrix.down + (columns - 1) * matrix.across;
+	Strided matrix = {data, (size_t) step, plain ? 1 : (size_t) leading,
+					  plain ? (size_t) leading : 1};
+	size_t last = (gemm->batches - 1) * matrix.step + (rows - 1) * matrix.down +
+				  (columns - 1) * matrix.across;
 
 	if ((size_t) leading < (plain ? rows : columns))
 		double_misuse("a leading dimension is too small");
@@ -77,13 +83,19 @@ checked(const Gemm *gemm, const void *data, cublasOperation_t operation, int lea
 }
 
 cublasStatus_t
-cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
-						   int k, const void *alpha, const void *A, cudaDataType Atype, int lda, long long strideA,
-						   const void *B, cudaDataType Btype, int ldb, long long strideB, const void *beta, void *C,
-						   cudaDataType Ctype, int ldc, long long strideC, int batchCount,
-						   cublasComputeType_t computeType, cublasGemmAlgo_t algo)
+cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa,
+						   cublasOperation_t transb, int m, int n, int k, const void *alpha,
+						   const void *A, cudaDataType Atype, int lda, long long strideA,
+						   const void *B, cudaDataType Btype, int ldb, long long strideB,
+						   const void *beta, void *C, cudaDataType Ctype, int ldc,
+						   long long strideC, int batchCount, cublasComputeType_t computeType,
+						   cublasGemmAlgo_t algo)
 {
-	Gemm gemm = {.is_f32 = Ctype == CUDA_R_32F, .batches = (size_t) batchCount, .m = (size_t) m, .n = (size_t) n, .k = (size_t) k};
+	Gemm gemm = {.is_f32 = Ctype == CUDA_R_32F,
+				 .batches = (size_t) batchCount,
+				 .m = (size_t) m,
+				 .n = (size_t) n,
+				 .k = (size_t) k};
 
 	if (double_enter(cudaErrorUnknown) != cudaSuccess)
 		return CUBLAS_STATUS_EXECUTION_FAILED;
@@ -114,7 +126,8 @@ cublasStatus_t
 cublasSetStream(cublasHandle_t handle, cudaStream_t streamId)
 {
 	handle->stream = streamId;
-	return double_enter(cudaErrorUnknown) == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+	return double_enter(cudaErrorUnknown) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
+														 : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 const char *

@@ -13,7 +13,8 @@ __attribute__((noreturn)) void double_misuse(const char *what);
 void double_check_range(const void *address, size_t bytes, bool on_device);
 
 /* Holds work back until its stream is waited for. The argument is copied. */
-void double_enqueue(cudaStream_t stream, void (*work)(const void *), const void *argument, size_t size);
+void double_enqueue(cudaStream_t stream, void (*work)(const void *), const void *argument,
+					size_t size);
 
 typedef struct Launch
 {

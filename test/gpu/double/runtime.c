@@ -49,13 +49,13 @@ static Region regions[MAX_REGIONS];
 static struct CUstream_st streams[MAX_STREAMS];
 static int stream_count;
 
-#define ENTER(failure) \
-	do \
-	{ \
+#define ENTER(failure)                                \
+	do                                                \
+	{                                                 \
 		cudaError_t injected = double_enter(failure); \
-\
-		if (injected != cudaSuccess) \
-			return injected; \
+                                                      \
+		if (injected != cudaSuccess)                  \
+			return injected;                          \
 	} while (0)
 
 void
@@ -78,10 +78,12 @@ void
 double_check_range(const void *address, size_t bytes, bool on_device)
 {
 	for (const Region *region = regions; region < regions + MAX_REGIONS; region++)
-		if (region->address != NULL && region->on_device == on_device && (const char *) address >= region->address &&
+		if (region->address != NULL && region->on_device == on_device &&
+			(const char *) address >= region->address &&
 			(const char *) address + bytes <= region->address + region->bytes)
 			return;
-	double_misuse(on_device ? "a range is not in device memory" : "a range is not in pinned memory");
+	double_misuse(on_device ? "a range is not in device memory"
+							: "a range is not in pinned memory");
 }
 
 /* Whole pages only: the rest of the block is AddressSanitizer's to guard. */
@@ -284,7 +286,8 @@ run_copy(const void *argument)
 }
 
 cudaError_t
-cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind, cudaStream_t stream)
+cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+				cudaStream_t stream)
 {
 	ENTER(cudaErrorUnknown);
 	double_check_range(dst, count, kind == cudaMemcpyHostToDevice);
@@ -294,14 +297,17 @@ cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind ki
 }
 
 cudaError_t
-cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream)
+cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
+				 cudaStream_t stream)
 {
-	Launch launch = {(void (*)(KernelArguments)) func, gridDim.x, blockDim.x, *(KernelArguments *) args[0]};
+	Launch launch = {(void (*)(KernelArguments)) func, gridDim.x, blockDim.x,
+					 *(KernelArguments *) args[0]};
 
 	ENTER(cudaErrorLaunchOutOfResources);
 	if (gridDim.x == 0 || blockDim.x > BLOCK_THREADS)
 		return cudaErrorInvalidConfiguration;
-	double_check_range(launch.arguments.tile, launch.arguments.count * dtype_size(launch.arguments.dtype), true);
+	double_check_range(launch.arguments.tile,
+					   launch.arguments.count * dtype_size(launch.arguments.dtype), true);
 	double_enqueue(stream, double_run_kernel, &launch, sizeof(launch));
 	return cudaSuccess;
 }

@@ -47,7 +47,8 @@ __syncthreads(void)
 {
 	if (!in_fibre)
 		double_misuse("some threads of a block reach a barrier, and others do not");
-	switch_context(&fibres[threadIdx.x].context, &scheduler, scheduler_stack, scheduler_stack_size, false);
+	switch_context(&fibres[threadIdx.x].context, &scheduler, scheduler_stack, scheduler_stack_size,
+				   false);
 }
 
 static void
@@ -56,7 +57,8 @@ fibre_main(void)
 	__sanitizer_finish_switch_fiber(NULL, &scheduler_stack, &scheduler_stack_size);
 	running->kernel(running->arguments);
 	fibres[threadIdx.x].finished = true;
-	switch_context(&fibres[threadIdx.x].context, &scheduler, scheduler_stack, scheduler_stack_size, true);
+	switch_context(&fibres[threadIdx.x].context, &scheduler, scheduler_stack, scheduler_stack_size,
+				   true);
 }
 
 /* Runs a thread to its next barrier, and says whether it finished instead. */

@@ -1,0 +1,188 @@
+/*
+ * Every SIMD level gives the bits of the first.
+ *
+ *	levels			compares this machine's levels with each other
+ *	levels --print	prints a digest of each case
+ *	levels FILE		compares every level with those digests, which another architecture printed
+ */
+#include "core/distance.h"
+#include "core/reduce.h"
+#include "support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_CASES 20000
+
+static u64 digests[MAX_CASES];
+static bool recording;
+static int case_number;
+
+/* Around every vector width, and past a block. */
+static const i32 lengths[] = {1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 129, 384, 2100};
+
+static u64
+mix(u64 digest, u64 word)
+{
+	return (digest ^ word ^ digest >> 29) * 0x9e3779b97f4a7c15;
+}
+
+/* An error counts by its kind. NaN's sign and payload are not promised. */
+static void
+note(Context *cx, bool worked, const Tensor *result, const char *what, DType dtype)
+{
+	u64 digest = worked ? result->count : cx->error.status;
+
+	for (size_t i = 0; worked && i < result->count; i++)
+	{
+		u64 bits = 0;
+
+		memcpy(&bits, tensor_at(result, i), dtype_size(result->dtype));
+		digest = mix(digest, isnan(element_value(result->dtype, result->data, i)) ? 1 : bits);
+	}
+	if (case_number == MAX_CASES)
+		abort();
+	if (recording)
+		digests[case_number] = digest;
+	else
+		check(digests[case_number] == digest, "%s on %s differs in case %d", what,
+			  dtype_name(dtype), case_number);
+	case_number++;
+	context_release(cx, 0);
+}
+
+static Operand
+vector_for_case(Context *cx, DType dtype, Values values)
+{
+	return random_operand(cx, dtype, (Shape){1, {lengths[case_number % COUNT_OF(lengths)]}},
+						  values);
+}
+
+static void
+note_program(Context *cx, const char *text, const Operand *operands, int count)
+{
+	Tensor result;
+
+	note(cx, evaluate_text(cx, text, operands, count, &result), &result, text,
+		 operands[0].tensor.dtype);
+}
+
+static void
+run_elementwise(Context *cx, DType dtype, Values values)
+{
+	char text[64];
+
+	for (int operation = 0; operation < OPERATION_COUNT; operation++)
+	{
+		Operand operands[MAX_ARITY];
+
+		for (int i = 0; i < MAX_ARITY; i++)
+			operands[i] =
+				vector_for_case(cx, i == 1 && operation == OP_around ? DT_i8 : dtype, values);
+		note_program(cx, operation_text(operation), operands, forms[operation].arity);
+	}
+	for (int i = 0; i < 2 * DTYPE_COUNT; i++)
+	{
+		Operand operands[2] = {vector_for_case(cx, dtype, values)};
+
+		operand_set_option(&operands[1], i % 2);
+		(void) snprintf(text, sizeof(text), "astype($1, %s, $2)", dtype_name((DType) (i / 2)));
+		note_program(cx, text, operands, 2);
+	}
+}
+
+/* Products of small integers are exact, so they too must agree. */
+static void
+run_products(Context *cx, DType dtype)
+{
+	Operand operands[] = {random_operand(cx, DT_i8, (Shape){1, {70}}, VALUES_MIXED), {0}, {0}};
+
+	operands[1] = random_operand(cx, DT_i8, (Shape){2, {70, 70}}, VALUES_MIXED);
+	operand_set_option(&operands[2], dtype_real(dtype) == DT_f64 ? DT_f64 : DT_f32);
+	note_program(cx, "linear(astype($1, $3), $2) + matmul(astype($1, $3), transpose($2) + $2)",
+				 operands, 3);
+}
+
+static void
+run_reductions(Context *cx, DType dtype, Values values)
+{
+	for (int i = 0; i < 2 * (REDUCE_ARGMAX + 1); i++)
+	{
+		Shape shape = {2, {5, lengths[case_number % COUNT_OF(lengths)]}};
+		Stream stream = {.tensor = random_operand(cx, dtype, shape, values).tensor};
+		Reduction reduction = {.reducer = (Reducer) (i / 2),
+							   .parameter = i / 2 == REDUCE_NORM ? 2 : 0.5};
+		Tensor result;
+
+		note(cx, reduce_along(cx, &stream, &reduction, &(Shape){1, {i % 2}}, false, &result),
+			 &result, "a reduction", dtype);
+	}
+}
+
+static void
+run_distances(Context *cx, DType dtype, Values values)
+{
+	for (int i = 0; i < 2 * METRIC_COUNT; i++)
+	{
+		Operand a = vector_for_case(cx, dtype, values);
+		Operand b = vector_for_case(cx, i % 2 == 0 ? dtype : DT_f64, values);
+		KnownSquares known = {0};
+		f64 distance = 0;
+
+		note(cx, distance_between(cx, (Metric) (i / 2), &a, &b, &known, &distance),
+			 &(Tensor){.dtype = DT_f64, .count = 1, .data = &distance}, "a distance", dtype);
+	}
+}
+
+static void
+run_cases(const Kernels *kernels)
+{
+	Host host = test_host();
+	Context cx;
+
+	host.kernels = kernels;
+	context_start(&cx, &host);
+	random_restart(1);
+	case_number = 0;
+	for (int round = 0; round < 6; round++)
+		for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++)
+		{
+			run_elementwise(&cx, dtype, (Values) (round % 3));
+			run_products(&cx, dtype);
+			run_reductions(&cx, dtype, (Values) (round % 3));
+			run_distances(&cx, dtype, (Values) (round % 3));
+		}
+}
+
+static void
+read_digests(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	char line[32];
+
+	for (int i = 0; file != NULL && i < MAX_CASES && fgets(line, sizeof(line), file) != NULL; i++)
+		digests[i] = strtoull(line, NULL, 16);
+	if (file != NULL)
+		(void) fclose(file);
+}
+
+int
+main(int argc, char **argv)
+{
+	bool printing = argc > 1 && strcmp(argv[1], "--print") == 0;
+
+	recording = argc == 1 || printing;
+	if (recording)
+		run_cases(kernels_level(0));
+	else
+		read_digests(argv[1]);
+	recording = false;
+	for (int i = 0; printing && i < case_number; i++)
+		printf("%llx\n", (unsigned long long) digests[i]);
+	for (int i = 0; !printing && kernels_level(i) != NULL; i++)
+	{
+		run_cases(kernels_level(i));
+		end_test(kernels_level(i)->level);
+	}
+	return printing ? 0 : report_tests();
+}
