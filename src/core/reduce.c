@@ -28,7 +28,7 @@ is_wider_than_f64(DType dtype)
 static DType
 total_dtype(Reducer reducer, DType dtype)
 {
-	if (reducer > REDUCE_MAX || dtype == DT_f32)
+	if (reducer > REDUCE_MAX)
 		return DT_f64;
 
 	DType result = result_dtype(reducer, dtype);
@@ -155,8 +155,42 @@ line_up(Context *cx, const Stream *stream, AxisSet *axes, Stream *lined_up)
 	return tensor_axes_to_end(cx, &built, axes, &lined_up->tensor);
 }
 
-bool
-reduce_whole(Context *cx, const Stream *stream, const Reduction *reduction, f64 *result)
+/*
+ * On an embedding, setting up a Folder takes as long as the kernel. So the commonest reductions of
+ * one block of float32 call the same kernels directly. False if this is not one of them.
+ */
+static inline bool
+reduce_embedding(const Kernels *kernels, const Tensor *tensor, const Reduction *reduction,
+				 f64 *result)
+{
+	const FoldKernel(*across)[DTYPE_COUNT] = kernels->folds->across;
+	Reducer reducer = reduction->reducer;
+	f64 extreme = reducer == REDUCE_ARGMIN ? INFINITY : -INFINITY;
+	FoldBlock block = {tensor->data, 1, tensor->count, tensor->count, &extreme, 0};
+
+	if (tensor->dtype != DT_f32 || tensor->count - 1 >= STREAM_BLOCK || reduction->skip_nan)
+		return false;
+	*result = 0;
+	if (reducer == REDUCE_SUM)
+		across[FOLD_SUM][DT_f32](result, &block);
+	else if (reducer == REDUCE_NORM && reduction->parameter == 2)
+	{
+		across[FOLD_SQUARES][DT_f32](result, &block);
+		*result = sqrt(*result);
+	}
+	else if (reducer == REDUCE_ARGMIN || reducer == REDUCE_ARGMAX)
+	{
+		across[reducer == REDUCE_ARGMIN ? FOLD_MIN : FOLD_MAX][DT_f32](&extreme, &block);
+		*result = INFINITY;
+		across[FOLD_FIND][DT_f32](result, &block);
+	}
+	else
+		return false;
+	return true;
+}
+
+static __attribute__((noinline)) bool
+reduce_by_folder(Context *cx, const Stream *stream, const Reduction *reduction, f64 *result)
 {
 	DType dtype = total_dtype(reduction->reducer, stream->tensor.dtype);
 	AxisSet axes = EVERY_AXIS;
@@ -184,6 +218,14 @@ reduce_whole(Context *cx, const Stream *stream, const Reduction *reduction, f64 
 	error_set(cx, STATUS_RANGE, "result %s cannot be held exactly by float8",
 			  element_text(cx->host, dtype, &total).text);
 	return FAIL_HINT(cx, "Give an axis or a list of axes, and the result is an exact tensor.");
+}
+
+bool
+reduce_whole(Context *cx, const Stream *stream, const Reduction *reduction, f64 *result)
+{
+	return (stream->runner == NULL &&
+			reduce_embedding(cx->host->kernels, &stream->tensor, reduction, result)) ||
+		   reduce_by_folder(cx, stream, reduction, result);
 }
 
 static Shape

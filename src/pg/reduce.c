@@ -39,40 +39,44 @@ reduction_arg(FunctionCallInfo fcinfo, Reducer reducer, int n)
 }
 
 static Datum
-whole(FunctionCallInfo fcinfo, Reduction reduction)
+whole(FunctionCallInfo fcinfo, const Reduction *reduction)
 {
 	BEGIN_CALL(cx);
 	Stream stream = stream_arg(cx, fcinfo);
 	f64 value = 0;
 
-	CHECK(reduce_whole(cx, &stream, &reduction, &value));
-	if (reduction.reducer == REDUCE_ANY || reduction.reducer == REDUCE_ALL)
+	CHECK(reduce_whole(cx, &stream, reduction, &value));
+	if (reduction->reducer == REDUCE_ANY || reduction->reducer == REDUCE_ALL)
 		return end_call(cx, BoolGetDatum(value != 0));
-	return end_call(cx, reduction.reducer >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
-															: Float8GetDatum(value));
+	return end_call(cx, reduction->reducer >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
+															 : Float8GetDatum(value));
 }
 
 static Datum
-along(FunctionCallInfo fcinfo, Reduction reduction, int axes_at, bool keepdims)
+along(FunctionCallInfo fcinfo, const Reduction *reduction, int axes_at, bool keepdims)
 {
 	BEGIN_CALL(cx);
 	Stream stream = stream_arg(cx, fcinfo);
 	Shape axes = axes_arg(cx, fcinfo, axes_at);
 	Tensor result;
 
-	CHECK(reduce_along(cx, &stream, &reduction, &axes, keepdims, &result));
+	CHECK(reduce_along(cx, &stream, reduction, &axes, keepdims, &result));
 	return tensor_result(cx, &result);
 }
 
 /* name(t, options) and name(t, axes, keepdims, options) */
-#define REDUCTION(name, reducer)                                                       \
-	ENTRY_POINT(tensor_##name)                                                         \
-	{                                                                                  \
-		return whole(fcinfo, reduction_arg(fcinfo, reducer, 1));                       \
-	}                                                                                  \
-	ENTRY_POINT(tensor_##name##_along)                                                 \
-	{                                                                                  \
-		return along(fcinfo, reduction_arg(fcinfo, reducer, 3), 1, PG_GETARG_BOOL(2)); \
+#define REDUCTION(name, reducer)                                 \
+	ENTRY_POINT(tensor_##name)                                   \
+	{                                                            \
+		Reduction reduction = reduction_arg(fcinfo, reducer, 1); \
+                                                                 \
+		return whole(fcinfo, &reduction);                        \
+	}                                                            \
+	ENTRY_POINT(tensor_##name##_along)                           \
+	{                                                            \
+		Reduction reduction = reduction_arg(fcinfo, reducer, 3); \
+                                                                 \
+		return along(fcinfo, &reduction, 1, PG_GETARG_BOOL(2));  \
 	}
 REDUCTION(reduce_sum, REDUCE_SUM)
 REDUCTION(reduce_prod, REDUCE_PROD)
@@ -95,7 +99,7 @@ ENTRY_POINT(tensor_reduce_quantile)
 {
 	Reduction reduction = {.reducer = REDUCE_QUANTILE, .parameter = PG_GETARG_FLOAT8(1)};
 
-	return PG_NARGS() == 2 ? whole(fcinfo, reduction) : along(fcinfo, reduction, 2, false);
+	return PG_NARGS() == 2 ? whole(fcinfo, &reduction) : along(fcinfo, &reduction, 2, false);
 }
 
 /* reduce_to_1d(t, axis, scale) */
