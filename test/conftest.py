@@ -3,12 +3,13 @@
 import pytest
 
 from harness import Server
+from harness.gpu_double import CHOSEN_GPU, double_server
 
 
 @pytest.fixture(scope="session")
 def server():
     """One server for the session. A test that restarts or reconfigures one makes its own."""
-    with Server() as shared:
+    with double_server() if CHOSEN_GPU == "double" else Server() as shared:
         yield shared
 
 

@@ -11,7 +11,7 @@ worth_it(Gpu *gpu, f64 saving)
 	if (gpu->forced || saving <= 0)
 		return gpu->forced;
 	gpu->forgone += saving;
-	return gpu->forgone >= GPU_START_NANOSECONDS;
+	return gpu->tried || gpu->forgone >= GPU_START_NANOSECONDS;
 }
 
 bool

@@ -2,8 +2,6 @@
 #include "gpu/check.h"
 
 #include "core/blas.h"
-#include "core/gpu_costs.h"
-#include "core/offload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,7 +147,6 @@ measure_speed(void)
 	context_start(&cx, &cpu_host);
 	check(blas_describe(&cx, &blas), "%s", cx.error.message);
 	printf("CPU products: %s\n", blas);
-	gpu.forgone = GPU_START_NANOSECONDS;
 	for (int i = 0; i < COUNT_OF(works); i++)
 		measure_work(&works[i]);
 	gpu.forced = true;

@@ -1,0 +1,61 @@
+"""CUDA's first call fails, then its second, and so on, under a server."""
+
+import contextlib
+import itertools
+
+import psycopg
+import pytest
+
+from gpu.counters import FALLBACK_LINE, stats, value
+from harness.gpu_double import double_server, failure_file
+
+PRODUCT = "SELECT (matmul('[[1,2],[3,4]]'::tensor * 2, '[[1],[1]]') + 1)::text"
+# Much work on few bytes, which `auto` offloads.
+CHAIN = "SELECT reduce_max(power(tensor_full('{20000}', %s), 0))"
+
+
+@pytest.fixture(scope="module")
+def failing(toolkit):
+    with double_server() as server:
+        server.create_database("gpu")
+        yield server
+
+
+@contextlib.contextmanager
+def connection(server, mode, call, fatal):
+    failure_file(server).write_text(f"{call} {int(fatal)}")
+    with server.connect("gpu") as db:
+        db.execute(f"SET tensor.gpu = {mode}; SET tensor.gpu_memory = 4")
+        yield db
+
+
+@pytest.mark.parametrize("fatal", [False, True])
+def test_force_gives_a_clear_error_and_the_connection_lives(failing, fatal):
+    for call in itertools.count(1):
+        with connection(failing, "force", call, fatal) as db:
+            try:
+                assert value(db, PRODUCT) == "[[7],[15]]"
+            except psycopg.OperationalError as error:
+                assert error.sqlstate in ("55000", "53200")
+                assert "could not run on the GPU" in str(error)
+            else:
+                if call > 30:
+                    break
+            db.execute("SET tensor.gpu = off")
+            assert value(db, PRODUCT) == "[[7],[15]]"
+    assert call > 35
+
+
+@pytest.mark.parametrize("fatal", [False, True])
+def test_auto_gives_the_right_answer_and_one_log_line(failing, fatal):
+    for call in range(1, 31):
+        with connection(failing, "auto", call, fatal) as db:
+            logged = failing.log.count(FALLBACK_LINE)
+            # Naming the device opens it, after which `auto` uses it at once.
+            db.execute("SELECT * FROM tensor_info()")
+            for base in (2, 3, 4):
+                assert value(db, CHAIN, base) == 1
+            counted = stats(db)
+            assert counted["gpu_fallbacks"] >= 1
+            assert counted["gpu_offloads"] + counted["gpu_fallbacks"] == 3
+            assert failing.log.count(FALLBACK_LINE) == logged + 1
