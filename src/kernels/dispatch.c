@@ -7,7 +7,9 @@ always(void)
 	return true;
 }
 
-#if defined(__x86_64__)
+#if defined(SCALAR_ONLY)
+#define LEVELS(X) X(scalar, always)
+#elif defined(__x86_64__)
 #include <cpuid.h>
 
 static bool

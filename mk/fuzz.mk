@@ -1,0 +1,32 @@
+# libFuzzer on each parser, under ASan and UBSan. It needs clang and no server.
+#
+#   make fuzz [FUZZ_SECONDS=600] [FUZZERS="text npy"]   that long each; add -j to run several at once
+#   make fuzz-check                                     a short run of each that is always the same
+#
+# Corpora, logs and failing inputs are kept in $(BUILD)/fuzz/runs.
+
+FUZZ_SECONDS ?= 600
+FUZZERS ?= $(basename $(notdir $(wildcard test/fuzz/targets/*.c)))
+FUZZ_BUILD = $(BUILD)/fuzz
+RUN_FUZZERS = test/fuzz/run.sh $(FUZZ_BUILD)/clang-sanitize/test/fuzz/targets $(FUZZ_BUILD)/runs
+
+.PHONY: fuzz fuzz-check fuzz-build fuzz-programs
+
+# Parsers are the same at every SIMD level, and kernels have no branches worth steering by.
+fuzz-build:
+	$(MAKE) CC=clang SANITIZE=1 BUILD=$(FUZZ_BUILD) LEVELS=scalar MAKECMDGOALS=fuzz \
+		CORE_EXTRA_FLAGS='-fsanitize=fuzzer-no-link -DSCALAR_ONLY' \
+		FLAGS_scalar='-O0 -fno-sanitize=fuzzer-no-link -Wno-bitwise-instead-of-logical' \
+		fuzz-programs
+
+FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)
+fuzz-programs: $(FUZZ_PROGRAMS)
+$(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
+	$(LINK_TEST) -fsanitize=fuzzer
+
+fuzz: $(FUZZERS:%=fuzz-long-%)
+fuzz-long-%: fuzz-build
+	@$(RUN_FUZZERS) $(FUZZ_SECONDS) $*
+
+fuzz-check: fuzz-build
+	@$(RUN_FUZZERS) check $(FUZZERS)
