@@ -1,0 +1,1 @@
+"""Tensors under load, through crashes, and on their way to other servers."""
