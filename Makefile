@@ -8,6 +8,7 @@
 
 PG_CONFIG ?= pg_config
 BUILD ?= build
+UPGRADE_DIR = sql/upgrade
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control)
 
 .DEFAULT_GOAL := all
@@ -23,6 +24,7 @@ EXTENSION_SQL = $(BUILD)/tensor--$(EXTVERSION).sql
 
 EXTENSION = tensor
 DATA_built = $(EXTENSION_SQL)
+DATA = $(wildcard $(UPGRADE_DIR)/*--*--*.sql)
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tensor
 EXTRA_CLEAN = $(BUILD)
