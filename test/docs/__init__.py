@@ -1,0 +1,1 @@
+"""The manual is true: its examples run, its links lead somewhere, and it leaves nothing out."""
