@@ -27,6 +27,9 @@ COMMON_FLAGS = -g -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP -D_GNU
 CORE_CFLAGS = -std=gnu11 -O2 -Wmissing-prototypes $(COMMON_FLAGS)
 KERNEL_CFLAGS = $(CORE_CFLAGS) $(if $(SANITIZE),-O1,-O3) -g1 $(TEMPLATE_WARNINGS)
 
+# These passes of GCC's turn selections back into branches, and then the loops do not vectorise.
+KEEP_SELECTIONS = $(if $(findstring clang,$(CC)),,-fno-thread-jumps -fno-tree-sink -fno-tree-pre)
+
 LEVELS = scalar $(if $(filter x86_64-%,$(TARGET)),avx2 avx512) $(if $(filter aarch64-%,$(TARGET)),neon)
 FLAGS_avx2 = -mavx2 -mfma -mf16c -mtune=skylake
 FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
@@ -40,6 +43,7 @@ CORE_OBJECTS = \
 	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*.c src/core/*.cpp)))
 
 define LEVEL_RULE
+$(CORE_BUILD)/$(1)/casts.o $(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(KEEP_SELECTIONS)
 $(CORE_BUILD)/$(1)/products.o: FLOAT_FLAGS = -ffp-contract=fast
 $(CORE_BUILD)/$(1)/%.o: src/kernels/%.c mk/core.mk
 	@mkdir -p $$(@D)

@@ -41,7 +41,7 @@ mark_float(f64 value, char *out, int length)
 	return out + length;
 }
 
-static char *
+static inline char *
 print_f32(const Host *host, f32 value, char *out)
 {
 	return mark_float(value, out, host->print_f32(value, out));
@@ -106,6 +106,18 @@ element_print(const Host *host, DType dtype, const void *element, char *out)
 		default:
 			return print_half(host, dtype, *(const u16 *) element, out);
 	}
+}
+
+char *
+element_print_many(const Host *host, DType dtype, const void *elements, size_t count, char *out)
+{
+	for (size_t i = 0; i < count; i++)
+	{
+		out = dtype == DT_f32 ? print_f32(host, ((const f32 *) elements)[i], out)
+							  : element_print(host, dtype, (const char *) elements + i * dtype_size(dtype), out);
+		*out++ = ',';
+	}
+	return out;
 }
 
 ElementText

@@ -9,6 +9,9 @@
 /* Returns the end of what it wrote, which is not terminated. */
 char *element_print(const Host *host, DType dtype, const void *element, char *out);
 
+/* The same for `count` elements, each with a comma after it. */
+char *element_print_many(const Host *host, DType dtype, const void *elements, size_t count, char *out);
+
 /* For a message: element_text(...).text. */
 typedef struct ElementText
 {

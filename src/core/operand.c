@@ -1,6 +1,14 @@
 /* An input of an expression, or the value of one of its nodes. */
 #include "core/operand.h"
 
+#define CACHE_LINE 64
+
+static void *
+line_start(void *block)
+{
+	return (char *) block + -(uintptr_t) block % CACHE_LINE;
+}
+
 void
 operand_set_number(Operand *operand, const Number *number)
 {
@@ -37,10 +45,10 @@ operand_converted(Context *cx, const Operand *operand, DType dtype, const void *
 
 	if (memo->converted == NULL)
 	{
-		void *converted = context_allocate_in(cx, memo->pool, tensor->count * dtype_size(dtype));
+		void *converted = context_allocate_in(cx, memo->pool, tensor->count * dtype_size(dtype) + CACHE_LINE);
 
 		TRY(converted != NULL);
-		if (!convert_elements(cx, converted, dtype, tensor->data, tensor->dtype, tensor->count,
+		if (!convert_elements(cx, line_start(converted), dtype, tensor->data, tensor->dtype, tensor->count,
 							  CAST_EXPLICIT))
 		{
 			cx->host->release(converted);
@@ -49,6 +57,6 @@ operand_converted(Context *cx, const Operand *operand, DType dtype, const void *
 		memo->converted = converted;
 		memo->converted_dtype = dtype;
 	}
-	*data = memo->converted;
+	*data = line_start(memo->converted);
 	return true;
 }

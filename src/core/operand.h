@@ -53,5 +53,5 @@ operand_can_remember(const Operand *operand, DType dtype)
 		   (memo->converted == NULL || memo->converted_dtype == dtype);
 }
 
-/* The operand's data as `dtype`, converted on the first call only. */
+/* The operand's data as `dtype` on a cache line's boundary, converted on the first call only. */
 bool operand_converted(Context *cx, const Operand *operand, DType dtype, const void **data);

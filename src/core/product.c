@@ -64,6 +64,15 @@ find_lines(const Walk *walk, Factor *factor)
 	return !factor->transposed || row_stride == 1 || rows == 1;
 }
 
+/* Weights that stay in the L2 cache are read half as fast again if no load crosses a line. */
+static bool
+worth_aligning(const Operand *operand)
+{
+	size_t bytes = tensor_bytes(&operand->tensor);
+
+	return bytes >= 16 << 10 && bytes <= 2 << 20;
+}
+
 static bool
 make_factor(Context *cx, const Operand *operand, Walk walk, const Shape *batch, DType computed,
 			Factor *factor)
@@ -82,7 +91,7 @@ make_factor(Context *cx, const Operand *operand, Walk walk, const Shape *batch, 
 		walk = walk_of_shape(&copy.shape);
 		find_lines(&walk, factor);
 	}
-	else if (factor->dtype != computed && computed != DT_i64 &&
+	else if ((factor->dtype != computed || worth_aligning(operand)) && computed != DT_i64 &&
 			 operand_can_remember(operand, computed))
 	{
 		TRY(operand_converted(cx, operand, computed, &factor->data));

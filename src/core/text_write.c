@@ -14,6 +14,9 @@
 /* The most that one item adds: the element in quotes, a comma and brackets. */
 #define MAX_ITEM (MAX_ELEMENT_TEXT + 3 + 2 * MAX_RANK)
 
+#define RESERVED_ITEMS (MAX_ITEM / MAX_ELEMENT_TEXT + 1)
+#define MAX_RUN 4096
+
 typedef struct Buffer
 {
 	char *start;
@@ -71,7 +74,7 @@ write_nested(Context *cx, const Tensor *tensor, TextStyle style, Buffer *buffer)
 
 	for (size_t i = 0; i < count; i++)
 	{
-		TRY(context_continue_at(cx, i));
+		TRY(i == 0 || context_continue(cx));
 		if ((size_t) (buffer->at - buffer->start) + MAX_ITEM >= buffer->capacity)
 			TRY(buffer_grow(cx, buffer, 2 * buffer->capacity));
 
@@ -79,6 +82,18 @@ write_nested(Context *cx, const Tensor *tensor, TextStyle style, Buffer *buffer)
 
 		for (; opening > 0; opening--)
 			*at++ = '[';
+
+		/* All of a row but its last item, if there is room, needs none of the rest of this loop. */
+		size_t room = (buffer->capacity - (size_t) (at - buffer->start)) / (MAX_ELEMENT_TEXT + 1);
+
+		if (style == TEXT_LITERAL && rank > 0 && room > RESERVED_ITEMS)
+		{
+			size_t run = LESSER(LESSER(room - RESERVED_ITEMS, MAX_RUN), (size_t) (lengths[rank - 1] - position[rank - 1] - 1));
+
+			at = element_print_many(cx->host, tensor->dtype, tensor_at(tensor, i), run, at);
+			position[rank - 1] += (i32) run;
+			i += run;
+		}
 		at = tensor->count > 0 ? write_item(cx->host, tensor, i, style, at) : stpcpy(at, "[]");
 		for (int axis = rank - 1; axis >= 0 && ++position[axis] == lengths[axis]; axis--)
 		{

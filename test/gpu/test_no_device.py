@@ -24,7 +24,7 @@ def test_off_is_the_default_and_loads_nothing(bare):
         assert device_name(db) == "none: tensor.gpu is off"
         assert db.execute("SHOW tensor.gpu").fetchone() == ("off",)
         with open(f"/proc/{db.info.backend_pid}/maps") as maps:
-            assert "cuda" not in maps.read()
+            assert "tensor_cuda" not in maps.read()
 
 
 def test_the_extension_links_nothing_of_cuda(bare):

@@ -59,7 +59,7 @@ def test_weights_stay_on_the_device_until_they_change(db):
     ["reduce_sum({})", "reduce_mean({}, 0)", "reduce_min({}, 1)", "reduce_max({}, -1)"],
 )
 def test_a_reduced_chain_brings_back_only_its_totals(db, reduction):
-    db.execute("CREATE TABLE t AS SELECT reshape(tensor_arange(0, 150000), '{50,60,50}') AS a")
+    db.execute("CREATE TABLE t AS SELECT reshape(tensor_arange(0, 150000), '{100,30,50}') AS a")
     query = f"SELECT {reduction.format('(a - 7) * 2')}::text FROM t"
     on_gpu = value(db, query)
     assert 0 < stats(db)["gpu_bytes_out"] < 150_000 * 8 / 10
@@ -124,10 +124,10 @@ def test_workers_use_the_gpu_only_if_allowed(db, allowed):
         "SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off;"
         "SET max_parallel_workers_per_gather = 1"
     )
-    query = "SELECT sum(item(a * 2, 0)) FROM t"
+    query = "SELECT count(*) FROM t WHERE item(a * 2, 0) > 10"
     if allowed:
         with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState) as caught:
             db.execute(query)
         assert "parallel worker" in caught.value.diag.context
     else:
-        assert value(db, query) == 90
+        assert value(db, query) == 4
