@@ -114,7 +114,8 @@ element_print_many(const Host *host, DType dtype, const void *elements, size_t c
 	for (size_t i = 0; i < count; i++)
 	{
 		out = dtype == DT_f32 ? print_f32(host, ((const f32 *) elements)[i], out)
-							  : element_print(host, dtype, (const char *) elements + i * dtype_size(dtype), out);
+							  : element_print(host, dtype,
+											  (const char *) elements + i * dtype_size(dtype), out);
 		*out++ = ',';
 	}
 	return out;

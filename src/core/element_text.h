@@ -10,7 +10,8 @@
 char *element_print(const Host *host, DType dtype, const void *element, char *out);
 
 /* The same for `count` elements, each with a comma after it. */
-char *element_print_many(const Host *host, DType dtype, const void *elements, size_t count, char *out);
+char *element_print_many(const Host *host, DType dtype, const void *elements, size_t count,
+						 char *out);
 
 /* For a message: element_text(...).text. */
 typedef struct ElementText

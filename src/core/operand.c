@@ -1,7 +1,7 @@
 /* An input of an expression, or the value of one of its nodes. */
 #include "core/operand.h"
 
-#define CACHE_LINE 64
+#include "kernels/prefetch.h"
 
 static void *
 line_start(void *block)
@@ -45,11 +45,12 @@ operand_converted(Context *cx, const Operand *operand, DType dtype, const void *
 
 	if (memo->converted == NULL)
 	{
-		void *converted = context_allocate_in(cx, memo->pool, tensor->count * dtype_size(dtype) + CACHE_LINE);
+		void *converted =
+			context_allocate_in(cx, memo->pool, tensor->count * dtype_size(dtype) + CACHE_LINE);
 
 		TRY(converted != NULL);
-		if (!convert_elements(cx, line_start(converted), dtype, tensor->data, tensor->dtype, tensor->count,
-							  CAST_EXPLICIT))
+		if (!convert_elements(cx, line_start(converted), dtype, tensor->data, tensor->dtype,
+							  tensor->count, CAST_EXPLICIT))
 		{
 			cx->host->release(converted);
 			return false;

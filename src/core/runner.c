@@ -3,8 +3,8 @@
 
 #include "core/program.h"
 #include "core/walk.h"
+#include "kernels/prefetch.h"
 
-#define CACHE_LINE 64
 #define BLOCK_BYTES 16384
 #define MIN_BLOCK 256
 #define MAX_BLOCK 2048
@@ -223,13 +223,24 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 {
 	const Pass *pass = &runner->pass;
 	void **slots = runner->slots;
+	/* The first operand that is new in this call. Each step asks for a share of what follows it. */
+	const char *fresh = out;
+	size_t share = 0;
 
 	for (int i = 0; i < pass->load_count; i++)
 	{
 		const Load *load = &pass->loads[i];
 
 		if (load->kind == LOAD_DIRECT)
+		{
 			slots[i] = (char *) load->data + start * dtype_size(load->dtype);
+			if (share == 0 && load->identity == 0)
+			{
+				fresh = slots[i];
+				share = round_up((u32) (count * dtype_size(load->dtype)) / (u32) pass->step_count,
+								 CACHE_LINE);
+			}
+		}
 		else if (load->kind == LOAD_BROADCAST)
 			slots[i] =
 				(void *) read_broadcast(cx->host->kernels, load, &runner->sources[i], start, count);
@@ -240,6 +251,9 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 		const Step *step = &pass->steps[i];
 		const void *in[MAX_ARITY] = {slots[step->in[0]], slots[step->in[1]], slots[step->in[2]],
 									 slots[step->in[3]]};
+
+		prefetch_ahead(fresh + (size_t) i * share, share);
+
 		unsigned faults = runner->kernels[i](slots[step->out], in, count) & step->errors;
 
 		if (faults != 0)

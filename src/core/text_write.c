@@ -88,7 +88,8 @@ write_nested(Context *cx, const Tensor *tensor, TextStyle style, Buffer *buffer)
 
 		if (style == TEXT_LITERAL && rank > 0 && room > RESERVED_ITEMS)
 		{
-			size_t run = LESSER(LESSER(room - RESERVED_ITEMS, MAX_RUN), (size_t) (lengths[rank - 1] - position[rank - 1] - 1));
+			size_t run = LESSER(LESSER(room - RESERVED_ITEMS, MAX_RUN),
+								(size_t) (lengths[rank - 1] - position[rank - 1] - 1));
 
 			at = element_print_many(cx->host, tensor->dtype, tensor_at(tensor, i), run, at);
 			position[rank - 1] += (i32) run;

@@ -14,10 +14,10 @@
  *
  * A kind's position is its code in a stored state: only ever append.
  */
-#define TALLY_TABLE(X)                                                                      \
-	X(sum, 1)                                                                               \
-	X(nansum, 2) X(weighted, 1) X(min, 1) X(max, 1) X(nanmin, 1) X(nanmax, 1) X(moments, 3) \
-		X(nanmoments, 4)
+#define TALLY_TABLE(X) \
+	X(sum, 1)          \
+	X(nansum, 2)       \
+	X(weighted, 1) X(min, 1) X(max, 1) X(nanmin, 1) X(nanmax, 1) X(moments, 3) X(nanmoments, 4)
 
 #define TALLY_CODE(kind, planes) TALLY_##kind,
 typedef enum Tally

@@ -78,13 +78,13 @@ cast_in_hardware(char *out, DType to, const char *in, DType from, size_t count, 
 		TO *result = out;                                                              \
 		const FROM *source = in[0];                                                    \
 		FROM##_bits faults = 0;                                                        \
-		unsigned early = 0; \
-		size_t done = cast_in_hardware(out, DT_##TO, in[0], DT_##FROM, count, &early);        \
+		unsigned early = 0;                                                            \
+		size_t done = cast_in_hardware(out, DT_##TO, in[0], DT_##FROM, count, &early); \
                                                                                        \
 		INDEPENDENT                                                                    \
 		for (size_t i = done; i < count; i++)                                          \
 			result[i] = cast_##FROM##_##TO(source[i], &faults);                        \
-		return (unsigned) faults | early;                                                      \
+		return (unsigned) faults | early;                                              \
 	}
 DTYPE_PAIRS(LOOP)
 

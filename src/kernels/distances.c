@@ -7,6 +7,7 @@
 #include "kernels/distances.h"
 
 #include "kernels/level.h"
+#include "kernels/prefetch.h"
 #include "scalar/half.h"
 
 #define STRIPE 16
@@ -119,6 +120,8 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 	size_t i = 0;
 
 	for (; i + STRIPE <= count; i += STRIPE)
+	{
+		prefetch_ahead((const char *) a + i * dtype_size(a_dtype), STRIPE * dtype_size(a_dtype));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < VECTORS; v++)
 		{
@@ -129,6 +132,7 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 			if (metric == METRIC_COSINE)
 				squares[v] = add_square(squares[v], x, a_dtype);
 		}
+	}
 
 	DistanceSums sums = {fold(terms), metric == METRIC_COSINE ? fold(squares) : 0};
 

@@ -2,25 +2,13 @@
 #include "kernels/folds.h"
 
 #include "kernels/level.h"
+#include "kernels/prefetch.h"
 
 /* A row is summed in this many lanes at every level, so that every level rounds alike. */
 #define SUM_LANES 16
 #define SUM_VECTORS (SUM_LANES / LANES(f64))
 /* Going down columns, a total takes in this many rows each time that it is loaded. */
 #define ROWS_AT_ONCE 4
-#define CACHE_LINE 64
-
-/*
- * Asks for the memory 8 kB on, while this is worked on. That is either later in a long array, or
- * the next database page, which holds the short arrays that a scan comes to next.
- */
-SCALAR void
-prefetch_ahead(const void *data, size_t bytes)
-{
-#pragma GCC unroll 2
-	for (size_t line = 0; line < bytes; line += CACHE_LINE)
-		__builtin_prefetch((const void *) ((uintptr_t) data + 8192 + line));
-}
 
 SCALAR f64_vector
 load_wide_f64(const f64 *in)

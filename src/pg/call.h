@@ -17,6 +17,7 @@
 
 #include "core/number.h"
 #include "core/tensor.h"
+#include "kernels/prefetch.h"
 
 extern Host backend_host;
 
@@ -60,21 +61,12 @@ Tensor header_of_datum(Context *cx, Datum datum);
 #define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
 #define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
 
-/*
- * A heap page fills from its end, so a scan's next row lies just below this one, where the
- * processor does not look ahead. If the value is from elsewhere, the hint is wasted and harmless.
- * Unless it is inlined early, GCC 12 takes this for a function without effects and drops the call.
- */
-static pg_attribute_always_inline void
-prefetch_next_row(Datum datum)
+/* For a short value from a scan, asks for the one at the same place in the next page. */
+SCALAR void
+prefetch_next_row(const Tensor *row)
 {
-	const size_t line = 64;
-	Pointer value = DatumGetPointer(datum);
-
-	if (VARATT_IS_EXTENDED(value) || VARSIZE(value) > BLCKSZ / 2)
-		return;
-	for (size_t below = VARSIZE(value) / line * line + line; below > 0; below -= line)
-		__builtin_prefetch((const void *) (datum - below));
+	if (tensor_bytes(row) <= BLCKSZ)
+		prefetch_ahead(row->data, tensor_bytes(row));
 }
 
 /* The tensor as a datum that outlives the call, copied only if it is not in stored form. */

@@ -135,7 +135,7 @@ ENTRY_POINT(tensor_covariance_add)
 	Covariance *state = own_state(fcinfo, sizeof(Covariance));
 	Tensor row = tensor_arg(cx, fcinfo, 1);
 
-	prefetch_next_row(PG_GETARG_DATUM(1));
+	prefetch_next_row(&row);
 	CHECK(covariance_add(cx, state, &row));
 	return end_call(cx, PointerGetDatum(state));
 }

@@ -141,7 +141,6 @@ operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryC
 		.memory = memory,
 		.constant = source != NULL && IsA(source, Const),
 		.constant_memo = {.identity = ++last_identity, .pool = memory},
-		.is_column = source != NULL && IsA(source, Var),
 		.watch_flat = source != NULL && (IsA(source, Param) || IsA(source, Var)),
 	};
 }
@@ -276,8 +275,6 @@ operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *oper
 	{
 		bool may_repeat = datum == cache->last_flat && VARSIZE(given) >= MIN_FLAT_BYTES;
 
-		if (cache->is_column && datum != cache->last_flat)
-			prefetch_next_row(datum);
 		cache->last_flat = datum;
 		if (unlikely(may_repeat) && cache->watch_flat && fetch_cached(cx, cache, datum, operand))
 			return;

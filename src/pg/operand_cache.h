@@ -14,7 +14,6 @@ typedef struct OperandCache
 	Memo constant_memo;
 	/* Whether a value that is already flat in memory may be worth recognising. */
 	bool watch_flat;
-	bool is_column;
 	Datum last_flat;
 	struct CacheEntries *entries;
 	/* Where a value with a one-byte header is aligned. */

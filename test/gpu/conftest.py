@@ -1,4 +1,4 @@
-"""The `device` fixture: a server on the stand-in for CUDA, or with TENSOR_TEST_GPU=real on a GPU."""
+"""A server on the stand-in for CUDA or, with TENSOR_TEST_GPU=real, on a GPU."""
 
 import shutil
 
