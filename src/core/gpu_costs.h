@@ -4,7 +4,8 @@
 #include "kernels/kernels.h"
 #include "scalar/gpu_table.h"
 
-#define GPU_START_NANOSECONDS 3e8
+/* Opening a device takes about twice this, but is paid for once. */
+#define GPU_START_NANOSECONDS 4e8
 
 f64 pass_saving(const Kernels *kernels, const Pass *pass);
 f64 reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how);

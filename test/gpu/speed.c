@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ROUNDS 7
+#define ROUNDS 11
 
 typedef enum Mode
 {

@@ -122,7 +122,7 @@ def test_workers_use_the_gpu_only_if_allowed(db, allowed):
         f"SET tensor.gpu_in_workers = {allowed}; SET tensor.gpu_device = 99;"
         "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;"
         "SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off;"
-        "SET max_parallel_workers_per_gather = 1"
+        "SET max_parallel_workers_per_gather = 2; ALTER TABLE t SET (parallel_workers = 2)"
     )
     query = "SELECT count(*) FROM t WHERE item(a * 2, 0) > 10"
     if allowed:
