@@ -74,7 +74,8 @@ add_step(Compiler *compiler, Step step, const Slot *in, int arity)
 }
 
 static Slot
-add_operation(Compiler *compiler, int operation, DType dtype, DType result, const Slot *in)
+add_operation(Compiler *compiler, int operation, DType dtype, DType result,
+			  const Slot in[MAX_ARITY])
 {
 	Step step = {(u8) operation, (u8) dtype, (u8) result, FAULT_RANGE | FAULT_DIVISION, 0, {0}};
 
@@ -97,8 +98,8 @@ add_saturating_cast(Compiler *compiler, Slot from, DType to, CastMode mode)
 	if (dtype_is_float(to) && dtype_highest(from.dtype) > dtype_highest(to))
 	{
 		DType wide = dtype_is_float(from.dtype) ? dtype_computed_in(from.dtype) : DT_f64;
-		Slot in[] = {add_cast(compiler, from, wide, CAST_ROUND),
-					 add_constant(compiler, wide, dtype_highest(to))};
+		Slot in[MAX_ARITY] = {add_cast(compiler, from, wide, CAST_ROUND),
+							  add_constant(compiler, wide, dtype_highest(to))};
 
 		from = add_operation(compiler, OP_clamp_finite, wide, wide, in);
 	}
@@ -179,8 +180,9 @@ compile_as_it_is(Compiler *compiler, int user, int index)
 static Slot
 compare_signed_with_uint64(Compiler *compiler, int node, int operation, int signed_side)
 {
-	Slot both[] = {compile_as_it_is(compiler, node, 0), compile_as_it_is(compiler, node, 1)};
-	Slot sign[] = {both[signed_side], add_constant(compiler, both[signed_side].dtype, 0)};
+	Slot both[MAX_ARITY] = {compile_as_it_is(compiler, node, 0),
+							compile_as_it_is(compiler, node, 1)};
+	Slot sign[MAX_ARITY] = {both[signed_side], add_constant(compiler, both[signed_side].dtype, 0)};
 	const i8 sample[] = {signed_side == 0 ? -1 : 0, signed_side == 0 ? 0 : -1};
 	b8 if_negative = 0;
 
@@ -188,7 +190,7 @@ compare_signed_with_uint64(Compiler *compiler, int node, int operation, int sign
 						 DT_i8)(&if_negative, (const void *[]){&sample[0], &sample[1]}, 1);
 	both[signed_side] = add_cast(compiler, both[signed_side], DT_u64, CAST_ROUND);
 
-	Slot choice[3];
+	Slot choice[MAX_ARITY] = {{0}};
 
 	choice[0] = add_operation(compiler, OP_less, sign[0].dtype, DT_b8, sign);
 	choice[1] = add_constant(compiler, DT_b8, if_negative);

@@ -81,6 +81,7 @@ static bool
 arange_whole(Context *cx, DType dtype, __int128_t start, __int128_t stop, __int128_t step,
 			 Tensor *result)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the caller refuses a step of 0 */
 	__int128_t count = (stop - start + step - (step > 0 ? 1 : -1)) / step;
 	Shape shape = {0};
 	u64 block[BLOCK];

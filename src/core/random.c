@@ -47,12 +47,12 @@ next_normal_pair(u64 *state, f64 *pair)
 {
 	f64 square = 0;
 
-	while (square >= 1 || square == 0)
+	do
 	{
 		pair[0] = 2 * next_uniform(state, DBL_MANT_DIG) - 1;
 		pair[1] = 2 * next_uniform(state, DBL_MANT_DIG) - 1;
 		square = pair[0] * pair[0] + pair[1] * pair[1];
-	}
+	} while (square >= 1 || square == 0);
 
 	f64 scale = sqrt(-2 * portable_log(square) / square);
 

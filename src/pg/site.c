@@ -72,15 +72,15 @@ fetch_other(Context *cx, Oid type, char role, Datum datum, Operand *operand)
 	}
 }
 
-/* An earlier input that is this very value, as in v * v, and was fetched whole; or NULL. */
-static const Operand *
+/* An earlier input that is this very value, as in v * v, and was fetched whole; or -1. */
+static int
 fetched_before(const Site *site, const NullableDatum *args, int index)
 {
 	for (int i = 0; i < index; i++)
 		if (args[i].value == args[index].value && site->inputs[i].type == site->tensor_type &&
 			site->expression->program.roles[i] == 'T')
-			return &site->expression->operands[i];
-	return NULL;
+			return i;
+	return -1;
 }
 
 static inline void
@@ -89,13 +89,14 @@ fetch_tensor(Context *cx, Site *site, const NullableDatum *args, int index)
 	SiteInput *input = &site->inputs[index];
 	Operand *operand = &site->expression->operands[index];
 	bool extended = VARATT_IS_EXTENDED(DatumGetPointer(args[index].value));
-	const Operand *twin = extended ? fetched_before(site, args, index) : NULL;
+	int twin = extended ? fetched_before(site, args, index) : -1;
 
-	if (site->expression->program.roles[index] == 's' || twin != NULL)
+	if (site->expression->program.roles[index] == 's' || twin >= 0)
 	{
 		operand->kind = OPERAND_TENSOR;
 		operand->memo = NULL;
-		operand->tensor = twin != NULL ? twin->tensor : header_of_datum(cx, args[index].value);
+		operand->tensor = twin >= 0 ? site->expression->operands[twin].tensor
+									: header_of_datum(cx, args[index].value);
 	}
 	else
 		operand_cache_fetch(cx, &input->cache, args[index].value, operand);

@@ -65,4 +65,4 @@
 			return (TO) x;                                    \
 		CAST_TO_##class(FROM, TO)                             \
 	}
-DTYPE_PAIRS(DEFINE_CAST)
+DTYPE_PAIRS(DEFINE_CAST) /* NOLINT(bugprone-branch-clone): alike only for some pairs */
