@@ -2,7 +2,7 @@
 #include "core/tiles.h"
 
 #include "core/blas.h"
-#include "core/walk.h"
+#include "kernels/prefetch.h"
 
 #define TILE_SIDE ((size_t) 1024)
 /* A thin tile goes deeper, up to this many elements of a factor. */
@@ -101,6 +101,11 @@ multiply_directly(const ProductJob *job, const Tile *tile, size_t depth, Lines a
 	MatrixVectorKernel weigh = kernels->weigh_rows[product->computed];
 	size_t size = dtype_size(product->computed);
 
+	/* A vector times weights that repeat is likely to be a row of a scan. */
+	if (product->m == 1 && product->a.identity == 0)
+		prefetch_ahead(a.data, depth * size);
+	else if (product->n == 1 && product->b.identity == 0)
+		prefetch_ahead(b.data, depth * size);
 	if (tile->columns == 1 && out.stride == 1 && (product->b.transposed || b.stride == 1))
 	{
 		if (product->a.transposed)

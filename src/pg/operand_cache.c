@@ -10,6 +10,8 @@
 #include "pg/arguments.h"
 #include "pg/settings.h"
 
+#include "core/gpu.h"
+
 #include "access/detoast.h"
 #include "access/xact.h"
 #include "nodes/primnodes.h"
@@ -19,6 +21,7 @@
 /* Enough for a join that takes turns among a few sets of weights. */
 #define ENTRY_COUNT 8
 #define MIN_FLAT_BYTES 2048
+#define MAX_FLAT_MISSES 4
 /* No dtype converts to one that is wider by more than this. */
 #define MAX_WIDENING 8
 
@@ -227,6 +230,21 @@ load_entry(Context *cx, OperandCache *cache, Datum datum)
 	return entry;
 }
 
+/*
+ * Recognising a flat value reads all of it. That stops if values do not repeat, or if a call has
+ * had the Memo and converted nothing with it, unless every operand is being sent to a GPU.
+ */
+static void
+review_flat_watch(OperandCache *cache, const Entry *entry, DType dtype)
+{
+	const Memo *memo = &entry->memo;
+	bool useful = memo->room == 0 || (memo->converted != NULL && memo->converted_dtype != dtype) ||
+				  (backend_host.gpu != NULL && backend_host.gpu->forced);
+
+	cache->flat_misses = entry->repeated ? 0 : cache->flat_misses + 1;
+	cache->watch_flat = useful && cache->flat_misses < MAX_FLAT_MISSES;
+}
+
 static bool
 fetch_cached(Context *cx, OperandCache *cache, Datum datum, Operand *operand)
 {
@@ -238,17 +256,14 @@ fetch_cached(Context *cx, OperandCache *cache, Datum datum, Operand *operand)
 	size_t size = VARSIZE(entry->value);
 
 	CHECK(tensor_open(cx, entry->value, size, &operand->tensor));
+	if (entry->key == entry->value)
+		review_flat_watch(cache, entry, operand->tensor.dtype);
 	if (!entry->repeated)
 		return true;
 	if (entry->memo.converted != NULL)
 		charge(entry, size + operand->tensor.count * dtype_size(entry->memo.converted_dtype));
 	else
-	{
-		/* Comparing a flat value pays only if it saves a conversion or a trip to the GPU. */
-		if (entry->key == entry->value && entry->memo.room > 0 && backend_host.gpu == NULL)
-			cache->watch_flat = false;
 		entry->memo.room = Min(bytes_left(), size * MAX_WIDENING);
-	}
 	operand->memo = &entry->memo;
 	return true;
 }

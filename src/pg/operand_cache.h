@@ -14,6 +14,7 @@ typedef struct OperandCache
 	Memo constant_memo;
 	/* Whether a value that is already flat in memory may be worth recognising. */
 	bool watch_flat;
+	int flat_misses;
 	Datum last_flat;
 	struct CacheEntries *entries;
 	/* Where a value with a one-byte header is aligned. */
