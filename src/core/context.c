@@ -125,3 +125,18 @@ context_copy(Context *cx, void *out, const void *in, size_t bytes)
 	}
 	return true;
 }
+
+bool
+context_touch(Context *cx, void *block, size_t bytes)
+{
+	const size_t huge_page = (size_t) 2 << 20;
+	/* This much is quick to clear, and quicker to write while each cleared page is in cache. */
+	const size_t harmless = (size_t) 96 << 20;
+
+	for (size_t at = harmless; at < bytes; at += huge_page)
+	{
+		TRY(context_continue(cx));
+		((volatile char *) block)[at] = 0;
+	}
+	return true;
+}

@@ -138,3 +138,9 @@ context_continue_at(Context *cx, size_t iteration)
 
 /* A memcpy that can be interrupted. */
 bool context_copy(Context *cx, void *out, const void *in, size_t bytes);
+
+/*
+ * For a new block that will be written in scattered order. One short loop could otherwise map and
+ * clear hundreds of huge pages, with no question about interrupts in between.
+ */
+bool context_touch(Context *cx, void *block, size_t bytes);

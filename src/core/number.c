@@ -101,11 +101,20 @@ number_scan(const char *text, const char *end, Number *number)
 }
 
 bool
+check_run(Context *cx, size_t length)
+{
+	return length <= LONGEST_RUN ||
+		   FAIL(cx, STATUS_LIMIT, "an item or a gap in the text is longer than %zu MiB",
+				LONGEST_RUN >> 20);
+}
+
+bool
 number_parse(Context *cx, const char *text, size_t length, Number *number)
 {
 	const char *start = text;
 	const char *end = text + length;
 
+	TRY(check_run(cx, length));
 	while (start < end && is_space(*start))
 		start++;
 	while (start < end && is_space(end[-1]))

@@ -27,6 +27,10 @@ number_from_i64(i64 value)
 
 Number number_from_f64(f64 value);
 
+/* The bytes that one number, or the white space around it, can be sure of having. */
+#define LONGEST_RUN ((size_t) 1 << 20)
+bool check_run(Context *cx, size_t length);
+
 /* Reads a decimal number, NaN or an infinity, and returns where it ends; NULL if none starts. */
 const char *number_scan(const char *text, const char *end, Number *number);
 /* The whole text must be one number, white space aside. */

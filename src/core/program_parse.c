@@ -4,6 +4,7 @@
 #include "core/ascii.h"
 
 #define MAX_DEPTH (4 * MAX_CALLS)
+#define MAX_PROGRAM_BYTES (1 << 20)
 
 typedef struct Parser
 {
@@ -159,6 +160,8 @@ program_parse(Context *cx, Program *program, const char *text, size_t length, in
 	Parser in = {.cx = cx, .program = program, .start = text, .at = text, .end = text + length};
 	int root = 0;
 
+	if (length > MAX_PROGRAM_BYTES)
+		return FAIL(cx, STATUS_LIMIT, "a program can have at most %d bytes", MAX_PROGRAM_BYTES);
 	TRY(program_start(cx, program, input_count));
 	TRY(parse_expression(&in, 0, &root));
 	next_byte(&in);

@@ -212,6 +212,8 @@ sort_lanes(Context *cx, const Lanes *lanes, bool descending, size_t kept, Tensor
 		return true;
 	spare.values = context_allocate(cx, kept * ordering.size);
 	TRY(spare.values != NULL && (positions == NULL || ALLOCATE(cx, spare.positions, kept)));
+	TRY(context_touch(cx, spare.values, kept * ordering.size));
+	TRY(positions == NULL || context_touch(cx, spare.positions, kept * sizeof(i64)));
 	for (size_t i = 0; i < lanes->count; i++)
 	{
 		const void *lane = tensor_at(&lanes->tensor, i * lanes->length);

@@ -16,7 +16,7 @@ tensor_allocate(Context *cx, Tensor *tensor)
 	}
 	tensor->stored = header;
 	tensor->data = (char *) header + HEADER_BYTES(rank);
-	return true;
+	return context_touch(cx, tensor->data, tensor_bytes(tensor));
 }
 
 bool

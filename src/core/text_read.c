@@ -5,6 +5,7 @@
 #include "core/ascii.h"
 #include "core/base64.h"
 #include "core/binary.h"
+#include "core/number.h"
 #include "core/scanner.h"
 
 /* Keywords come after the body and are few, so only this much of the end is searched for one. */
@@ -194,11 +195,38 @@ read_any_form(Scanner *in, Tensor *result)
 	return scanner_read_body(in, DT_NONE, DT_f64, result);
 }
 
+static bool
+is_gap(char c)
+{
+	return is_space(c) || (u8) c >= 0x80;
+}
+
+/*
+ * The loops over one item or one gap do not ask about interrupts, so neither may fill a whole
+ * stretch. In ordinary text this looks at a few bytes of each. base64 is read by a loop that asks.
+ */
+static bool
+check_runs(Context *cx, const char *text, size_t length)
+{
+	const char *encoded = length > LONGEST_RUN ? memmem(text, LONGEST_RUN, "base64:", 7) : NULL;
+
+	for (; encoded == NULL && length > LONGEST_RUN; text += LONGEST_RUN, length -= LONGEST_RUN)
+	{
+		size_t run = 0;
+
+		while (run < LONGEST_RUN && is_gap(text[run]) == is_gap(text[0]) && text[run] != ',')
+			run++;
+		TRY(context_continue(cx) && check_run(cx, run + 1));
+	}
+	return true;
+}
+
 bool
 text_read(Context *cx, const char *text, size_t length, Tensor *result)
 {
 	Scanner in = {cx, text, text, text + length};
 
+	TRY(check_runs(cx, text, length));
 	scanner_skip_space(&in);
 	if (in.at == in.end)
 		return FAIL_SYNTAX(&in, "it is empty");

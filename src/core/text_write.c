@@ -25,13 +25,19 @@ typedef struct Buffer
 } Buffer;
 
 static bool
+fail_too_long(Context *cx)
+{
+	return FAIL(cx, STATUS_LIMIT, "tensor is too large to write as JSON");
+}
+
+static bool
 buffer_grow(Context *cx, Buffer *buffer, size_t capacity)
 {
 	size_t used = (size_t) (buffer->at - buffer->start);
 	char *larger = NULL;
 
 	if (buffer->capacity == MAX_TEXT_BYTES)
-		return FAIL(cx, STATUS_LIMIT, "tensor is too large to write as JSON");
+		return fail_too_long(cx);
 	buffer->capacity = LESSER(capacity, MAX_TEXT_BYTES);
 	TRY(ALLOCATE(cx, larger, buffer->capacity));
 	if (buffer->start != NULL)
@@ -71,7 +77,16 @@ write_nested(Context *cx, const Tensor *tensor, TextStyle style, Buffer *buffer)
 
 	size_t count = shape_span(&tensor->shape, 0, rank);
 	int opening = rank;
+	/* With its comma, no item is shorter than "0,", "[]," or "0.0,". */
+	size_t shortest = tensor->count == 0										? 3
+					  : tensor->dtype == DT_b8 || dtype_is_float(tensor->dtype) ? 4
+																				: 2;
+	size_t least = count * shortest;
 
+	for (int axis = 0; axis < rank; axis++)
+		least += 2 * shape_span(&tensor->shape, 0, axis);
+	if (least > MAX_TEXT_BYTES)
+		return fail_too_long(cx);
 	for (size_t i = 0; i < count; i++)
 	{
 		TRY(i == 0 || context_continue(cx));

@@ -105,10 +105,13 @@ ENTRY_POINT(tensor_state_recv)
 	return new_state_result(cx, state);
 }
 
-/* What follows the size word is the binary form. */
 ENTRY_POINT(tensor_state_send)
 {
-	PG_RETURN_BYTEA_P(PG_GETARG_BYTEA_P_COPY(0));
+	BEGIN_CALL(cx);
+	const Accumulator *state = state_arg(cx, fcinfo, 0);
+
+	return varlena_result(cx, "", 0, (const char *) state + ACCUMULATOR_BODY_OFFSET,
+						  accumulator_size(state) - ACCUMULATOR_BODY_OFFSET);
 }
 
 /* (state, t) or (state, t, weight). Not STRICT, since the state of no rows is NULL. */

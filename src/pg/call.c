@@ -191,3 +191,24 @@ tensor_datum(Context *cx, const Tensor *tensor)
 	context_keep(cx, stored);
 	return PointerGetDatum(stored);
 }
+
+void *
+allocate_result(Context *cx, size_t bytes)
+{
+	void *block = context_allocate_in(cx, NULL, bytes);
+
+	CHECK(block != NULL);
+	return block;
+}
+
+Datum
+varlena_result(Context *cx, const char *head, size_t head_size, const void *body, size_t body_size)
+{
+	size_t size = VARHDRSZ + head_size + body_size;
+	struct varlena *value = allocate_result(cx, size);
+
+	SET_VARSIZE(value, size);
+	memcpy(VARDATA(value), head, head_size);
+	CHECK(context_copy(cx, VARDATA(value) + head_size, body, body_size));
+	return end_call(cx, PointerGetDatum(value));
+}

@@ -77,3 +77,9 @@ tensor_result(Context *cx, const Tensor *tensor)
 {
 	return end_call(cx, tensor_datum(cx, tensor));
 }
+
+/* As palloc(), but a large block gets huge pages, which are quicker to fill and to free. */
+void *allocate_result(Context *cx, size_t bytes);
+/* Ends the call with a bytea or a text of two pieces, copied so that it can be canceled. */
+Datum varlena_result(Context *cx, const char *head, size_t head_size, const void *body,
+					 size_t body_size);

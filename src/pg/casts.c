@@ -9,6 +9,7 @@
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/arrayaccess.h"
@@ -226,21 +227,47 @@ check_array_size(Context *cx, bool fits, const Tensor *tensor)
 					   shape_text(&tensor->shape).text));
 }
 
+/*
+ * These two leave `*size` bytes for a header, write the items, and add their size. They stand in
+ * for construct_md_array(), which cannot be canceled.
+ */
 static ArrayType *
-numeric_array(Context *cx, const Tensor *tensor, Shape *shape, int *lower_bounds)
+numeric_items(Context *cx, const Tensor *tensor, size_t *size)
 {
-	/* No numeric takes fewer bytes in an array. */
+	StringInfoData bytes;
+
+	/* Few numerics take fewer bytes in an array. */
 	check_array_size(cx, tensor->count <= MaxAllocSize / 16, tensor);
-
-	Datum *items = palloc(sizeof(Datum) * tensor->count);
-
+	initStringInfo(&bytes);
+	appendStringInfoSpaces(&bytes, (int) *size);
 	for (size_t i = 0; i < tensor->count; i++)
 	{
+		Pointer item = DatumGetPointer(numeric_of_element(tensor, i));
+
 		CHECK_FOR_INTERRUPTS();
-		items[i] = numeric_of_element(tensor, i);
+		check_array_size(cx, bytes.len + INTALIGN(VARSIZE(item)) < MaxAllocSize, tensor);
+		appendBinaryStringInfo(&bytes, item, (int) VARSIZE(item));
+		appendBinaryStringInfo(&bytes, "\0\0\0", (int) INTALIGN(bytes.len) - bytes.len);
+		pfree(item);
 	}
-	return construct_md_array(items, NULL, shape->rank, shape->lengths, lower_bounds, NUMERICOID,
-							  -1, false, TYPALIGN_INT);
+	*size = (size_t) bytes.len;
+	return (ArrayType *) bytes.data;
+}
+
+static ArrayType *
+plain_items(Context *cx, const Tensor *tensor, DType dtype, size_t *size)
+{
+	size_t overhead = *size;
+
+	*size += tensor->count * dtype_size(dtype);
+	check_array_size(cx, tensor->count <= MaxAllocSize / sizeof(Datum) && AllocSizeIsValid(*size),
+					 tensor);
+
+	char *bytes = allocate_result(cx, *size);
+
+	CHECK(convert_elements(cx, bytes + overhead, dtype, tensor->data, tensor->dtype, tensor->count,
+						   CAST_EXPLICIT));
+	return (ArrayType *) bytes;
 }
 
 ENTRY_POINT(tensor_to_array)
@@ -248,30 +275,25 @@ ENTRY_POINT(tensor_to_array)
 	BEGIN_CALL(cx);
 	Tensor tensor = tensor_arg(cx, fcinfo, 0);
 	Oid type = get_element_type(result_type(fcinfo));
-	DType dtype = dtype_of_type(type);
 	Shape shape = tensor.shape.rank > 0 ? tensor.shape : (Shape){1, {1}};
-	int lower_bounds[MAXDIM] = {1, 1, 1, 1, 1, 1};
-	size_t overhead = ARR_OVERHEAD_NONULLS(shape.rank);
-	size_t size = overhead + tensor.count * dtype_size(dtype);
+	size_t size = ARR_OVERHEAD_NONULLS(shape.rank);
 
 	CHECK(shape.rank <= MAXDIM ||
 		  FAIL(cx, STATUS_LIMIT, "an SQL array cannot have more than %d dimensions", MAXDIM));
 	if (tensor.count == 0)
 		return end_call(cx, PointerGetDatum(construct_empty_array(type)));
-	if (type == NUMERICOID)
-		return end_call(cx, PointerGetDatum(numeric_array(cx, &tensor, &shape, lower_bounds)));
-	check_array_size(cx, tensor.count <= MaxAllocSize / sizeof(Datum) && AllocSizeIsValid(size),
-					 &tensor);
 
-	ArrayType *array = palloc(size);
+	ArrayType *array = type == NUMERICOID ? numeric_items(cx, &tensor, &size)
+										  : plain_items(cx, &tensor, dtype_of_type(type), &size);
 
-	memset(array, 0, overhead);
+	memset(array, 0, ARR_OVERHEAD_NONULLS(shape.rank));
 	SET_VARSIZE(array, size);
 	array->ndim = shape.rank;
 	array->elemtype = type;
-	memcpy(ARR_DIMS(array), shape.lengths, sizeof(int) * (size_t) shape.rank);
-	memcpy(ARR_LBOUND(array), lower_bounds, sizeof(int) * (size_t) shape.rank);
-	CHECK(convert_elements(cx, ARR_DATA_PTR(array), dtype, tensor.data, tensor.dtype, tensor.count,
-						   CAST_EXPLICIT));
+	for (int axis = 0; axis < shape.rank; axis++)
+	{
+		ARR_DIMS(array)[axis] = shape.lengths[axis];
+		ARR_LBOUND(array)[axis] = 1;
+	}
 	return end_call(cx, PointerGetDatum(array));
 }

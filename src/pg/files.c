@@ -23,26 +23,12 @@ bytes_arg(FunctionCallInfo fcinfo, int n)
 	return (Bytes){(const u8 *) VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
-static Datum
-bytes_result(Context *cx, const char *header, size_t header_size, const Tensor *tensor)
-{
-	size_t size = VARHDRSZ + header_size + tensor_bytes(tensor);
-	bytea *bytes = context_allocate(cx, size);
-
-	CHECK(bytes != NULL);
-	SET_VARSIZE(bytes, size);
-	memcpy(VARDATA(bytes), header, header_size);
-	CHECK(context_copy(cx, VARDATA(bytes) + header_size, tensor->data, tensor_bytes(tensor)));
-	context_keep(cx, bytes);
-	return end_call(cx, PointerGetDatum(bytes));
-}
-
 ENTRY_POINT(tensor_to_bytes)
 {
 	BEGIN_CALL(cx);
 	Tensor tensor = tensor_arg(cx, fcinfo, 0);
 
-	return bytes_result(cx, "", 0, &tensor);
+	return varlena_result(cx, "", 0, tensor.data, tensor_bytes(&tensor));
 }
 
 ENTRY_POINT(tensor_from_bytes)
@@ -67,7 +53,8 @@ ENTRY_POINT(tensor_to_npy)
 	NpyFile file;
 
 	CHECK(npy_write(cx, &tensor, &file));
-	return bytes_result(cx, file.header, file.header_size, &file.tensor);
+	return varlena_result(cx, file.header, file.header_size, file.tensor.data,
+						  tensor_bytes(&file.tensor));
 }
 
 ENTRY_POINT(tensor_from_npy)

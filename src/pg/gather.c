@@ -39,9 +39,9 @@ unchanged_state(FunctionCallInfo fcinfo)
 }
 
 static bytea *
-new_bytea(size_t size)
+new_bytea(Context *cx, size_t size)
 {
-	bytea *bytes = palloc(VARHDRSZ + size);
+	bytea *bytes = allocate_result(cx, VARHDRSZ + size);
 
 	SET_VARSIZE(bytes, VARHDRSZ + size);
 	return bytes;
@@ -83,7 +83,7 @@ ENTRY_POINT(tensor_agg_serialize)
 {
 	BEGIN_CALL(cx);
 	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
-	bytea *bytes = new_bytea(sizeof(DTypeSet) + binary_size(&stack->rows));
+	bytea *bytes = new_bytea(cx, sizeof(DTypeSet) + binary_size(&stack->rows));
 
 	memcpy(VARDATA(bytes), &stack->dtypes, sizeof(DTypeSet));
 	CHECK(binary_write(cx, &stack->rows, (u8 *) VARDATA(bytes) + sizeof(DTypeSet)));
@@ -154,7 +154,7 @@ ENTRY_POINT(tensor_covariance_serialize)
 {
 	BEGIN_CALL(cx);
 	const Scatter *scatter = scatter_arg(cx, fcinfo);
-	bytea *bytes = new_bytea(scatter_size(scatter));
+	bytea *bytes = new_bytea(cx, scatter_size(scatter));
 
 	CHECK(context_copy(cx, VARDATA(bytes), scatter, scatter_size(scatter)));
 	return end_call(cx, PointerGetDatum(bytes));
@@ -168,7 +168,7 @@ ENTRY_POINT(tensor_covariance_deserialize)
 	bytea *bytes = PG_GETARG_BYTEA_PP(0);
 	Covariance *state = palloc0(sizeof(Covariance));
 
-	state->scatter = palloc(VARSIZE_ANY_EXHDR(bytes));
+	state->scatter = allocate_result(cx, VARSIZE_ANY_EXHDR(bytes));
 	CHECK(context_copy(cx, state->scatter, VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)));
 	return end_call(cx, PointerGetDatum(state));
 }

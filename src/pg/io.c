@@ -64,7 +64,7 @@ ENTRY_POINT(tensor_send)
 	BEGIN_CALL(cx);
 	Tensor tensor = tensor_arg(cx, fcinfo, 0);
 	size_t size = VARHDRSZ + binary_size(&tensor);
-	bytea *bytes = palloc(size);
+	bytea *bytes = allocate_result(cx, size);
 
 	SET_VARSIZE(bytes, size);
 	CHECK(binary_write(cx, &tensor, (u8 *) VARDATA(bytes)));

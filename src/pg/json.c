@@ -5,9 +5,10 @@
 
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/json.h"
 #include "utils/jsonb.h"
 
-/* Building an array of more would pass the 1 GB that PostgreSQL allows one allocation. */
+/* PostgreSQL's own functions could not read an array of more back from text. */
 #define MAX_JSONB_ITEMS ((size_t) 1 << 24)
 
 static Datum
@@ -32,12 +33,62 @@ ENTRY_POINT(tensor_from_json)
 	return tensor_of_json_text(VARDATA_ANY(json), VARSIZE_ANY_EXHDR(json));
 }
 
+static void
+append_scalar(StringInfo text, const JsonbValue *item)
+{
+	if (item->type == jbvBool || item->type == jbvNull)
+	{
+		appendStringInfoString(text, item->type == jbvNull ? "null"
+									 : item->val.boolean   ? "true"
+														   : "false");
+		return;
+	}
+
+	char *written =
+		item->type == jbvString
+			? pnstrdup(item->val.string.val, item->val.string.len)
+			: DatumGetCString(DirectFunctionCall1(numeric_out, NumericGetDatum(item->val.numeric)));
+
+	if (item->type == jbvString)
+		escape_json(text, written);
+	else
+		appendStringInfoString(text, written);
+	pfree(written);
+}
+
+/* As jsonb_out() would, but that cannot be canceled. It stops at an object, which is refused. */
+static void
+append_arrays(StringInfo text, Jsonb *jsonb)
+{
+	JsonbIterator *items = JsonbIteratorInit(&jsonb->root);
+	JsonbIteratorToken before = WJB_BEGIN_ARRAY;
+	JsonbValue item;
+
+	for (JsonbIteratorToken token; (token = JsonbIteratorNext(&items, &item, false)) != WJB_DONE;
+		 before = token)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (before != WJB_BEGIN_ARRAY && token != WJB_END_ARRAY)
+			appendStringInfoString(text, ", ");
+		if (token == WJB_BEGIN_OBJECT)
+		{
+			appendStringInfoChar(text, '{');
+			return;
+		}
+		if (token == WJB_ELEM)
+			append_scalar(text, &item);
+		else if (!JB_ROOT_IS_SCALAR(jsonb))
+			appendStringInfoChar(text, token == WJB_BEGIN_ARRAY ? '[' : ']');
+	}
+}
+
 ENTRY_POINT(tensor_from_jsonb)
 {
-	Jsonb *jsonb = PG_GETARG_JSONB_P(0);
-	const char *text = JsonbToCString(NULL, &jsonb->root, (int) VARSIZE(jsonb));
+	StringInfoData text;
 
-	return tensor_of_json_text(text, strlen(text));
+	initStringInfo(&text);
+	append_arrays(&text, PG_GETARG_JSONB_P(0));
+	return tensor_of_json_text(text.data, (size_t) text.len);
 }
 
 ENTRY_POINT(tensor_to_json)
@@ -48,56 +99,90 @@ ENTRY_POINT(tensor_to_json)
 	size_t length = 0;
 
 	CHECK(text_write(cx, &tensor, TEXT_JSON, &text, &length));
-	return end_call(cx, PointerGetDatum(cstring_to_text_with_len(text, (int) length)));
+	return varlena_result(cx, "", 0, text, length);
 }
 
-/* Reads the item at `*text`, which text_write() wrote, and moves past it. */
-static JsonbValue
-read_item(char **text)
+static void
+fail_too_large(const Shape *shape)
+{
+	ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("tensor of shape %s is too large for jsonb", shape_text(shape).text)));
+}
+
+/* Makes room for `bytes` at a multiple of four, and gives their offset. */
+static int
+reserve_aligned(StringInfo out, int bytes)
+{
+	int start = (int) INTALIGN(out->len);
+
+	enlargeStringInfo(out, start - out->len + bytes);
+	memset(out->data + out->len, 0, (size_t) (start - out->len));
+	out->len = start + bytes;
+	return start;
+}
+
+/* Appends the item at `*text`, which text_write() wrote, moves past it, and gives its type. */
+static JEntry
+write_item(StringInfo out, char **text)
 {
 	char *item = *text;
 	int length = (int) strcspn(item, ",]");
 	char next = item[length];
 
 	*text += length;
-	if (item[0] == '"')
-		return (JsonbValue){.type = jbvString, .val.string = {.len = length - 2, .val = item + 1}};
 	if (item[0] == 't' || item[0] == 'f')
-		return (JsonbValue){.type = jbvBool, .val.boolean = item[0] == 't'};
+		return item[0] == 't' ? JENTRY_ISBOOL_TRUE : JENTRY_ISBOOL_FALSE;
+	if (item[0] == '"')
+	{
+		appendBinaryStringInfo(out, item + 1, length - 2);
+		return JENTRY_ISSTRING;
+	}
 	item[length] = '\0';
 
-	Datum number = DirectFunctionCall3(numeric_in, CStringGetDatum(item),
-									   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	Pointer number = DatumGetPointer(DirectFunctionCall3(
+		numeric_in, CStringGetDatum(item), ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
 
 	item[length] = next;
-	return (JsonbValue){.type = jbvNumeric, .val.numeric = DatumGetNumeric(number)};
+	reserve_aligned(out, 0);
+	appendBinaryStringInfo(out, number, (int) VARSIZE(number));
+	pfree(number);
+	return JENTRY_ISNUMERIC;
 }
 
-/* As jsonb_in() would, but that cannot be canceled. */
-static Jsonb *
-jsonb_of_arrays(char *text)
+/*
+ * Appends a JsonbContainer, as utils/jsonb.h lays it out. JsonbValueToJsonb() cannot be canceled,
+ * and needs several times the memory. A lone item goes in an array of one that is marked as such.
+ */
+/* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_RANK */
+static JEntry
+write_container(StringInfo out, char **text, const Shape *shape, int axis)
 {
-	JsonbParseState *state = NULL;
-	JsonbValue *whole = NULL;
+	int count = shape->rank > 0 ? shape->lengths[axis] : 1;
+	int header = reserve_aligned(out, (int) sizeof(JEntry) * (1 + count));
+	int first = out->len;
 
-	while (*text != '\0')
+	*(uint32 *) (out->data + header) = count | JB_FARRAY | (shape->rank > 0 ? 0 : JB_FSCALAR);
+	for (int i = 0; i < count; i++)
 	{
-		CHECK_FOR_INTERRUPTS();
-		if (*text == ',')
-			text++;
-		else if (*text == '[' || *text == ']')
-			whole = pushJsonbValue(&state, *text++ == '[' ? WJB_BEGIN_ARRAY : WJB_END_ARRAY, NULL);
-		else
-		{
-			JsonbValue item = read_item(&text);
+		int start = out->len;
 
-			if (state == NULL)
-				return JsonbValueToJsonb(&item);
-			pushJsonbValue(&state, WJB_ELEM, &item);
-		}
+		CHECK_FOR_INTERRUPTS();
+		/* Past the opening bracket or a comma. */
+		*text += shape->rank > 0;
+
+		JEntry entry = axis + 1 < shape->rank ? write_container(out, text, shape, axis + 1)
+											  : write_item(out, text);
+
+		if (out->len > JENTRY_OFFLENMASK)
+			fail_too_large(shape);
+		entry |= i % JB_OFFSET_STRIDE == 0 ? (out->len - first) | JENTRY_HAS_OFF
+										   : (JEntry) (out->len - start);
+		((JEntry *) (out->data + header))[1 + i] = entry;
 	}
-	return JsonbValueToJsonb(whole);
+	*text += count == 0 ? strlen("[]") : shape->rank > 0;
+	return JENTRY_ISCONTAINER;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 ENTRY_POINT(tensor_to_jsonb)
 {
@@ -110,9 +195,15 @@ ENTRY_POINT(tensor_to_jsonb)
 	/* Each array inside another is an item too. */
 	for (int axis = 1; axis <= tensor.shape.rank; axis++)
 		items += shape_span(&tensor.shape, 0, axis);
-	CHECK(items <= MAX_JSONB_ITEMS ||
-		  FAIL(cx, STATUS_LIMIT, "tensor of shape %s is too large for jsonb",
-			   shape_text(&tensor.shape).text));
+	if (items > MAX_JSONB_ITEMS)
+		fail_too_large(&tensor.shape);
 	CHECK(text_write(cx, &tensor, TEXT_JSON, &text, &length));
-	return end_call(cx, JsonbPGetDatum(jsonb_of_arrays(text)));
+
+	StringInfoData out;
+
+	initStringInfo(&out);
+	reserve_aligned(&out, VARHDRSZ);
+	write_container(&out, &text, &tensor.shape, 0);
+	SET_VARSIZE(out.data, out.len);
+	return end_call(cx, PointerGetDatum(out.data));
 }

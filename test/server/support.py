@@ -1,5 +1,6 @@
 """Small questions to ask of a connection or its backend."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +51,8 @@ def process_status(db: Connection, field: str) -> int:
     """A number from the backend's /proc/PID/status."""
     lines = Path(f"/proc/{db.info.backend_pid}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+
+def cpu_seconds(db: Connection) -> float:
+    fields = Path(f"/proc/{db.info.backend_pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

@@ -5,18 +5,17 @@ a few tries counts. Each operation repeats until it is cancelled, and takes seve
 limit, so one that ran to its end would fail.
 """
 
-import os
 import time
-from pathlib import Path
 
 import pytest
 from psycopg import pq
 
-from server.support import value
+from server.support import cpu_seconds, value
 
 LIMIT_SECONDS = 0.1
 TRIES = 8
 COLUMN = "tensor_zeros('{16777216,1}', 'int8')"
+LARGE = "tensor_zeros('{16384,16384}', 'int8')"
 
 
 def square(n, dtype):
@@ -53,27 +52,76 @@ OPERATIONS = {
     "text output": ("tensor_random('{4194304}', 1, 'float16')", "t::text"),
     "text input": ("'float16:[' || repeat('1 ', 12000000) || ']'", "t::tensor"),
     "numeric array": ("tensor_random('{4000000}', 1)", "t::numeric[]"),
+    "describe": (LARGE, "describe(t)"),
+    "equality": (LARGE, "t = astype(t, 'uint8')"),
+    "hash": (LARGE, "tensor_hash(t)"),
+    "distance": (LARGE, "t <-> t"),
+    "pairwise distances": (square(2048, "float32"), "pairwise_distance(t, t, 'l1')"),
+    "maxsim": (square(3000, "float32"), "maxsim(t, t)"),
+    "variance along an axis": (LARGE, "reduce_var(t, 0)"),
+    "quantile": (LARGE, "reduce_quantile(t, 0.3)"),
+    "histogram": (LARGE, "histogram(t, 10, 0, 1)"),
+}
+
+# These have stages, any of which could be the one that does not ask. `t` is the operand.
+VALUES = "tensor_random('{33554432}', 1)"
+BYTES = "tensor_zeros('{268435456}', 'bool')"
+DIGITS = "tensor_ones('{16000000}', 'int8')"
+# Not by way of an aggregate, whose first state PostgreSQL copies in one go.
+STATE = "tensor_state_add_sum(NULL, t)"
+STAGED = {
+    "sort": (VALUES, "sort(t)"),
+    "top_k": (VALUES, "top_k(t, 15000000)"),
+    "cumsum": (f"reshape({VALUES}, '{{-1,128}}')", "cumsum(t, 0)"),
+    "wide product": ("tensor_ones('{256,2}')", "matmul(t, tensor_ones('{2,262144}'))"),
+    "sum of rows": (VALUES, f"tensor_state_sum(tensor_state_add_sum({STATE}, t))"),
+    "variance of rows": (DIGITS, "tensor_state_var_pop(tensor_state_add_moments(NULL, t))"),
+    "tensor_agg": (DIGITS, "tensor_agg(t) FROM generate_series(1, 32)"),
+    "state to binary": (VALUES, f"tensor_state_send({STATE})"),
+    "state to text": (VALUES, f"tensor_state_out({STATE})"),
+    "binary output": (VALUES, "tensor_send(t)"),
+    "raw bytes": (BYTES, "tensor_from_bytes(tensor_to_bytes(t), 'bool')"),
+    "npy": (VALUES, "tensor_from_npy(tensor_to_npy(t))"),
+    "base64": (VALUES, "tensor_in(tensor_out(t), 0, -1)"),
+    "cast": (VALUES, "astype(astype(t, 'float16'), 'int64')"),
+    "arrays": (VALUES, "t::float8[]::tensor"),
+    "numeric arrays": ("tensor_ones('{30000000}', 'int8')", "t::numeric[]::tensor"),
+    "to json": ("tensor_zeros('{100000000}', 'bool')", "t::json"),
+    "from jsonb": (f"{DIGITS}::jsonb", "t::tensor"),
+    "to jsonb": (DIGITS, "t::jsonb"),
 }
 
 
-def cpu_seconds(db):
-    fields = Path(f"/proc/{db.info.backend_pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+def perform(operation):
+    """The result is dropped, since PL/pgSQL's copying of it is not ours to interrupt."""
+    expression, keyword, source = operation.partition(" FROM ")
+    return f"PERFORM ({expression}) IS NULL{keyword}{source}"
 
 
-def seconds_to_cancel(db, operand, operation):
+def block(operand, statement):
+    kind = "jsonb" if operand.endswith("jsonb") else "text" if "repeat" in operand else "tensor"
+    return f"""
+        DO $$ DECLARE t {kind} := {operand}; BEGIN
+            RAISE NOTICE 'starting';
+            {statement};
+        END $$
+    """
+
+
+def seconds_to_run(db, operand, operation):
+    starts = []
+    db.add_notice_handler(lambda _: starts.append(cpu_seconds(db)))
+    db.execute(block(operand, perform(operation)))
+    return cpu_seconds(db) - starts[0]
+
+
+def seconds_to_cancel(db, operand, operation, delay):
     """The operation's turn has come once the notice arrives."""
     notices = []
     db.add_notice_handler(notices.append)
-    block = f"""
-        DO $$ DECLARE t {"text" if operation == "t::tensor" else "tensor"} := {operand}; BEGIN
-            RAISE NOTICE 'starting';
-            LOOP PERFORM {operation}; END LOOP;
-        END $$
-    """
-    db.pgconn.send_query(block.encode())
+    db.pgconn.send_query(block(operand, f"LOOP {perform(operation)}; END LOOP").encode())
     start = None
-    while start is None or cpu_seconds(db) < start + 0.15:
+    while start is None or cpu_seconds(db) < start + delay:
         time.sleep(0.002)
         db.pgconn.consume_input()
         assert db.pgconn.is_busy(), db.pgconn.get_result().error_message
@@ -87,13 +135,30 @@ def seconds_to_cancel(db, operand, operation):
     return cpu_seconds(db) - cancelled
 
 
-@pytest.mark.parametrize(("operand", "operation"), OPERATIONS.values(), ids=OPERATIONS)
-def test_a_cancel_is_answered_promptly(server, module_db, operand, operation):
-    with server.connect(module_db.info.dbname) as db:
+@pytest.fixture
+def db(server, module_db):
+    with server.connect(module_db.info.dbname) as connection:
         # A custom plan would copy the operand, which is slow and not ours to interrupt.
-        db.execute("SET plan_cache_mode = force_generic_plan")
-        times = []
-        while min(times, default=1) > LIMIT_SECONDS:
-            assert len(times) < TRIES, times
-            times.append(seconds_to_cancel(db, operand, operation))
-        assert value(db, "SELECT matmul('[1.0,2.0]', '[3.0,4.0]') + 1") == "12.0"
+        connection.execute("SET plan_cache_mode = force_generic_plan")
+        yield connection
+
+
+def check_cancel(db, operand, operation, delay):
+    times = []
+    while min(times, default=1) > LIMIT_SECONDS:
+        assert len(times) < TRIES, (delay, times)
+        times.append(seconds_to_cancel(db, operand, operation, delay))
+    assert value(db, "SELECT matmul('[1.0,2.0]', '[3.0,4.0]') + 1") == "12.0"
+
+
+@pytest.mark.parametrize(("operand", "operation"), OPERATIONS.values(), ids=OPERATIONS)
+def test_a_cancel_is_answered_promptly(db, operand, operation):
+    check_cancel(db, operand, operation, 0.15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("operand", "operation"), STAGED.values(), ids=STAGED)
+def test_a_cancel_is_answered_at_every_stage(db, operand, operation):
+    seconds = seconds_to_run(db, operand, operation)
+    for share in (0.1, 0.35, 0.6, 0.85):
+        check_cancel(db, operand, operation, share * seconds)
