@@ -5,6 +5,8 @@
 #include "core/number.h"
 #include "core/parse_float.h"
 
+#define MAX_RUN 4096
+
 typedef struct Body
 {
 	Scanner *in;
@@ -321,6 +323,39 @@ is_accounting_negative(const Scanner *in, int depth)
 	return inside.at != NULL && scanner_accept(&inside, ")");
 }
 
+/*
+ * After an item and a plain comma, reads on for as long as plain floats and commas follow, and
+ * gives their number. The sign is taken off here, where it costs no unpredictable branch.
+ */
+static i32
+read_plain_run(Body *body)
+{
+	Scanner *in = body->in;
+	size_t most = LESSER(body->capacity - body->count, MAX_RUN);
+	size_t done = 0;
+
+	for (; done < most; done++)
+	{
+		const char *item = in->at;
+		u64 negative = *item == '-';
+		Element value;
+
+		in->at += negative;
+		if (!is_digit(*in->at) || !read_plain_float(in, body->dtype, &value) ||
+			!skip_plain_comma(body))
+		{
+			in->at = item;
+			break;
+		}
+		if (body->dtype == DT_f32)
+			((u32 *) body->data)[body->count + done] = value.as_u32 | (u32) negative << 31;
+		else
+			((u64 *) body->data)[body->count + done] = value.as_u64 | negative << 63;
+	}
+	body->count += done;
+	return (i32) done;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_RANK */
 static bool
 read_list(Body *body, int depth)
@@ -345,7 +380,13 @@ read_list(Body *body, int depth)
 		TRY(context_continue_at(in->cx, (size_t) length));
 		TRY(closing_bracket(scanner_peek(in)) != '\0' ? read_list(body, depth + 1)
 													  : read_item(body, depth + 1));
-		TRY(skip_plain_comma(body) || read_separator(body, closing));
+		if (!skip_plain_comma(body))
+			TRY(read_separator(body, closing));
+		else if (depth + 1 == body->shape.rank && (body->dtype == DT_f32 || body->dtype == DT_f64))
+		{
+			length += read_plain_run(body);
+			TRY(context_continue(in->cx));
+		}
 	}
 	if (body->shape.rank < 0)
 		body->shape.rank = depth + 1;

@@ -6,6 +6,7 @@
  * to their argument only when an aggregate calls them, and then it is the aggregate's own.
  */
 #include "pg/arguments.h"
+#include "pg/lookahead.h"
 
 #include "core/accumulator_io.h"
 #include "core/statistic.h"

@@ -1,6 +1,8 @@
 /* The core's view of a backend, its errors as PostgreSQL's, and tensors as datums. */
 #include "pg/call.h"
 
+#include "pg/lookahead.h"
+
 #include "access/detoast.h"
 #include "access/table.h"
 #include "access/tableam.h"
@@ -11,6 +13,8 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t) 2 << 20)
+
+size_t lookahead_buffer;
 
 static void *
 backend_allocate(void *pool, size_t bytes)
@@ -146,6 +150,7 @@ tensor_of_datum(Context *cx, Datum datum)
 
 	if (PointerGetDatum(value) != datum)
 		context_hold(cx, value);
+	lookahead_note(value);
 	CHECK(tensor_open(cx, value, VARSIZE(value), &tensor));
 	return tensor;
 }

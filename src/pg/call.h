@@ -17,7 +17,6 @@
 
 #include "core/number.h"
 #include "core/tensor.h"
-#include "kernels/prefetch.h"
 
 extern Host backend_host;
 
@@ -60,14 +59,6 @@ Tensor header_of_datum(Context *cx, Datum datum);
 
 #define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
 #define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
-
-/* For a short value from a scan, asks for the one at the same place in the next page. */
-SCALAR void
-prefetch_next_row(const Tensor *row)
-{
-	if (tensor_bytes(row) <= BLCKSZ)
-		prefetch_ahead(row->data, tensor_bytes(row));
-}
 
 /* The tensor as a datum that outlives the call, copied only if it is not in stored form. */
 Datum tensor_datum(Context *cx, const Tensor *tensor);

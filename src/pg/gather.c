@@ -1,5 +1,6 @@
 /* The aggregates that gather rows in memory of their own: tensor_agg and covariance. */
 #include "pg/arguments.h"
+#include "pg/lookahead.h"
 #include "pg/casts.h"
 
 #include "core/binary.h"

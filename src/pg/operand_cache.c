@@ -8,6 +8,7 @@
 #include "pg/operand_cache.h"
 
 #include "pg/arguments.h"
+#include "pg/lookahead.h"
 #include "pg/settings.h"
 
 #include "core/gpu.h"
@@ -259,7 +260,10 @@ fetch_cached(Context *cx, OperandCache *cache, Datum datum, Operand *operand)
 	if (entry->key == entry->value)
 		review_flat_watch(cache, entry, operand->tensor.dtype);
 	if (!entry->repeated)
+	{
+		lookahead_note(entry->value);
 		return true;
+	}
 	if (entry->memo.converted != NULL)
 		charge(entry, size + operand->tensor.count * dtype_size(entry->memo.converted_dtype));
 	else
@@ -291,6 +295,8 @@ operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *oper
 		bool may_repeat = datum == cache->last_flat && VARSIZE(given) >= MIN_FLAT_BYTES;
 
 		cache->last_flat = datum;
+		if (!cache->constant)
+			lookahead_note(given);
 		if (unlikely(may_repeat) && cache->watch_flat && fetch_cached(cx, cache, datum, operand))
 			return;
 		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));

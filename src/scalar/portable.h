@@ -12,6 +12,16 @@
 #error "tensor needs a 64-bit little-endian processor"
 #endif
 
+/* Older C libraries make a function call of each of these. */
+#ifndef __cplusplus
+#undef isnan
+#undef isinf
+#undef isfinite
+#define isnan(x) __builtin_isnan(x)
+#define isinf(x) __builtin_isinf(x)
+#define isfinite(x) __builtin_isfinite(x)
+#endif
+
 #ifdef __CUDACC__
 #define SCALAR static __host__ __device__ __forceinline__
 #else
