@@ -31,12 +31,12 @@ place_factor(GpuCall *call, const Product *product, const Factor *factor, bool r
 {
 	/* cuBLAS can step through a batch only evenly. */
 	bool even = product->batches == 1 || factor->batch.rank == 1;
+	Array array = {factor->data, factor->dtype, factor->count, factor->identity};
 	const void *address = NULL;
 
-	if (even && (factor->identity != 0 || reused))
-		STEP(resident_place(call,
-							&(Array){factor->data, factor->dtype, factor->count, factor->identity},
-							product->computed, &address));
+	if (even &&
+		(factor->identity != 0 || reused || resident_goes_direct(&array, product->computed)))
+		STEP(resident_place(call, &array, product->computed, &address));
 	*whole = address;
 	return GPU_DONE;
 }

@@ -2,6 +2,8 @@
 #include "gpu/resident.h"
 
 #define BLOCK_COUNT 32
+/* Pinning cannot be interrupted, so no more than this is pinned at once. */
+#define DIRECT_PIECE ((size_t) 64 << 20)
 
 /* A block without an identity is kept only to be filled again, since cudaMalloc is slow. */
 typedef struct Block
@@ -135,6 +137,57 @@ upload_piece(GpuCall *call, void *job, const Lane *lane, size_t index)
 	return lane_upload(call, lane, upload->address + start * size, count * size);
 }
 
+bool
+resident_goes_direct(const Array *array, DType dtype)
+{
+	return array->dtype == dtype && array->count * dtype_size(dtype) >= 2 * device.buffer_bytes;
+}
+
+/* Sets `sent` to false if the system will not pin the memory. */
+static GpuOutcome
+upload_direct(GpuCall *call, const Array *array, char *address, bool *sent)
+{
+	size_t bytes = array->count * dtype_size(array->dtype);
+	cudaStream_t stream = device.lanes[0].stream;
+
+	for (size_t done = 0; done < bytes; done += DIRECT_PIECE)
+	{
+		char *piece = (char *) array->data + done;
+		size_t length = LESSER(DIRECT_PIECE, bytes - done);
+
+		CALLBACK(call->proceed(call));
+		if (cudaHostRegister(piece, length, cudaHostRegisterDefault) != cudaSuccess)
+		{
+			cudaGetLastError();
+			return GPU_DONE;
+		}
+
+		/* Whatever happens, the memory is idle and unpinned before the caller can free it. */
+		cudaError_t queued =
+			cudaMemcpyAsync(address + done, piece, length, cudaMemcpyHostToDevice, stream);
+		cudaError_t finished = cudaStreamSynchronize(stream);
+
+		cudaHostUnregister(piece);
+		STEP(cuda_outcome(call, "cudaMemcpyAsync", queued != cudaSuccess ? queued : finished));
+		call->bytes_in += length;
+	}
+	*sent = true;
+	return GPU_DONE;
+}
+
+static GpuOutcome
+upload_array(GpuCall *call, const Array *array, DType dtype, char *address)
+{
+	Upload upload = {array, dtype, address, device.buffer_bytes / dtype_size(dtype)};
+	bool sent = false;
+
+	if (resident_goes_direct(array, dtype))
+		STEP(upload_direct(call, array, address, &sent));
+	return sent ? GPU_DONE
+				: lanes_run(call, &upload, divide_up(array->count, upload.piece), upload_piece,
+							NULL);
+}
+
 GpuOutcome
 resident_place(GpuCall *call, const Array *array, DType dtype, const void **address)
 {
@@ -150,10 +203,8 @@ resident_place(GpuCall *call, const Array *array, DType dtype, const void **addr
 		if (block == NULL)
 			return GPU_DONE;
 
-		Upload upload = {array, dtype, block->address, device.buffer_bytes / dtype_size(dtype)};
-
 		/* It takes the identity only once it is whole. */
-		STEP(lanes_run(call, &upload, divide_up(array->count, upload.piece), upload_piece, NULL));
+		STEP(upload_array(call, array, dtype, block->address));
 		block->identity = array->identity;
 		block->dtype = dtype;
 	}

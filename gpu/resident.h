@@ -17,5 +17,8 @@ void resident_start(const GpuCall *call);
 /* Sets `address` to the array on the device as `dtype`, or to NULL if there is no room for it. */
 GpuOutcome resident_place(GpuCall *call, const Array *array, DType dtype, const void **address);
 
+/* Whether an array is long enough to be pinned where it lies, which is quicker than staging it. */
+bool resident_goes_direct(const Array *array, DType dtype);
+
 size_t resident_bytes(void);
 void resident_free_all(void);

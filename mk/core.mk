@@ -14,7 +14,10 @@ CORE_LIBS = -lsleef -lm -ldl -lpthread
 # The C++ compiler that goes with CC.
 CORE_CXX := $(patsubst %cc,%c++,$(patsubst %gcc,%g++,$(patsubst %clang,%clang++,$(CC))))
 
-WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter $(if $(WERROR),-Werror)
+# Definitions join tests with & and |, which do not branch.
+CLANG_WARNINGS = -Wno-bitwise-instead-of-logical -Wno-bitwise-conditional-parentheses
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter $(if $(WERROR),-Werror) \
+	$(if $(findstring clang,$(CC)),$(CLANG_WARNINGS))
 # Templates compare an integer with itself and an unsigned one with 0, and the compiler drops it.
 TEMPLATE_WARNINGS = -Wno-tautological-compare -Wno-type-limits
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)

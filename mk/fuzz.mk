@@ -13,11 +13,10 @@ RUN_FUZZERS = test/fuzz/run.sh $(FUZZ_BUILD)/clang-sanitize/test/fuzz/targets $(
 .PHONY: fuzz fuzz-check fuzz-build fuzz-programs
 
 # Parsers are the same at every SIMD level, and kernels have no branches worth steering by.
-# clang warns of the bitwise operators that keep them so.
 fuzz-build:
 	$(MAKE) CC=clang SANITIZE=1 BUILD=$(FUZZ_BUILD) LEVELS=scalar MAKECMDGOALS=fuzz \
 		CORE_EXTRA_FLAGS='-fsanitize=fuzzer-no-link -DSCALAR_ONLY' \
-		FLAGS_scalar='-O0 -fno-sanitize=fuzzer-no-link -w' \
+		FLAGS_scalar='-O0 -fno-sanitize=fuzzer-no-link' \
 		fuzz-programs
 
 FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)

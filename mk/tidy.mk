@@ -4,9 +4,7 @@ ifdef PGXS
 TIDY_SOURCES = $(filter-out $(TIDY_SKIPPED),$(shell find $(wildcard src gpu test bench sql) -name '*.c' -o -name '*.cpp'))
 TIDY_STAMPS = $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
 TIDY_HEADERS = $(shell find $(wildcard src gpu test) -name '*.h' -o -name .clang-tidy) .clang-tidy
-# Definitions join tests with & and |, which do not branch.
-TIDY_FLAGS = -D_GNU_SOURCE -Itest $(PG_FLAGS) $(WARNINGS) -Wno-bitwise-instead-of-logical \
-	-Wno-bitwise-conditional-parentheses -Werror
+TIDY_FLAGS = -D_GNU_SOURCE -Itest $(PG_FLAGS) $(WARNINGS) $(CLANG_WARNINGS) -Werror
 
 $(BUILD)/tidy/src/kernels/%: TIDY_FLAGS += -DLEVEL=scalar $(TEMPLATE_WARNINGS) \
 	$(if $(filter avx2,$(LEVELS)),$(FLAGS_avx2))

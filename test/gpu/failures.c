@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-/* A pass and a product of several tiles each, with a whole operand on the device. */
+/* A pass and a product of several tiles each, with whole operands sent both ways. */
 #define WORK "matmul($1 * $2, $3) + $4"
 
 static Operand operands[4];
@@ -100,7 +100,8 @@ check_failures(void)
 	}
 	/* Small integers make every order of summing exact. */
 	context_start(&cx, &cpu_host);
-	operands[0] = random_operand(&cx, DT_i8, (Shape){2, {18000, 4}}, VALUES_SMALL);
+	operands[0] = random_operand(&cx, DT_i64, (Shape){2, {18000, 4}}, VALUES_SMALL);
+	operands[0].memo = &(Memo){.identity = (u64) 1 << 41};
 	operands[1] = random_operand(&cx, DT_i8, (Shape){1, {4}}, VALUES_SMALL);
 	operands[2] = random_operand(&cx, DT_i8, (Shape){2, {4, 1}}, VALUES_SMALL);
 	operands[3] = random_operand(&cx, DT_i64, (Shape){1, {1}}, VALUES_SMALL);

@@ -46,6 +46,7 @@ extern __attribute__((visibility("default"))) DoubleControl double_control;
 DoubleControl double_control;
 
 static Region regions[MAX_REGIONS];
+static Region registered;
 static struct CUstream_st streams[MAX_STREAMS];
 static int stream_count;
 
@@ -77,6 +78,8 @@ double_enter(cudaError_t failure)
 void
 double_check_range(const void *address, size_t bytes, bool on_device)
 {
+	if (!on_device && address == registered.address && bytes <= registered.bytes)
+		return;
 	for (const Region *region = regions; region < regions + MAX_REGIONS; region++)
 		if (region->address != NULL && region->on_device == on_device &&
 			(const char *) address >= region->address &&
@@ -188,6 +191,32 @@ cudaError_t
 cudaFreeHost(void *ptr)
 {
 	return release(ptr, false);
+}
+
+cudaError_t
+cudaHostRegister(void *ptr, size_t size, unsigned int flags)
+{
+	ENTER(cudaErrorMemoryAllocation);
+	if (registered.address != NULL)
+		double_misuse("memory was left registered");
+	registered = (Region){ptr, size, false};
+	return cudaSuccess;
+}
+
+cudaError_t
+cudaHostUnregister(void *ptr)
+{
+	if (ptr != registered.address || double_control.queued > 0)
+		double_misuse("unregistering memory that is in use, or was not registered");
+	registered = (Region){0};
+	return cudaSuccess;
+}
+
+cudaError_t
+cudaStreamSynchronize(cudaStream_t stream)
+{
+	drain(stream);
+	return double_enter(cudaErrorUnknown);
 }
 
 cudaError_t
