@@ -25,7 +25,7 @@ EXTENSION_SQL = $(BUILD)/tensor--$(EXTVERSION).sql
 EXTENSION = tensor
 DATA_built = $(EXTENSION_SQL)
 DATA = $(wildcard $(UPGRADE_DIR)/*--*--*.sql)
-REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS ?= $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tensor
 EXTRA_CLEAN = $(BUILD)
 

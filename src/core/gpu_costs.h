@@ -4,7 +4,7 @@
 #include "kernels/kernels.h"
 #include "scalar/gpu_table.h"
 
-/* Opening a device takes about twice this, but is paid for once. */
+/* Opening a device takes about this long, and is paid for once. */
 #define GPU_START_NANOSECONDS 4e8
 
 f64 pass_saving(const Kernels *kernels, const Pass *pass);
