@@ -18,8 +18,8 @@ gpu-bundle: $(GPU_CHECKER) $(GPU_LIBRARY) test/gpu/run-check
 		$(BUILD)/gpu-bundle/lib
 	tar -C $(BUILD) -czf $(GPU_BUNDLE) gpu-bundle
 
-# A bundle that was carried here is run as it is.
-gpu-check: $(if $(wildcard $(GPU_BUNDLE)),,gpu-bundle)
+# A bundle that was carried here, rather than built here, is run as it is.
+gpu-check: $(if $(filter $(GPU_BUNDLE)-,$(wildcard $(GPU_BUNDLE))-$(wildcard $(GPU_CHECKER))),,gpu-bundle)
 	tar -C $(BUILD) -xzf $(GPU_BUNDLE)
 	$(BUILD)/gpu-bundle/run-check
 

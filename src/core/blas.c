@@ -148,7 +148,7 @@ open_once(Context *cx)
 	return true;
 }
 
-bool
+static bool
 blas_load(Context *cx)
 {
 	const int side = WARM_UP_SIDE;

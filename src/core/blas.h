@@ -3,7 +3,6 @@
 
 #include "core/context.h"
 
-bool blas_load(Context *cx);
 /* Its version and the kernels that it chose. */
 bool blas_describe(Context *cx, const char **description);
 /* The address of any BLAS or LAPACK routine. */

@@ -1,5 +1,5 @@
 /* The type's text and binary forms, and its modifiers. */
-#include "pg/io.h"
+#include "pg/call.h"
 
 #include "core/binary.h"
 #include "core/text.h"
@@ -9,8 +9,9 @@
 #include "lib/stringinfo.h"
 #include "utils/array.h"
 
-bool
-apply_typmod(Context *cx, int32 typmod, CastMode mode, Tensor *tensor)
+/* Checks the shape and assigns the dtype, in place of `tensor`. */
+static bool
+apply_typmod(Context *cx, int32 typmod, Tensor *tensor)
 {
 	Modifier modifier;
 
@@ -18,7 +19,8 @@ apply_typmod(Context *cx, int32 typmod, CastMode mode, Tensor *tensor)
 		return true;
 	TRY(typmod_decode(cx, typmod, &modifier));
 	TRY(modifier_check_shape(cx, &modifier, &tensor->shape));
-	return modifier.dtype == DT_NONE || tensor_convert(cx, tensor, modifier.dtype, mode, tensor);
+	return modifier.dtype == DT_NONE ||
+		   tensor_convert(cx, tensor, modifier.dtype, CAST_ASSIGN, tensor);
 }
 
 /* The text is read as if there were no modifier, since that is how a literal reaches us. */
@@ -29,7 +31,7 @@ ENTRY_POINT(tensor_in)
 	Tensor tensor;
 
 	if (!text_read(cx, text, strlen(text), &tensor) ||
-		!apply_typmod(cx, PG_GETARG_INT32(2), CAST_ASSIGN, &tensor))
+		!apply_typmod(cx, PG_GETARG_INT32(2), &tensor))
 		return report_error(cx, fcinfo);
 	return tensor_result(cx, &tensor);
 }
@@ -55,7 +57,7 @@ ENTRY_POINT(tensor_recv)
 	CHECK(binary_read(cx, (const u8 *) message->data + message->cursor,
 					  (size_t) (message->len - message->cursor), &tensor));
 	message->cursor = message->len;
-	CHECK(apply_typmod(cx, PG_GETARG_INT32(2), CAST_ASSIGN, &tensor));
+	CHECK(apply_typmod(cx, PG_GETARG_INT32(2), &tensor));
 	return tensor_result(cx, &tensor);
 }
 

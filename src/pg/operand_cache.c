@@ -149,10 +149,10 @@ operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryC
 	};
 }
 
-void
-operand_cache_empty(OperandCache *cache)
+static void
+drop_all(OperandCache *cache)
 {
-	for (int i = 0; cache->entries != NULL && i < ENTRY_COUNT; i++)
+	for (int i = 0; i < ENTRY_COUNT; i++)
 		drop_entry(&cache->entries->entries[i]);
 }
 
@@ -168,7 +168,7 @@ valid_entries(OperandCache *cache)
 		MemoryContextRegisterResetCallback(cache->memory, &cache->entries->on_reset);
 	}
 	if (memcmp(&epoch, &cache->entries->epoch, sizeof(epoch)) != 0)
-		operand_cache_empty(cache);
+		drop_all(cache);
 	cache->entries->epoch = epoch;
 	return cache->entries;
 }
@@ -219,7 +219,7 @@ load_entry(Context *cx, OperandCache *cache, Datum datum)
 		return entry;
 	}
 	if (size > bytes_left())
-		operand_cache_empty(cache);
+		drop_all(cache);
 	if (size > bytes_left())
 		return NULL;
 	if (!seen || entry->key == NULL)

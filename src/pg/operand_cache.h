@@ -28,8 +28,6 @@ void operand_cache_install(void);
 
 /* For argument `n` of this call site. The cache must live in `memory`. */
 void operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory);
-/* Frees what the cache holds ahead of its memory context. */
-void operand_cache_empty(OperandCache *cache);
 
 /* The operand lasts until the next fetch. Never write to it or return it. */
 void operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand);
