@@ -158,6 +158,12 @@ SELECT (repeat('[', 100000) || '1')::tensor;
 SELECT 'float64(0,67108865):[]'::tensor;
 SELECT 'int8(65536,65536,65536,65536):[]'::tensor;
 
+-- Signs and errors in the middle of a run of plain floats.
+SELECT '[1.5,2.5,-3.5,-0.0,4e2,5.5]'::tensor, 'float32:[1,2,-3,-0,7,8]'::tensor;
+SELECT '[1.5,2.5,--3.5,4.5,1.0]'::tensor;
+SELECT 'float32:[1.5,2.5,-1e39,4.5,1.0]'::tensor;
+SELECT '[1.5,2.5,3.5,4,05,1.0]'::tensor;
+
 -- An error gives the cause and the position, and quotes little of the input.
 \set VERBOSITY default
 SELECT '[[1,2],[3]]'::text::tensor;
