@@ -1,5 +1,5 @@
 /* The core alone, for the benchmarks to call through ctypes. Each gives seconds, or -1. */
-#include "core/reduce.h"
+#include "core/reduce/reduce.h"
 #include "support/support.h"
 
 #define EXPORTED __attribute__((visibility("default")))

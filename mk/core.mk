@@ -43,7 +43,7 @@ FLAGS_scalar = $(if $(filter aarch64-%,$(TARGET)),-fno-tree-vectorize)
 KERNEL_SOURCES = $(filter-out %/dispatch.c,$(wildcard src/kernels/*.c))
 CORE_OBJECTS = \
 	$(foreach level,$(LEVELS),$(KERNEL_SOURCES:src/kernels/%.c=$(CORE_BUILD)/$(level)/%.o)) \
-	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*.c src/core/*.cpp)))
+	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*/*.c src/core/*/*.cpp)))
 
 define LEVEL_RULE
 $(CORE_BUILD)/$(1)/casts.o $(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(KEEP_SELECTIONS)

@@ -4,7 +4,7 @@
 #                              {X.2} are the parts of a word with colons. Loops nest.
 #   --- text                   becomes the COMMENT of the function or aggregate that follows.
 #   PURE(symbol)               an IMMUTABLE, PARALLEL SAFE function in C.
-#   FUSED(form)                the same, for a form of src/core/program.h, which the planner fuses.
+#   FUSED(form)                the same, for a form of the executor's program.h, which the planner fuses.
 #   STREAMED(symbol)           the same, for one that reads its first argument with stream_arg().
 #   IN_C(symbol)               a function in C, for the rest.
 

@@ -2,72 +2,11 @@
  * The sums that distances are made of.
  *
  * Elements widen to float64 as they are loaded, so float32 can neither overflow nor lose digits.
- * Element i goes to partial sum i % STRIPE whatever the vector width, so all levels agree.
  */
 #include "kernels/distances.h"
 
-#include "kernels/level.h"
 #include "kernels/prefetch.h"
-#include "scalar/half.h"
-
-#define STRIPE 16
-#define VECTORS (STRIPE / LANES(f64))
-
-SCALAR f64
-load_one(const void *data, DType dtype, size_t i)
-{
-	switch (dtype)
-	{
-		case DT_i8:
-			return ((const i8 *) data)[i];
-		case DT_u8:
-			return ((const u8 *) data)[i];
-		case DT_f16:
-			return f16_widen(((const f16 *) data)[i]);
-		case DT_bf16:
-			return bf16_widen(((const bf16 *) data)[i]);
-		case DT_f32:
-			return ((const f32 *) data)[i];
-		default:
-			return ((const f64 *) data)[i];
-	}
-}
-
-/* The compiler's own conversions go through vectors of half the width. */
-SCALAR f64_vector
-load_vector(const void *data, DType dtype, size_t i)
-{
-	const void *at = (const char *) data + i * dtype_size(dtype);
-
-	if (dtype == DT_f64)
-		return *(const f64_vector *) at;
-#if defined(__AVX512F__)
-	if (dtype == DT_f32)
-		return _mm512_cvtps_pd(_mm256_loadu_ps(at));
-	if (dtype == DT_f16)
-		return _mm512_cvtps_pd(_mm256_cvtph_ps(_mm_loadu_si128(at)));
-	if (dtype == DT_bf16)
-		return _mm512_cvtps_pd(
-			(__m256) _mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128(at)), 16));
-	return _mm512_cvtepi32_pd(dtype == DT_i8 ? _mm256_cvtepi8_epi32(_mm_loadl_epi64(at))
-											 : _mm256_cvtepu8_epi32(_mm_loadl_epi64(at)));
-#elif defined(__AVX2__)
-	i32 bytes = 0;
-
-	if (dtype == DT_f32)
-		return _mm256_cvtps_pd(_mm_loadu_ps(at));
-	if (dtype == DT_f16)
-		return _mm256_cvtps_pd(_mm_cvtph_ps(_mm_loadl_epi64(at)));
-	if (dtype == DT_bf16)
-		return _mm256_cvtps_pd(
-			(__m128) _mm_unpacklo_epi16(_mm_setzero_si128(), _mm_loadl_epi64(at)));
-	memcpy(&bytes, at, sizeof(bytes));
-	return _mm256_cvtepi32_pd(dtype == DT_i8 ? _mm_cvtepi8_epi32(_mm_cvtsi32_si128(bytes))
-											 : _mm_cvtepu8_epi32(_mm_cvtsi32_si128(bytes)));
-#else
-	return (f64_vector){load_one(at, dtype, 0), load_one(at, dtype, 1)};
-#endif
-}
+#include "kernels/wide.h"
 
 /* The square of a narrower dtype is exact, so fusing changes no bit, and it spares the adders. */
 SCALAR f64_vector
@@ -81,22 +20,6 @@ add_square(f64_vector sum, f64_vector x, DType dtype)
 		return _mm256_fmadd_pd(x, x, sum);
 #endif
 	return sum + x * x;
-}
-
-/* Adds the upper half of the partial sums to the lower, until one is left. */
-SCALAR f64
-fold(f64_vector *partial)
-{
-	f64 lanes[LANES(f64)];
-
-	for (size_t half = VECTORS / 2; half > 0; half /= 2)
-		for (size_t v = 0; v < half; v++)
-			partial[v] += partial[v + half];
-	memcpy(lanes, partial, sizeof(lanes));
-	for (size_t half = LANES(f64) / 2; half > 0; half /= 2)
-		for (size_t lane = 0; lane < half; lane++)
-			lanes[lane] += lanes[lane + half];
-	return lanes[0];
 }
 
 #define TERM(T, magnitude)                     \
@@ -115,15 +38,15 @@ TERM(f64_vector, VECTOR_MAGNITUDE)
 SCALAR DistanceSums
 float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_dtype, size_t count)
 {
-	f64_vector terms[VECTORS] = {0};
-	f64_vector squares[VECTORS] = {0};
+	f64_vector terms[SUM_VECTORS] = {0};
+	f64_vector squares[SUM_VECTORS] = {0};
 	size_t i = 0;
 
-	for (; i + STRIPE <= count; i += STRIPE)
+	for (; i + SUM_LANES <= count; i += SUM_LANES)
 	{
-		prefetch_ahead((const char *) a + i * dtype_size(a_dtype), STRIPE * dtype_size(a_dtype));
+		prefetch_ahead((const char *) a + i * dtype_size(a_dtype), SUM_LANES * dtype_size(a_dtype));
 #pragma GCC unroll 8
-		for (size_t v = 0; v < VECTORS; v++)
+		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
 			f64_vector x = load_vector(a, a_dtype, i + v * LANES(f64));
 			f64_vector y = load_vector(b, b_dtype, i + v * LANES(f64));
@@ -134,7 +57,7 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 		}
 	}
 
-	DistanceSums sums = {fold(terms), metric == METRIC_COSINE ? fold(squares) : 0};
+	DistanceSums sums = {add_lanes(terms), metric == METRIC_COSINE ? add_lanes(squares) : 0};
 
 #pragma GCC unroll 1
 	for (; i < count; i++)

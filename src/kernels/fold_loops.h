@@ -18,7 +18,7 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
-			f64_vector x = OF_T(load_wide)(row + i + v * LANES(f64));
+			f64_vector x = load_vector(row, JOIN(DT_, T), i + v * LANES(f64));
 
 			if (fold == FOLD_DEVIATIONS)
 				x -= given;

@@ -1,53 +1,11 @@
 /* Loops that fold the rows or the columns of a block into totals, and rescale rows by them. */
 #include "kernels/folds.h"
 
-#include "kernels/level.h"
 #include "kernels/prefetch.h"
+#include "kernels/wide.h"
 
-/* A row is summed in this many lanes at every level, so that every level rounds alike. */
-#define SUM_LANES 16
-#define SUM_VECTORS (SUM_LANES / LANES(f64))
 /* Going down columns, a total takes in this many rows each time that it is loaded. */
 #define ROWS_AT_ONCE 4
-
-SCALAR f64_vector
-load_wide_f64(const f64 *in)
-{
-	return *(const f64_vector *) in;
-}
-
-SCALAR f64_vector
-load_wide_f32(const f32 *in)
-{
-	/* GCC would convert these a half at a time. */
-#if VECTOR_BYTES == 64
-	return _mm512_cvtps_pd(_mm256_loadu_ps(in));
-#elif VECTOR_BYTES == 32
-	return _mm256_cvtps_pd(_mm_loadu_ps(in));
-#else
-	return (f64_vector){in[0], in[1]};
-#endif
-}
-
-/* Adds the upper half of the lanes to the lower, until one is left. */
-SCALAR f64
-add_lanes(f64_vector *sums)
-{
-	f64 lanes[LANES(f64)];
-
-#pragma GCC unroll 4
-	for (size_t half = SUM_VECTORS / 2; half > 0; half /= 2)
-#pragma GCC unroll 4
-		for (size_t v = 0; v < half; v++)
-			sums[v] += sums[v + half];
-	memcpy(lanes, sums, sizeof(lanes));
-#pragma GCC unroll 4
-	for (size_t half = LANES(f64) / 2; half > 0; half /= 2)
-#pragma GCC unroll 4
-		for (size_t i = 0; i < half; i++)
-			lanes[i] += lanes[i + half];
-	return lanes[0];
-}
 
 SCALAR f64
 given_at(Fold fold, const f64 *given, size_t index)

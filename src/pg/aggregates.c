@@ -8,8 +8,8 @@
 #include "pg/arguments.h"
 #include "pg/lookahead.h"
 
-#include "core/accumulator_io.h"
-#include "core/statistic.h"
+#include "core/aggregate/accumulator_io.h"
+#include "core/aggregate/statistic.h"
 
 #include "lib/stringinfo.h"
 
@@ -47,13 +47,6 @@ writable_state(Context *cx, FunctionCallInfo fcinfo)
 	if (likely(AggCheckCallContext(fcinfo, NULL) != 0 && !VARATT_IS_EXTENDED(given)))
 		return (Accumulator *) given;
 	return copied_state_arg(cx, fcinfo, 0);
-}
-
-static Datum
-unchanged_first_argument(FunctionCallInfo fcinfo)
-{
-	fcinfo->isnull = PG_ARGISNULL(0);
-	return PG_GETARG_DATUM(0);
 }
 
 static Datum

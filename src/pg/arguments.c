@@ -54,6 +54,26 @@ is_number_type(Oid type)
 		   type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
 }
 
+DType
+dtype_of_type(Oid type)
+{
+	switch (type)
+	{
+		case BOOLOID:
+			return DT_b8;
+		case INT2OID:
+			return DT_i16;
+		case INT4OID:
+			return DT_i32;
+		case INT8OID:
+			return DT_i64;
+		case FLOAT4OID:
+			return DT_f32;
+		default:
+			return DT_f64;
+	}
+}
+
 static Number
 number_of_string(Context *cx, char *string)
 {

@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/operand.h"
+#include "core/base/operand.h"
 
 /* The type that the function was declared with, or called with if it takes any. */
 Oid argument_type(FunctionCallInfo fcinfo, int n);
@@ -13,6 +13,8 @@ struct Node *argument_expression(FunctionCallInfo fcinfo, int n);
 bool has_null_among_first(FunctionCallInfo fcinfo, int count);
 
 bool is_number_type(Oid type);
+/* For such a type; numeric counts as float64. */
+DType dtype_of_type(Oid type);
 /* From boolean, any number type, or text. */
 Number number_of_datum(Context *cx, Datum datum, Oid type);
 Number number_arg(Context *cx, FunctionCallInfo fcinfo, int n);
@@ -41,4 +43,12 @@ static inline int32
 int_arg_or(FunctionCallInfo fcinfo, int n, int32 if_null)
 {
 	return PG_ARGISNULL(n) ? if_null : PG_GETARG_INT32(n);
+}
+
+/* The result of a function that is not STRICT and has nothing to do. */
+static inline Datum
+unchanged_first_argument(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_GETARG_DATUM(0);
 }

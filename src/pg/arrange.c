@@ -1,9 +1,9 @@
 /* Functions that join, repeat, roll and pad tensors. */
 #include "pg/arguments.h"
-#include "pg/casts.h"
+#include "pg/casts_in.h"
 
-#include "core/arrange.h"
-#include "core/selection.h"
+#include "core/shapes/arrange.h"
+#include "core/shapes/selection.h"
 
 #include "miscadmin.h"
 #include "utils/array.h"

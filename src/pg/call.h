@@ -15,8 +15,8 @@
 #include "varatt.h"
 #endif
 
-#include "core/number.h"
-#include "core/tensor.h"
+#include "core/base/number.h"
+#include "core/base/tensor.h"
 
 extern Host backend_host;
 
@@ -49,6 +49,9 @@ end_call(Context *cx, Datum result)
 	return result;
 }
 
+/* Part of an uncompressed value in a TOAST table. `offset` counts from after the length word. */
+void fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t bytes, void *out);
+
 /* The value in one aligned piece. If that is a copy, it is in `memory` and the caller's to free. */
 struct varlena *flat_value(Context *cx, Datum datum, MemoryContext memory);
 
@@ -71,6 +74,8 @@ tensor_result(Context *cx, const Tensor *tensor)
 
 /* As palloc(), but a large block gets huge pages, which are quicker to fill and to free. */
 void *allocate_result(Context *cx, size_t bytes);
+/* With room for `size` bytes after its length word. */
+bytea *new_bytea(Context *cx, size_t size);
 /* Ends the call with a bytea or a text of two pieces, copied so that it can be canceled. */
 Datum varlena_result(Context *cx, const char *head, size_t head_size, const void *body,
 					 size_t body_size);

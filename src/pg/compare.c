@@ -1,7 +1,7 @@
 /* Equality, order and hashing of whole tensors, and comparison of one-element tensors. */
 #include "pg/arguments.h"
 
-#include "core/order.h"
+#include "core/base/order.h"
 
 #include "common/hashfn.h"
 #include "miscadmin.h"

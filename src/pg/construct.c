@@ -1,7 +1,8 @@
 /* Constructors. */
 #include "pg/arguments.h"
 
-#include "core/construct.h"
+#include "core/shapes/construct.h"
+#include "core/shapes/random.h"
 
 #include "utils/builtins.h"
 
@@ -50,13 +51,11 @@ ENTRY_POINT(tensor_fill_batch_like)
 	Shape shape = shape_arg(cx, fcinfo, 1);
 	Number value = number_arg(cx, fcinfo, 2);
 	DType dtype = dtype_arg(cx, fcinfo, 3, like.dtype);
-	int input_axis = 0;
-	int output_axis = 0;
+	int input_axis = axis_arg(cx, fcinfo, 4, like.shape.rank);
+	int output_axis = axis_arg(cx, fcinfo, 5, shape.rank);
 	Element element;
 	Tensor result;
 
-	CHECK(shape_axis(cx, like.shape.rank, PG_GETARG_INT32(4), &input_axis));
-	CHECK(shape_axis(cx, shape.rank, PG_GETARG_INT32(5), &output_axis));
 	shape.lengths[output_axis] = like.shape.lengths[input_axis];
 	CHECK(number_to_fill(cx, &value, dtype, false, &element));
 	CHECK(tensor_filled(cx, dtype, &shape, &element, &result));

@@ -2,8 +2,8 @@
 #include "pg/rows.h"
 #include "pg/settings.h"
 
-#include "core/decompose.h"
-#include "core/solve.h"
+#include "core/linalg/decompose.h"
+#include "core/linalg/solve.h"
 
 typedef bool (*Solver)(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *result);
 typedef bool (*Decomposer)(Context *cx, int limit, const Tensor *a, Tensor *parts);

@@ -1,7 +1,8 @@
 /* Distances and similarities. */
 #include "pg/operand_cache.h"
 
-#include "core/distance.h"
+#include "core/linalg/distance.h"
+#include "core/linalg/pairwise.h"
 
 /* A call site with two tensor arguments, either of which may be the same for every row. */
 typedef struct PairSite

@@ -2,9 +2,9 @@
 #include "pg/arguments.h"
 #include "pg/rows.h"
 
-#include "core/binary.h"
-#include "core/npy.h"
-#include "core/safetensors.h"
+#include "core/formats/binary.h"
+#include "core/formats/npy.h"
+#include "core/formats/safetensors.h"
 
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"

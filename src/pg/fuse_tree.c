@@ -3,7 +3,7 @@
 
 #include "pg/fused.h"
 
-#include "core/program.h"
+#include "core/executor/program.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_language.h"

@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/stream.h"
+#include "core/executor/stream.h"
 
 #include "nodes/primnodes.h"
 

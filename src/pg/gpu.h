@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/gpu.h"
+#include "core/executor/gpu.h"
 
 extern Gpu backend_gpu;
 

@@ -3,7 +3,7 @@
 #include "pg/rows.h"
 #include "pg/settings.h"
 
-#include "core/blas.h"
+#include "core/base/blas.h"
 
 #include "utils/builtins.h"
 

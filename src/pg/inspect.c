@@ -1,7 +1,7 @@
 /* Asking a tensor about itself. */
 #include "pg/arguments.h"
 
-#include "core/text.h"
+#include "core/formats/text.h"
 
 #include "utils/builtins.h"
 
@@ -32,12 +32,11 @@ ENTRY_POINT(tensor_size)
 {
 	BEGIN_CALL(cx);
 	Tensor header = header_arg(cx, fcinfo, 0);
-	int axis = 0;
 
 	if (PG_NARGS() == 1)
 		return end_call(cx, Int32GetDatum((int32) header.count));
-	CHECK(shape_axis(cx, header.shape.rank, PG_GETARG_INT32(1), &axis));
-	return end_call(cx, Int32GetDatum(header.shape.lengths[axis]));
+	return end_call(
+		cx, Int32GetDatum(header.shape.lengths[axis_arg(cx, fcinfo, 1, header.shape.rank)]));
 }
 
 ENTRY_POINT(tensor_describe)

@@ -1,13 +1,11 @@
-/* The type's text and binary forms, and its modifiers. */
+/* The type's text and binary forms. */
 #include "pg/call.h"
 
-#include "core/binary.h"
-#include "core/text.h"
-#include "core/typmod.h"
+#include "core/formats/binary.h"
+#include "core/formats/text.h"
+#include "core/formats/typmod.h"
 
-#include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
-#include "utils/array.h"
 
 /* Checks the shape and assigns the dtype, in place of `tensor`. */
 static bool
@@ -65,33 +63,8 @@ ENTRY_POINT(tensor_send)
 {
 	BEGIN_CALL(cx);
 	Tensor tensor = tensor_arg(cx, fcinfo, 0);
-	size_t size = VARHDRSZ + binary_size(&tensor);
-	bytea *bytes = allocate_result(cx, size);
+	bytea *bytes = new_bytea(cx, binary_size(&tensor));
 
-	SET_VARSIZE(bytes, size);
 	CHECK(binary_write(cx, &tensor, (u8 *) VARDATA(bytes)));
 	return end_call(cx, PointerGetDatum(bytes));
-}
-
-ENTRY_POINT(tensor_typmod_in)
-{
-	BEGIN_CALL(cx);
-	ArrayType *array = PG_GETARG_ARRAYTYPE_P(0);
-	Datum *words = NULL;
-	int count = 0;
-	int32 typmod = -1;
-
-	/* This refuses NULL items with 22004. A Datum that holds a cstring is that pointer. */
-	deconstruct_array(array, CSTRINGOID, -2, false, TYPALIGN_CHAR, &words, NULL, &count);
-	CHECK(typmod_parse(cx, (const char *const *) words, count, &typmod));
-	PG_RETURN_INT32(typmod);
-}
-
-ENTRY_POINT(tensor_typmod_out)
-{
-	BEGIN_CALL(cx);
-	Modifier modifier;
-
-	CHECK(typmod_decode(cx, PG_GETARG_INT32(0), &modifier));
-	PG_RETURN_CSTRING(pstrdup(modifier_text(&modifier).text));
 }

@@ -1,11 +1,9 @@
-/* Functions along one axis that keep it: running totals, normalizing and sorting; and bins. */
-#include "pg/fused.h"
+/* Functions along one axis that keep it: running totals, normalizing and sorting. */
 #include "pg/rows.h"
 
-#include "core/bins.h"
-#include "core/normalize.h"
-#include "core/running.h"
-#include "core/sort.h"
+#include "core/reduce/normalize.h"
+#include "core/reduce/running.h"
+#include "core/reduce/sort.h"
 
 /* An entry point that returns the `result` which `call` makes of its first argument, `source`. */
 #define OF_SOURCE(name, call)                      \
@@ -44,28 +42,4 @@ ENTRY_POINT(tensor_lanes_top_k)
 	Datum values[] = {tensor_datum(cx, &scores), tensor_datum(cx, &indices)};
 
 	return end_call(cx, row_datum(fcinfo, values));
-}
-
-/* bucketize(t, edges) */
-ENTRY_POINT(tensor_bucketize)
-{
-	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
-	Tensor edges = tensor_arg(cx, fcinfo, 1);
-	Tensor result;
-
-	CHECK(stream_bucketize(cx, &stream, &edges, &result));
-	return tensor_result(cx, &result);
-}
-
-/* histogram(t, bins, low, high) */
-ENTRY_POINT(tensor_histogram)
-{
-	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
-	Tensor result;
-
-	CHECK(stream_histogram(cx, &stream, PG_GETARG_INT32(1), PG_GETARG_FLOAT8(2),
-						   PG_GETARG_FLOAT8(3), &result));
-	return tensor_result(cx, &result);
 }

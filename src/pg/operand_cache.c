@@ -1,5 +1,5 @@
 /*
- * A tensor argument at one call site, detoasted and converted once if it repeats from row to row.
+ * A tensor argument at one call site, detoasted and converted once if it repeats between rows.
  *
  * A value is recognised by all of its bytes as they arrive: a TOAST pointer, a compressed value or
  * a flat one. Its address proves nothing, and nor does its being a parameter, since PL/pgSQL
@@ -11,7 +11,7 @@
 #include "pg/lookahead.h"
 #include "pg/settings.h"
 
-#include "core/gpu.h"
+#include "core/executor/gpu.h"
 
 #include "access/detoast.h"
 #include "access/xact.h"
@@ -55,7 +55,6 @@ typedef struct CacheEntries
 	Entry entries[ENTRY_COUNT];
 } CacheEntries;
 
-int operand_cache_limit;
 static size_t bytes_charged;
 static uint64 events;
 static uint64 last_identity;

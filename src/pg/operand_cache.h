@@ -1,10 +1,9 @@
-/* A tensor argument at one call site, detoasted and converted once if it repeats from row to row.
- */
+/* A tensor argument at one call site, detoasted and converted once if it repeats between rows. */
 #pragma once
 
 #include "pg/call.h"
 
-#include "core/operand.h"
+#include "core/base/operand.h"
 
 typedef struct OperandCache
 {
@@ -20,9 +19,6 @@ typedef struct OperandCache
 	/* Where a value with a one-byte header is aligned. */
 	u64 unpacked[17];
 } OperandCache;
-
-/* tensor.operand_cache, in kB. */
-extern int operand_cache_limit;
 
 void operand_cache_install(void);
 

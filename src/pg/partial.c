@@ -2,11 +2,8 @@
 #include "pg/partial.h"
 
 #include "access/detoast.h"
-#include "access/table.h"
-#include "access/tableam.h"
 
-/* Up to here, one trip for the whole value is quicker than one for the header and one for a part.
- */
+/* Up to here, one trip for the whole value beats one for the header and one for a part. */
 #define SMALL_VALUE_BYTES 12288
 
 PartialTensor
@@ -35,17 +32,7 @@ fetch_elements(Context *cx, const PartialTensor *source, size_t begin, const Sha
 	Tensor part;
 
 	CHECK(tensor_new(cx, whole->dtype, shape, &part));
-	if (part.count == 0)
-		return part;
-
-	Relation toast = table_open(source->pointer.va_toastrelid, AccessShareLock);
-
-	/* This writes only past the varlena's length word, so the chunks land where they will stay. */
-	table_relation_fetch_toast_slice(toast, source->pointer.va_valueid,
-									 VARATT_EXTERNAL_GET_EXTSIZE(source->pointer), (int32) offset,
-									 (int32) tensor_bytes(&part),
-									 (struct varlena *) ((char *) part.data - VARHDRSZ));
-	table_close(toast, AccessShareLock);
+	fetch_toasted(&source->pointer, offset, tensor_bytes(&part), part.data);
 	return part;
 }
 

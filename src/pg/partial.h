@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/selection.h"
+#include "core/shapes/selection.h"
 
 typedef struct PartialTensor
 {

@@ -2,7 +2,7 @@
 #include "pg/arguments.h"
 #include "pg/fused.h"
 
-#include "core/reduce.h"
+#include "core/reduce/reduce.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"

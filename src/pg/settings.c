@@ -1,22 +1,19 @@
-/* Loading the library, and its settings. */
+/* The settings, but for those of the GPU. */
 #include "pg/settings.h"
 
-#include "pg/fuse_plan.h"
-#include "pg/gpu.h"
-#include "pg/operand_cache.h"
+#include "pg/call.h"
 
-#include "core/lapack.h"
+#include "core/linalg/lapack.h"
 
 #include "utils/guc.h"
 #include "utils/plancache.h"
 
 #include <limits.h>
 
-PG_MODULE_MAGIC;
-
 Statistics statistics;
 bool fusion_enabled = true;
 int lapack_limit = 2048;
+int operand_cache_limit;
 
 static int simd_choice;
 static const struct config_enum_entry simd_choices[] = {
@@ -59,10 +56,8 @@ assign_fusion(bool enabled, void *extra)
 		ResetPlanCache();
 }
 
-extern PGDLLEXPORT void _PG_init(void);
-
 void
-_PG_init(void)
+define_settings(void)
 {
 	DefineCustomBoolVariable("tensor.fusion", "Evaluates a whole expression in one pass.", NULL,
 							 &fusion_enabled, true, PGC_USERSET, GUC_EXPLAIN, NULL, assign_fusion,
@@ -78,12 +73,4 @@ _PG_init(void)
 		"tensor.lapack_limit", "Sets the side of the largest square matrix to solve or decompose.",
 		"That work cannot be canceled. Other shapes may take as much of it.", &lapack_limit, 2048,
 		1, MAX_LAPACK_LIMIT, PGC_SUSET, 0, NULL, NULL, NULL);
-	gpu_define_settings();
-#if PG_VERSION_NUM >= 150000
-	MarkGUCPrefixReserved("tensor");
-#else
-	EmitWarningsOnPlaceholders("tensor");
-#endif
-	operand_cache_install();
-	fusion_install();
 }

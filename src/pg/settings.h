@@ -12,3 +12,7 @@ typedef struct Statistics
 extern Statistics statistics;
 extern bool fusion_enabled;
 extern int lapack_limit;
+/* In kB. */
+extern int operand_cache_limit;
+
+void define_settings(void);

@@ -3,7 +3,7 @@
 
 #include "pg/operand_cache.h"
 
-#include "core/expression.h"
+#include "core/executor/expression.h"
 
 typedef struct SiteInput
 {

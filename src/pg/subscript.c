@@ -8,7 +8,7 @@
  */
 #include "pg/partial.h"
 
-#include "core/typmod.h"
+#include "core/formats/typmod.h"
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"

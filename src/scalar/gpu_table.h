@@ -60,8 +60,7 @@ typedef struct GpuReduction
 	size_t start;
 } GpuReduction;
 
-/* When a call returns, however it ended, the device is idle and holds only its buffers and cache.
- */
+/* However a call ends, the device is idle and holds only its buffers and cache. */
 typedef struct GpuTable
 {
 	int version;

@@ -1,9 +1,9 @@
 /* libFuzzer's entry points, the seeds, and the rules that hold for every parser. */
 #include "fuzz/fuzz.h"
 
-#include "core/binary.h"
-#include "core/npy.h"
-#include "core/text.h"
+#include "core/formats/binary.h"
+#include "core/formats/npy.h"
+#include "core/formats/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

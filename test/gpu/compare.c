@@ -1,14 +1,13 @@
 /* Every kind of offloaded work against the CPU. */
 #include "gpu/check.h"
 
-#include "core/offload.h"
+#include "core/executor/offload.h"
 
 #include <stdio.h>
 
 #define SMALL_BUDGET ((size_t) 4 << 20)
 #define LARGE_BUDGET ((size_t) 1 << 30)
-/* CUDA's functions are within 4 ULP and SLEEF's within 3.5, so this is how far apart they can be.
- */
+/* CUDA's functions are within 4 ULP and SLEEF's within 3.5, so they can be this far apart. */
 #define MATHS_ULPS 8
 
 #define IS_MATHS(name, arity, rule, dtypes, ...) IF_MATHS_##dtypes(MATHS_ENTRY, OP_##name)
@@ -93,8 +92,7 @@ compare_operations(i32 size)
 					operands[i] = array(dtype, shape, values);
 				if (operation == OP_around)
 					operands[1] = number(values - 1.0);
-				/* The far tail of gelu magnifies any rounding, so its bound is at its input's size.
-				 */
+				/* The tail of gelu magnifies rounding, so its bound is at its input's size. */
 				agree(operation_text(operation), operands, forms[operation].arity,
 					  is_maths[operation] ? MATHS_ULPS : 0, operation == OP_gelu ? 1 : 0);
 			}
@@ -136,7 +134,7 @@ compare_broadcasts(i32 size)
 	};
 
 	for (int i = 0; i < COUNT_OF(pairs); i++)
-		for (DType dtype = i % 2; dtype<DTYPE_COUNT; dtype += size> 1 ? 1 : 4)
+		for (DType dtype = i % 2; dtype < DTYPE_COUNT; dtype += (size > 1 ? 1 : 4))
 		{
 			Operand operands[] = {array(dtype, pairs[i][0], VALUES_SMALL),
 								  array(dtype, pairs[i][1], VALUES_SMALL), number(100), number(0.5),
@@ -212,7 +210,7 @@ compare_reduction(GpuReduction how, DType dtype)
 	check(evaluate_text(&inputs, "$1 * $1 - $1", &x, 1, &whole) &&
 			  expression_open(&cx, expression, &stream) &&
 			  ALLOCATE(&cx, got, how.outer * how.inner) &&
-			  offload_reduction(&cx, &stream, &how, got, &done) && done,
+			  offload_reduction(&cx, &stream.runner->pass, &how, got, &done) && done,
 		  "a reduction was not offloaded");
 	for (size_t at = 0; done && at < how.outer * how.inner; at++)
 	{

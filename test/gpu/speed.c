@@ -1,7 +1,7 @@
 /* Where the GPU starts to win for each kind of work, transfers included, and how `auto` fares. */
 #include "gpu/check.h"
 
-#include "core/blas.h"
+#include "core/base/blas.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Running the core with no server: a host on malloc, seeded tensors, and a tally of checks. */
 #pragma once
 
-#include "core/expression.h"
+#include "core/executor/expression.h"
 
 /* A host with the best kernels and no GPU. */
 Host test_host(void);

@@ -5,8 +5,8 @@
  *	levels --print	prints a digest of each case
  *	levels FILE		compares every level with those digests, which another architecture printed
  */
-#include "core/distance.h"
-#include "core/reduce.h"
+#include "core/linalg/distance.h"
+#include "core/reduce/reduce.h"
 #include "support/support.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Fuzzes the form that binary receive reads. */
 #include "fuzz/fuzz.h"
 
-#include "core/binary.h"
+#include "core/formats/binary.h"
 
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)

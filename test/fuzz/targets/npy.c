@@ -1,7 +1,7 @@
 /* Fuzzes npy files. */
 #include "fuzz/fuzz.h"
 
-#include "core/npy.h"
+#include "core/formats/npy.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Fuzzes safetensors files. */
 #include "fuzz/fuzz.h"
 
-#include "core/safetensors.h"
+#include "core/formats/safetensors.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Fuzzes an aggregate's state, as binary or as text, and all that can then be done with one. */
 #include "fuzz/fuzz.h"
 
-#include "core/accumulator_io.h"
-#include "core/statistic.h"
+#include "core/aggregate/accumulator_io.h"
+#include "core/aggregate/statistic.h"
 
 static const u8 *
 body_of(const Accumulator *state)

@@ -1,7 +1,7 @@
 /* Fuzzes the header of a stored tensor. */
 #include "fuzz/fuzz.h"
 
-#include "core/binary.h"
+#include "core/formats/binary.h"
 
 /* In a block of just that size, so that ASan sees any read past it. */
 static bool

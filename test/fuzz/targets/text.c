@@ -1,7 +1,7 @@
 /* Fuzzes a tensor's text form, in every dialect. */
 #include "fuzz/fuzz.h"
 
-#include "core/text.h"
+#include "core/formats/text.h"
 
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)

@@ -1,7 +1,7 @@
 /* Fuzzes type modifiers: the words between the parentheses, and the integers in a catalog. */
 #include "fuzz/fuzz.h"
 
-#include "core/typmod.h"
+#include "core/formats/typmod.h"
 
 #define MOST_WORDS 20
 

@@ -1,5 +1,4 @@
-/* A stand-in for the little of cuBLAS that is used: column-major, queued, and strict about ranges.
- */
+/* A stand-in for what is used of cuBLAS: column-major, queued, and strict about ranges. */
 #include "gpu/double/double.h"
 
 #include <cublas_v2.h>

@@ -1,0 +1,273 @@
+/* Adding rows to the state of an element-wise aggregate, and combining two states. */
+#include "core/aggregate/accumulator.h"
+
+#include "core/base/convert.h"
+
+/* Elements converted at a time, so that they are still in L1 when they are read. */
+#define BLOCK 1024
+
+#define TALLY_TRAITS(kind, planes) {#kind, planes},
+static const struct
+{
+	const char *name;
+	size_t planes;
+} tallies[] = {TALLY_TABLE(TALLY_TRAITS)};
+
+DType
+accumulator_held(Tally tally, DTypeSet dtypes)
+{
+	DType dtype = dtype_set_promote(dtypes);
+
+	if (dtype_is_float(dtype) || !(tally_is_total(tally) || tally_is_extreme(tally)))
+		return DT_f64;
+	return dtype == DT_u64 && tally_is_extreme(tally) ? DT_u64 : DT_i64;
+}
+
+static bool
+has_integer_totals(const Accumulator *state)
+{
+	return state->held != DT_f64 && tally_is_total(state->tally);
+}
+
+size_t
+accumulator_size(const Accumulator *state)
+{
+	size_t planes = has_integer_totals(state) ? 2 : tallies[state->tally].planes;
+
+	return sizeof(Accumulator) + planes * shape_count(&state->shape) * sizeof(f64);
+}
+
+bool
+accumulator_expect(Context *cx, const Accumulator *state, Tally tally)
+{
+	return state->tally == tally ||
+		   FAIL(cx, STATUS_PARAMETER, "expected an aggregate state of kind %s, not %s",
+				tallies[tally].name, tallies[state->tally].name);
+}
+
+/* A state with this header and planes of zeros. */
+static bool
+allocate_like(Context *cx, const Accumulator *header, Accumulator **state)
+{
+	const size_t piece = (size_t) 4 << 20;
+	size_t size = accumulator_size(header);
+
+	if (size > MAX_ACCUMULATOR_BYTES)
+	{
+		error_set(cx, STATUS_LIMIT, "tensors of shape %s are too large for this aggregate",
+				  shape_text(&header->shape).text);
+		return FAIL_DETAIL(cx, "Its state would take %zu MiB, and the limit is %zu MiB.",
+						   size >> 20, MAX_ACCUMULATOR_BYTES >> 20);
+	}
+
+	char *block = context_allocate(cx, size);
+
+	TRY(block != NULL);
+	for (size_t done = 0; done < size; done += piece)
+	{
+		TRY(context_continue(cx));
+		memset(block + done, 0, LESSER(piece, size - done));
+	}
+	*state = memcpy(block, header, sizeof(Accumulator));
+	return true;
+}
+
+/* A state of no rows that is ready for `row`. */
+static bool
+start(Context *cx, Tally tally, const Tensor *row, Accumulator **state)
+{
+	Accumulator header = {.version = ACCUMULATOR_VERSION,
+						  .tally = (u8) tally,
+						  .dtypes = dtype_set_of(row->dtype),
+						  .shape.rank = row->shape.rank};
+
+	header.held = accumulator_held(tally, header.dtypes);
+	memcpy(header.shape.lengths, row->shape.lengths, sizeof(i32) * (size_t) row->shape.rank);
+	TRY(allocate_like(cx, &header, state));
+	if (!tally_is_extreme(tally) && tally != TALLY_moments)
+		return true;
+	return convert_elements(cx, (*state)->planes, header.held, row->data, row->dtype, row->count,
+							CAST_ROUND);
+}
+
+/* A copy of `state` whose planes hold another dtype. */
+static bool
+convert_planes(Context *cx, const Accumulator *state, DType held, Accumulator **result)
+{
+	size_t count = shape_count(&state->shape);
+	Accumulator header = *state;
+
+	header.held = held;
+	TRY(allocate_like(cx, &header, result));
+	if (!has_integer_totals(state))
+		return convert_elements(cx, (*result)->planes, held, state->planes, state->held, count,
+								CAST_ROUND);
+	for (size_t i = 0; i < count; i++)
+	{
+		TRY(context_continue_at(cx, i));
+		(*result)->planes[i] = (f64) accumulator_total(state, count, i);
+	}
+	return true;
+}
+
+static bool
+admit_dtypes(Context *cx, Accumulator **state, DTypeSet dtypes)
+{
+	dtypes |= (*state)->dtypes;
+	if (dtypes == (*state)->dtypes)
+		return true;
+
+	DType held = accumulator_held((*state)->tally, dtypes);
+
+	if (held != (*state)->held)
+		TRY(convert_planes(cx, *state, held, state));
+	(*state)->dtypes = dtypes;
+	return true;
+}
+
+/* The dtype in which the kernels take a row of this one. */
+static DType
+dtype_tallied_in(const Accumulator *state, DType dtype)
+{
+	if (state->held == DT_f64)
+		return dtype_computed_in(dtype) == DT_f32 ? DT_f32 : DT_f64;
+	return dtype == DT_u64 ? DT_u64 : (DType) state->held;
+}
+
+static void
+tally_integers(const Kernels *kernels, Tally tally, f64 *planes, size_t stride, DType dtype,
+			   const void *row, size_t count)
+{
+	int operation = tally == TALLY_min || tally == TALLY_nanmin ? OP_minimum : OP_maximum;
+
+	if (tally_is_total(tally))
+		kernels->accumulators->add_exactly((u64 *) planes, (u64 *) planes + stride, row, count,
+										   dtype == DT_i64);
+	else
+		kernel_for_operation(kernels, operation, dtype)(planes, (const void *[]){planes, row},
+														count);
+}
+
+static bool
+tally_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
+{
+	const Kernels *kernels = cx->host->kernels;
+	DType dtype = dtype_tallied_in(state, row->dtype);
+	const TallyKernel *floats =
+		dtype == DT_f32 ? kernels->accumulators->of_f32 : kernels->accumulators->of_f64;
+	f64 converted[BLOCK];
+
+	for (size_t done = 0; done < row->count; done += BLOCK)
+	{
+		size_t count = LESSER(BLOCK, row->count - done);
+		const void *data = tensor_at(row, done);
+
+		if (done > 0)
+			TRY(context_continue(cx));
+		if (row->dtype != dtype)
+		{
+			kernels_cast(kernels, converted, dtype, data, row->dtype, count);
+			data = converted;
+		}
+		if (state->held == DT_f64)
+			floats[state->tally](state->planes + done, row->count, data, count, share);
+		else
+			tally_integers(kernels, state->tally, state->planes + done, row->count, dtype, data,
+						   count);
+	}
+	return true;
+}
+
+static bool
+count_rows(Context *cx, Accumulator *state, i64 rows, f64 weight)
+{
+	state->weight += weight;
+	return !__builtin_add_overflow(state->rows, rows, &state->rows) ||
+		   FAIL(cx, STATUS_RANGE, "too many rows for one aggregate");
+}
+
+bool
+accumulator_add(Context *cx, Accumulator **state, Tally tally, const Tensor *row, f64 weight)
+{
+	if (*state == NULL)
+		TRY(start(cx, tally, row, state));
+	TRY(accumulator_expect(cx, *state, tally));
+	TRY(check_row_shape(cx, &(*state)->shape, &row->shape));
+	TRY(admit_dtypes(cx, state, dtype_set_of(row->dtype)));
+	TRY(count_rows(cx, *state, 1, weight));
+	return tally_elements(cx, *state, row,
+						  tally == TALLY_moments ? 1 / (f64) (*state)->rows : weight);
+}
+
+/* Chan's formula for one element, of which `a` has seen `in_a` values and `b` has seen `in_b`. */
+static void
+combine_moments(f64 *a, f64 in_a, const f64 *b, f64 in_b, size_t stride)
+{
+	if (in_b == 0)
+		return;
+	if (in_a == 0)
+		a[0] = b[0];
+
+	f64 gap = (b[0] - a[0]) + (b[stride] - a[stride]);
+	f64 step = gap * (in_b / (in_a + in_b));
+
+	a[stride] += step;
+	a[2 * stride] += b[2 * stride] + gap * (step * in_a);
+}
+
+static void
+combine_element(Accumulator *state, const Accumulator *other, size_t count, size_t index)
+{
+	f64 *a = state->planes + index;
+	const f64 *b = other->planes + index;
+
+	if (has_integer_totals(state))
+	{
+		unsigned __int128 total = (unsigned __int128) accumulator_total(state, count, index) +
+								  (unsigned __int128) accumulator_total(other, count, index);
+
+		((u64 *) a)[0] = (u64) total;
+		((u64 *) a)[count] = (u64) (total >> 64);
+	}
+	else if (state->tally == TALLY_moments)
+		combine_moments(a, (f64) state->rows, b, (f64) other->rows, count);
+	else if (state->tally == TALLY_nanmoments)
+	{
+		combine_moments(a, a[3 * count], b, b[3 * count], count);
+		a[3 * count] += b[3 * count];
+	}
+	else
+		for (size_t plane = 0; plane < tallies[state->tally].planes; plane++)
+			a[plane * count] += b[plane * count];
+}
+
+bool
+accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
+{
+	TRY(accumulator_expect(cx, other, (*state)->tally));
+	TRY(check_row_shape(cx, &(*state)->shape, &other->shape));
+	TRY(admit_dtypes(cx, state, other->dtypes));
+	if (other->held != (*state)->held)
+	{
+		Accumulator *converted = NULL;
+
+		TRY(convert_planes(cx, other, (*state)->held, &converted));
+		other = converted;
+	}
+
+	size_t count = shape_count(&other->shape);
+
+	if (tally_is_extreme(other->tally))
+	{
+		Tensor extremes = {.dtype = other->held, .count = count, .data = (void *) other->planes};
+
+		TRY(tally_elements(cx, *state, &extremes, 0));
+	}
+	else
+		for (size_t i = 0; i < count; i++)
+		{
+			TRY(context_continue_at(cx, i));
+			combine_element(*state, other, count, i);
+		}
+	return count_rows(cx, *state, other->rows, other->weight);
+}

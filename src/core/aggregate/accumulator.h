@@ -1,0 +1,63 @@
+/*
+ * The state of the element-wise aggregates: one flat value, which can be updated in place, stored,
+ * and sent to another process or server to be combined there.
+ */
+#pragma once
+
+#include "core/aggregate/row_shape.h"
+#include "kernels/accumulators.h"
+
+#define ACCUMULATOR_VERSION 1
+/* So that the text form stays under PostgreSQL's gigabyte. */
+#define MAX_ACCUMULATOR_BYTES ((size_t) 750 << 20)
+
+/* It has seen at least one row. There is no padding, and lengths past the rank are zero. */
+typedef struct Accumulator
+{
+	u32 size_word; /* the caller's, as in a tensor */
+	u8 version;
+	u8 tally;
+	DTypeSet dtypes;
+	i64 rows;
+	f64 weight; /* of all rows, for TALLY_weighted */
+	/* The planes' dtype: see accumulator_held(). Integer totals are two planes, low then high. */
+	i32 held;
+	Shape shape;
+	f64 planes[];
+} Accumulator;
+
+_Static_assert(sizeof(Accumulator) == 96, "the stored form must not change");
+
+static inline bool
+tally_is_total(Tally tally)
+{
+	return tally == TALLY_sum || tally == TALLY_nansum;
+}
+
+static inline bool
+tally_is_extreme(Tally tally)
+{
+	return tally >= TALLY_min && tally <= TALLY_nanmax;
+}
+
+/* int64 or uint64 while the answer can be exact, and otherwise float64. */
+DType accumulator_held(Tally tally, DTypeSet dtypes);
+/* For a state whose shape is within the limits. */
+size_t accumulator_size(const Accumulator *state);
+bool accumulator_expect(Context *cx, const Accumulator *state, Tally tally);
+
+/*
+ * These two change `*state` in place, or point it at a new one that the Context holds. The first
+ * takes NULL for a state with no rows. After a failure the state is of no use.
+ */
+bool accumulator_add(Context *cx, Accumulator **state, Tally tally, const Tensor *row, f64 weight);
+bool accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other);
+
+/* An integer total. */
+static inline __int128
+accumulator_total(const Accumulator *state, size_t count, size_t index)
+{
+	const u64 *words = (const u64 *) state->planes;
+
+	return (__int128) ((unsigned __int128) words[count + index] << 64 | words[index]);
+}

@@ -1,0 +1,130 @@
+/* Reading, checking and writing an aggregate's state. */
+#include "core/aggregate/accumulator_io.h"
+
+#include "core/formats/base64.h"
+
+static bool
+fail_state(Context *cx, Status status, const char *problem)
+{
+	error_set(cx, status, "invalid tensor aggregate state");
+	return FAIL_DETAIL(cx, "%s", problem);
+}
+
+static bool
+is_valid_shape(Context *cx, const Shape *shape)
+{
+	TRY(shape->rank >= 0 && shape->rank <= MAX_RANK);
+	for (int axis = shape->rank; axis < MAX_RANK; axis++)
+		TRY(shape->lengths[axis] == 0);
+	return shape_check(cx, shape, DT_u8);
+}
+
+static bool
+check_size(Context *cx, size_t size, Status status)
+{
+	return (size >= sizeof(Accumulator) && size <= MAX_ACCUMULATOR_BYTES) ||
+		   fail_state(cx, status, "It is shorter than a header, or longer than the limit.");
+}
+
+bool
+accumulator_check(Context *cx, const Accumulator *state, size_t size, Status status)
+{
+	TRY(check_size(cx, size, status));
+	if (state->version != ACCUMULATOR_VERSION)
+		return fail_state(cx, status, "Its format version is unknown.");
+	if (state->tally >= TALLY_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
+		state->held != accumulator_held(state->tally, state->dtypes) || state->rows < 1 ||
+		(state->tally != TALLY_weighted && state->weight != 0) ||
+		!is_valid_shape(cx, &state->shape))
+		return fail_state(cx, status, "Its header is malformed.");
+	return size == accumulator_size(state) ||
+		   fail_state(cx, status, "Its size does not match its shape.");
+}
+
+static bool
+is_count_of_rows(const Accumulator *state, f64 count)
+{
+	return count >= 0 && count <= (f64) state->rows && count == floor(count);
+}
+
+static bool
+is_possible_element(const Accumulator *state, size_t count, size_t index)
+{
+	const f64 *p = state->planes + index;
+
+	switch (state->tally)
+	{
+		case TALLY_nansum:
+			return state->held != DT_f64 || is_count_of_rows(state, p[count]);
+		case TALLY_moments:
+			return !(p[2 * count] < 0);
+		case TALLY_nanmoments:
+			return !(p[2 * count] < 0) && is_count_of_rows(state, p[3 * count]);
+		default:
+			return true;
+	}
+}
+
+static bool
+check_whole(Context *cx, const Accumulator *state, size_t size, Status status)
+{
+	TRY(accumulator_check(cx, state, size, status));
+
+	size_t count = shape_count(&state->shape);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		TRY(context_continue_at(cx, i));
+		if (!is_possible_element(state, count, i))
+			return fail_state(cx, status,
+							  "It holds a count or a sum of squares that no rows give.");
+	}
+	return true;
+}
+
+/* Gives where the body goes, or NULL. */
+static u8 *
+allocate_for_body(Context *cx, size_t bytes, Status status, Accumulator **state)
+{
+	size_t size = ACCUMULATOR_BODY_OFFSET + bytes;
+
+	*state = check_size(cx, size, status) ? context_allocate(cx, size) : NULL;
+	return *state == NULL ? NULL : (u8 *) *state + ACCUMULATOR_BODY_OFFSET;
+}
+
+bool
+accumulator_read_binary(Context *cx, const u8 *data, size_t size, Accumulator **state)
+{
+	u8 *body = allocate_for_body(cx, size, STATUS_BAD_BINARY, state);
+
+	return body != NULL && context_copy(cx, body, data, size) &&
+		   check_whole(cx, *state, ACCUMULATOR_BODY_OFFSET + size, STATUS_BAD_BINARY);
+}
+
+bool
+accumulator_read_text(Context *cx, const char *text, size_t length, Accumulator **state)
+{
+	size_t digits = length;
+
+	while (digits > 0 && length - digits < 2 && text[digits - 1] == '=')
+		digits--;
+
+	size_t size = digits * 3 / 4;
+	u8 *body = allocate_for_body(cx, size, STATUS_BAD_TEXT, state);
+
+	TRY(body != NULL);
+	if (!base64_decode(cx, body, size, text, length))
+		return cx->error.status == STATUS_BAD_TEXT &&
+			   fail_state(cx, STATUS_BAD_TEXT, "It is not one unbroken line of base64.");
+	return check_whole(cx, *state, ACCUMULATOR_BODY_OFFSET + size, STATUS_BAD_TEXT);
+}
+
+bool
+accumulator_write_text(Context *cx, const Accumulator *state, char **text)
+{
+	size_t size = accumulator_size(state) - ACCUMULATOR_BODY_OFFSET;
+
+	TRY(ALLOCATE(cx, *text, base64_length(size) + 1));
+	(*text)[base64_length(size)] = '\0';
+	return base64_encode(cx, *text, (const u8 *) state + ACCUMULATOR_BODY_OFFSET, size);
+}

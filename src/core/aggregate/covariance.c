@@ -1,0 +1,221 @@
+/*
+ * The covariance matrix of rows that arrive one at a time.
+ *
+ * Rows are gathered into a block, centred on the block's own mean, and multiplied by BLAS. Chan's
+ * formula then owes one outer product for the gap between that mean and the mean so far, which
+ * rides along as an extra row of the block. Nothing large is ever subtracted from a sum of
+ * products.
+ */
+#include "core/aggregate/covariance.h"
+
+#include "core/base/blas.h"
+#include "core/base/convert.h"
+
+#include <cblas.h>
+
+/* With the extra row, a full block is a multiple of BLAS's unrolling. */
+#define BLOCK_ROWS 255
+/* BLAS cannot be interrupted, so wide rows go in shorter blocks. */
+#define BLOCK_PRODUCTS ((size_t) 1 << 31)
+
+typedef struct Parts
+{
+	size_t width;
+	f64 *origin;
+	f64 *mean;
+	f64 *products;
+} Parts;
+
+static Parts
+parts_of(const Scatter *scatter)
+{
+	size_t width = (size_t) scatter->width;
+	f64 *values = (f64 *) scatter->values;
+
+	return (Parts){width, values, values + width, values + 2 * width};
+}
+
+size_t
+scatter_size(const Scatter *scatter)
+{
+	size_t width = (size_t) scatter->width;
+
+	return sizeof(Scatter) + (2 + width) * width * sizeof(f64);
+}
+
+static bool
+start(Context *cx, Covariance *state, const Tensor *row)
+{
+	Scatter header = {.width = row->shape.lengths[0]};
+
+	TRY(shape_check(cx, &(Shape){2, {header.width, header.width}}, DT_f64));
+	state->scatter = context_allocate_in(cx, state->pool, scatter_size(&header));
+	TRY(state->scatter != NULL);
+	*state->scatter = header;
+
+	Parts own = parts_of(state->scatter);
+
+	for (size_t line = 0; line <= own.width; line++)
+	{
+		TRY(context_continue(cx));
+		memset(own.mean + line * own.width, 0, own.width * sizeof(f64));
+	}
+	return convert_elements(cx, own.origin, DT_f64, row->data, row->dtype, own.width, CAST_ROUND);
+}
+
+/* The block grows as rows come, because a query may have many small groups. */
+static bool
+make_room(Context *cx, Covariance *state)
+{
+	size_t width = (size_t) state->scatter->width;
+	size_t capacity = 4 * state->capacity + 3;
+
+	if (capacity > BLOCK_ROWS || capacity * width * width > BLOCK_PRODUCTS)
+		return covariance_flush(cx, state);
+
+	f64 *block = context_allocate_in(cx, state->pool, (capacity + 1) * width * sizeof(f64));
+
+	TRY(block != NULL);
+	if (state->block != NULL)
+	{
+		memcpy(block, state->block, state->waiting * width * sizeof(f64));
+		cx->host->release(state->block);
+	}
+	state->block = block;
+	state->capacity = capacity;
+	return true;
+}
+
+/* a = a (operation) b */
+static void
+update(Context *cx, int operation, f64 *a, const f64 *b, size_t count)
+{
+	kernel_for_operation(cx->host->kernels, operation, DT_f64)(a, (const void *[]){a, b}, count);
+}
+
+bool
+covariance_add(Context *cx, Covariance *state, const Tensor *row)
+{
+	if (row->shape.rank != 1)
+	{
+		error_set(cx, STATUS_DATA, "covariance() needs rows of rank 1, not of shape %s",
+				  shape_text(&row->shape).text);
+		return FAIL_HINT(cx, "To treat each element as a variable, use flatten(t).");
+	}
+	if (state->scatter == NULL)
+		TRY(start(cx, state, row));
+	TRY(check_row_shape(cx, &(Shape){1, {state->scatter->width}}, &row->shape));
+	if (state->waiting == state->capacity)
+		TRY(make_room(cx, state));
+
+	Parts own = parts_of(state->scatter);
+	f64 *line = state->block + state->waiting++ * own.width;
+
+	kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
+	update(cx, OP_subtract, line, own.origin, own.width);
+	state->scatter->dtypes |= dtype_set_of(row->dtype);
+	return true;
+}
+
+/* Counts `added` rows with this mean, which becomes the vector whose outer product is owed. */
+static void
+absorb_mean(Scatter *scatter, f64 *mean, i64 added)
+{
+	Parts own = parts_of(scatter);
+	f64 share = (f64) added / (f64) (scatter->rows + added);
+	f64 scale = sqrt((f64) scatter->rows * share);
+
+	for (size_t i = 0; i < own.width; i++)
+	{
+		f64 gap = mean[i] - own.mean[i];
+
+		own.mean[i] += gap * share;
+		mean[i] = gap * scale;
+	}
+	scatter->rows += added;
+}
+
+static bool
+add_outer_products(Context *cx, const Parts *own, const f64 *lines, size_t count)
+{
+	int width = (int) own->width;
+	void *syrk = NULL;
+
+	TRY(context_continue(cx) && blas_symbol(cx, "cblas_dsyrk", &syrk));
+	if (width > 0)
+		((__typeof__(cblas_dsyrk) *) syrk)(CblasRowMajor, CblasUpper, CblasTrans, width,
+										   (int) count, 1, lines, width, 1, own->products, width);
+	return true;
+}
+
+bool
+covariance_flush(Context *cx, Covariance *state)
+{
+	size_t rows = state->waiting;
+
+	if (rows == 0)
+		return true;
+
+	Parts own = parts_of(state->scatter);
+	f64 *mean = memset(state->block + rows * own.width, 0, own.width * sizeof(f64));
+
+	for (size_t row = 0; row < rows; row++)
+		update(cx, OP_add, mean, state->block + row * own.width, own.width);
+	for (size_t i = 0; i < own.width; i++)
+		mean[i] /= (f64) rows;
+	for (size_t row = 0; row < rows; row++)
+		update(cx, OP_subtract, state->block + row * own.width, mean, own.width);
+	absorb_mean(state->scatter, mean, (i64) rows);
+	state->waiting = 0;
+	return add_outer_products(cx, &own, state->block, rows + 1);
+}
+
+bool
+covariance_combine(Context *cx, Covariance *state, const Scatter *other)
+{
+	if (state->scatter == NULL)
+	{
+		state->scatter = context_allocate_in(cx, state->pool, scatter_size(other));
+		return state->scatter != NULL &&
+			   context_copy(cx, state->scatter, other, scatter_size(other));
+	}
+	TRY(check_row_shape(cx, &(Shape){1, {state->scatter->width}}, &(Shape){1, {other->width}}));
+
+	Parts own = parts_of(state->scatter);
+	Parts theirs = parts_of(other);
+	f64 *mean = NULL;
+
+	TRY(ALLOCATE(cx, mean, own.width));
+	for (size_t i = 0; i < own.width; i++)
+	{
+		size_t diagonal = i * own.width + i;
+
+		TRY(context_continue(cx));
+		update(cx, OP_add, own.products + diagonal, theirs.products + diagonal, own.width - i);
+		mean[i] = (theirs.origin[i] - own.origin[i]) + theirs.mean[i];
+	}
+	state->scatter->dtypes |= other->dtypes;
+	absorb_mean(state->scatter, mean, other->rows);
+	return add_outer_products(cx, &own, mean, 1);
+}
+
+bool
+covariance_matrix(Context *cx, const Scatter *scatter, Tensor *result)
+{
+	Parts own = parts_of(scatter);
+	DType dtype = dtype_real(dtype_set_promote((DTypeSet) scatter->dtypes));
+	f64 *line = NULL;
+
+	TRY(tensor_new(cx, dtype, &(Shape){2, {scatter->width, scatter->width}}, result));
+	TRY(ALLOCATE(cx, line, own.width));
+	for (size_t i = 0; i < own.width; i++)
+	{
+		TRY(context_continue(cx));
+		for (size_t j = 0; j < own.width; j++)
+			line[j] =
+				own.products[LESSER(i, j) * own.width + GREATER(i, j)] / (f64) (scatter->rows - 1);
+		kernels_cast(cx->host->kernels, tensor_at(result, i * own.width), dtype, line, DT_f64,
+					 own.width);
+	}
+	return true;
+}

@@ -1,0 +1,87 @@
+/*
+ * Estimates, in nanoseconds, of what running on the GPU saves. They come from the bytes moved and
+ * the work done, never from a clock. The constants were fitted to the timings of `make gpu-check`
+ * on the machine that docs/gpu.md describes.
+ */
+#include "core/executor/gpu_costs.h"
+
+#include "core/executor/program.h"
+
+/* A launch and its two copies, however little they carry. */
+#define PASS_CALL 24000.0
+#define PRODUCT_CALL 30000.0
+/* What a byte costs to stage and send, beyond what the CPU would spend on reading it. */
+#define PER_BYTE_MOVED 0.075
+/* What the CPU spends on reading a byte that the device keeps, within its L2 cache and past it. */
+#define PER_BYTE_CACHED 0.02
+#define PER_BYTE_UNCACHED 0.05
+#define CACHE_BYTES 1.5e6
+/* With AVX-512, for float32: a unit of the operation table's cost, and a product's multiply-add. */
+#define PER_COST 0.075
+#define PER_MULTIPLY 0.0165
+
+/* How much longer the CPU takes at its level; the narrower ones are estimates. */
+static f64
+slowness(const Kernels *kernels)
+{
+	static const Kernels *known;
+	static f64 factor;
+
+	if (kernels != known)
+		factor = strcmp(kernels->level, "avx512") == 0 ? 1
+				 : strcmp(kernels->level, "avx2") == 0 ? 1.5
+													   : 3;
+	known = kernels;
+	return factor;
+}
+
+static f64
+operand_saving(size_t bytes, u64 identity)
+{
+	f64 kept = (f64) bytes <= CACHE_BYTES ? PER_BYTE_CACHED : PER_BYTE_UNCACHED;
+
+	return (f64) bytes * (identity != 0 ? kept : -PER_BYTE_MOVED);
+}
+
+static f64
+saving_before_result(const Kernels *kernels, const Pass *pass)
+{
+	size_t cost_in_bytes = 0;
+	f64 saving = 0;
+
+	for (const Step *step = pass->steps; step < pass->steps + pass->step_count; step++)
+		cost_in_bytes += (size_t) (step->operation == STEP_CAST ? 1 : forms[step->operation].cost) *
+						 dtype_size(step->dtype);
+	for (const Load *load = pass->loads; load < pass->loads + pass->load_count; load++)
+		saving += operand_saving(load->count * dtype_size(load->dtype), load->identity);
+	return saving +
+		   (f64) (pass->count * cost_in_bytes) * (PER_COST / sizeof(f32)) * slowness(kernels);
+}
+
+f64
+pass_saving(const Kernels *kernels, const Pass *pass)
+{
+	return saving_before_result(kernels, pass) +
+		   operand_saving(pass->count * dtype_size(pass->dtype), 0) - PASS_CALL;
+}
+
+f64
+reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how)
+{
+	f64 share = (f64) (how->outer * how->length * how->inner) / (f64) pass->count;
+
+	return saving_before_result(kernels, pass) * share - PASS_CALL;
+}
+
+f64
+product_saving(const Kernels *kernels, const Product *product)
+{
+	size_t size = dtype_size(product->computed);
+	size_t result_bytes = product->batches * product->m * product->n * size;
+	f64 work =
+		(f64) result_bytes * (f64) product->k * (PER_MULTIPLY / sizeof(f32)) * slowness(kernels);
+
+	return work + operand_saving(product->a.count * size, product->a.identity) +
+		   operand_saving(product->b.count * size, product->b.identity) +
+		   operand_saving(result_bytes, 0) - PRODUCT_CALL;
+}

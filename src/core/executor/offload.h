@@ -1,0 +1,25 @@
+/* Running whole passes and products on the GPU or the CPU, whichever the settings choose. */
+#pragma once
+
+#include "core/executor/tiles.h"
+#include "scalar/gpu_table.h"
+
+bool offload_pass(Context *cx, Runner *runner, void *out);
+bool offload_product(const ProductJob *job);
+
+static inline bool
+run_pass(Context *cx, Runner *runner, void *out)
+{
+	return cx->host->gpu == NULL ? runner_run(cx, runner, 0, runner->pass.count, out)
+								 : offload_pass(cx, runner, out);
+}
+
+static inline bool
+run_product(const ProductJob *job)
+{
+	return job->cx->host->gpu == NULL ? tiles_multiply(job) : offload_product(job);
+}
+
+/* If `done` comes back false, the caller reduces the pass itself. */
+bool offload_reduction(Context *cx, const Pass *pass, const GpuReduction *how, f64 *out,
+					   bool *done);

@@ -1,0 +1,27 @@
+/*
+ * A tensor to be read in row-major order, whether it lies in memory or is the last pass of an
+ * expression. Reading the second kind needs no temporary of the tensor's size.
+ */
+#pragma once
+
+#include "core/base/tensor.h"
+
+/* The most elements in one read. */
+#define STREAM_BLOCK 2048
+
+typedef struct Stream
+{
+	/* Its data is not there if `runner` is set. */
+	Tensor tensor;
+	struct Runner *runner;
+} Stream;
+
+/*
+ * Points `data` at elements [start, start + count), which may be read in any order and more than
+ * once. `buffer` has room for `count` elements and is used if they have to be computed.
+ */
+bool stream_read(Context *cx, const Stream *stream, size_t start, size_t count, void *buffer,
+				 const void **data);
+
+/* The whole tensor in memory. */
+bool stream_build(Context *cx, const Stream *stream, Tensor *result);

@@ -1,0 +1,30 @@
+/* What the readers of npy and safetensors files share: a header of text, then raw elements. */
+#pragma once
+
+#include "core/formats/scanner.h"
+
+typedef struct FileHeader
+{
+	const char *format;
+	Scanner in;
+	/* What follows the header. */
+	const u8 *data;
+	size_t data_size;
+} FileHeader;
+
+/* Sets a 22P03 that names the format and the cause. */
+void file_error(const FileHeader *header, const char *cause, ...) PRINTF_LIKE(2);
+#define FAIL_FILE(...) (file_error(__VA_ARGS__), false)
+/* The same, for text that is not what was `expected`, with its place in the header. */
+void file_syntax_error(const FileHeader *header, const char *expected);
+#define FAIL_EXPECTED(header, expected) (file_syntax_error(header, expected), false)
+
+/* Finds the header of a file that gives its length at `offset`, in `width` little-endian bytes. */
+bool file_open(FileHeader *header, const u8 *file, size_t size, size_t offset, size_t width);
+
+bool file_expect(FileHeader *header, const char *token);
+bool file_expect_end(FileHeader *header);
+/* Digits, as a number that stops growing far past any size that is allowed. */
+bool file_read_size(FileHeader *header, size_t *size);
+/* Lengths with commas between them, in the two brackets given. */
+bool file_read_shape(FileHeader *header, const char *opening, const char *closing, Shape *shape);

@@ -1,0 +1,21 @@
+/* safetensors files. */
+#pragma once
+
+#include "core/base/tensor.h"
+
+typedef struct NamedTensor
+{
+	/* Not terminated, and free of zero bytes. The caller must check that it is valid UTF-8. */
+	const char *name;
+	size_t name_length;
+	DType dtype;
+	Shape shape;
+	/* Where its elements lie in the file, perhaps unaligned. */
+	const u8 *data;
+	size_t size;
+} NamedTensor;
+
+/* Validates the file's whole layout, and lists its tensors in the order of their names' bytes. */
+bool safetensors_list(Context *cx, const u8 *file, size_t size, NamedTensor **entries,
+					  size_t *count);
+bool safetensors_load(Context *cx, const NamedTensor *entry, Tensor *result);

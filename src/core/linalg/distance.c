@@ -1,0 +1,41 @@
+/* The distance between two tensors, either of which may repeat from call to call. */
+#include "core/linalg/distance.h"
+
+#include "core/linalg/ruler.h"
+
+bool
+distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
+				 KnownSquares *known, f64 *distance)
+{
+	if (!shape_equal(&a->tensor.shape, &b->tensor.shape))
+		return FAIL(cx, STATUS_DATA, "cannot measure between tensors of shapes %s and %s",
+					shape_text(&a->tensor.shape).text, shape_text(&b->tensor.shape).text);
+
+	/* The query is the operand that repeats or, failing that, the one in float64. */
+	bool swapped = b->memo == NULL && (a->memo != NULL || a->tensor.dtype == DT_f64);
+	const Operand *query = swapped ? a : b;
+	const Tensor *other = swapped ? &b->tensor : &a->tensor;
+	Vector vector = {query->tensor.dtype, query->tensor.data};
+	Ruler ruler = ruler_for(cx, metric, other->count, other->dtype, vector.dtype);
+	u64 identity = query->memo != NULL ? query->memo->identity : 0;
+
+	/* A long query would only be more to fetch from memory. */
+	if (other->count <= DISTANCE_BLOCK && gains_by_widening(vector.dtype, other->dtype) &&
+		operand_can_remember(query, DT_f64))
+	{
+		TRY(operand_converted(cx, query, DT_f64, &vector.data));
+		vector.dtype = DT_f64;
+	}
+	if (identity == 0 || identity != known->identity)
+	{
+		TRY(sum_squares(&ruler, vector, &known->squares));
+		known->identity = identity;
+	}
+
+	Vector row = {other->dtype, other->data};
+	DistanceSums sums;
+
+	TRY(sum_terms(cx, metric, row, vector, ruler.length, &sums));
+	return finish_distance(&ruler, sums.terms, sums.squares, known->squares, distance) ||
+		   measure_scaled(&ruler, row, vector, distance);
+}

@@ -1,0 +1,128 @@
+/* Measuring between two vectors: their sums, and the distance that those make. */
+#pragma once
+
+#include "core/base/dtype.h"
+#include "kernels/distances.h"
+
+/* Between these, a sum of squares lost nothing to underflow, and two of them can be multiplied. */
+#define LEAST_SAFE 0x1p-500
+#define GREATEST_SAFE 0x1p500
+
+typedef struct Vector
+{
+	DType dtype;
+	const void *data;
+} Vector;
+
+/* What is to be measured, whichever vectors come. */
+typedef struct Ruler
+{
+	Context *cx;
+	Metric metric;
+	size_t length;
+	/* Only float64 has values whose squares leave the safe range. */
+	bool may_need_scaling;
+} Ruler;
+
+static inline Ruler
+ruler_for(Context *cx, Metric metric, size_t length, DType a, DType b)
+{
+	return (Ruler){cx, metric, length, a == DT_f64 || b == DT_f64};
+}
+
+static inline Vector
+vector_from(Vector vector, size_t start)
+{
+	return (Vector){vector.dtype, (const char *) vector.data + start * dtype_size(vector.dtype)};
+}
+
+/* NULL if the pair has none. */
+static inline DistanceKernel
+kernel_for(const Context *cx, Metric metric, DType a, DType b)
+{
+	const DistanceKernels *kernels = cx->host->kernels->distances;
+
+	return a == b		 ? kernels->with_same[a][metric]
+		   : b == DT_f64 ? kernels->with_f64[a][metric]
+						 : NULL;
+}
+
+static inline Vector
+widened(const Context *cx, Vector vector, size_t count, f64 *buffer)
+{
+	if (vector.dtype == DT_f64)
+		return vector;
+	kernels_cast(cx->host->kernels, buffer, DT_f64, vector.data, vector.dtype, count);
+	return (Vector){DT_f64, buffer};
+}
+
+/* Two vectors of one 8-bit dtype are faster as they are. Otherwise, a query is best in float64. */
+static inline bool
+gains_by_widening(DType query, DType other)
+{
+	return query != DT_f64 && (query != other || (query != DT_i8 && query != DT_u8));
+}
+
+/* For vectors that are longer than a block, or whose dtypes have no kernel. */
+bool sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums);
+
+static inline bool
+sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
+{
+	DistanceKernel kernel = kernel_for(cx, metric, a.dtype, b.dtype);
+
+	if (kernel == NULL || length > DISTANCE_BLOCK)
+		return sum_blocks(cx, metric, a, b, length, sums);
+	*sums = kernel(a.data, b.data, length);
+	return true;
+}
+
+/* What finish_distance() needs to know of the second vector. */
+static inline bool
+sum_squares(const Ruler *ruler, Vector vector, f64 *squares)
+{
+	DistanceSums sums = {0};
+
+	if (ruler->metric == METRIC_COSINE)
+		TRY(sum_terms(ruler->cx, METRIC_INNER, vector, vector, ruler->length, &sums));
+	*squares = sums.terms;
+	return true;
+}
+
+static inline f64
+cosine_distance(f64 inner, f64 a_squares, f64 b_squares)
+{
+	f64 cosine = inner / sqrt(a_squares * b_squares);
+
+	return cosine > 1 ? 0 : cosine < -1 ? 2 : 1 - cosine;
+}
+
+static inline bool
+needs_scaling(f64 squares)
+{
+	return squares < LEAST_SAFE || squares > GREATEST_SAFE;
+}
+
+/* Turns sums into a distance. False if measure_scaled() has to correct it. */
+static inline bool
+finish_distance(const Ruler *ruler, f64 terms, f64 a_squares, f64 b_squares, f64 *distance)
+{
+	bool unsafe = false;
+
+	*distance = terms;
+	if (ruler->metric == METRIC_L2)
+	{
+		*distance = sqrt(terms);
+		unsafe = needs_scaling(terms);
+	}
+	else if (ruler->metric == METRIC_COSINE)
+	{
+		*distance =
+			a_squares == 0 || b_squares == 0 ? NAN : cosine_distance(terms, a_squares, b_squares);
+		unsafe = needs_scaling(a_squares) || needs_scaling(b_squares);
+	}
+	return !(unsafe && ruler->may_need_scaling);
+}
+
+/* The slow way: each vector is scaled by a power of two that brings its largest element near 1. */
+bool measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance);

@@ -1,0 +1,122 @@
+/* Running sums, running products and differences along an axis. */
+#include "core/reduce/running.h"
+
+#include "core/base/convert.h"
+#include "core/executor/stream.h"
+#include "core/reduce/lanes.h"
+
+#define RUN_INTEGERS(T)                                                             \
+	for (size_t i = 0; i < count; i++)                                              \
+	{                                                                               \
+		overflow |= product ? __builtin_mul_overflow(last.T, values[i].T, &last.T)  \
+							: __builtin_add_overflow(last.T, values[i].T, &last.T); \
+		values[i] = last;                                                           \
+	}
+
+/* Carries `total` on through the values, in place. False if an integer overflows. */
+static bool
+run_through(DType dtype, bool product, Element *total, Element *values, size_t count)
+{
+	Element last = *total;
+	bool overflow = false;
+
+	if (dtype == DT_i64)
+		RUN_INTEGERS(as_i64)
+	else if (dtype == DT_u64)
+		RUN_INTEGERS(as_u64)
+	else
+	{
+		f64 real = last.as_f64;
+
+		for (size_t i = 0; i < count; i++)
+			values[i].as_f64 = real = product ? real * values[i].as_f64 : real + values[i].as_f64;
+		last.as_f64 = real;
+	}
+	*total = last;
+	return !overflow;
+}
+
+bool
+tensor_cumulate(Context *cx, const Tensor *source, i32 axis, bool product, Tensor *result)
+{
+	const Kernels *kernels = cx->host->kernels;
+	DType dtype = dtype_summed(source->dtype);
+	DType wide = dtype_is_float(dtype) ? DT_f64 : dtype;
+	Element values[STREAM_BLOCK];
+	Element total = {.as_u64 = 0};
+	size_t left = 0;
+	Lanes lanes;
+
+	TRY(lanes_open(cx, source, axis, &lanes) && lanes_new(cx, &lanes, dtype, lanes.length, result));
+	for (size_t done = 0; done < result->count; done += STREAM_BLOCK)
+	{
+		size_t count = LESSER(STREAM_BLOCK, result->count - done);
+
+		TRY(context_continue(cx));
+		kernels_cast(kernels, values, wide, tensor_at(&lanes.tensor, done), source->dtype, count);
+		/* `left` elements of the present lane are yet to come. */
+		for (size_t at = 0, taken = 0; at < count; at += taken, left -= taken)
+		{
+			if (left == 0)
+			{
+				total = values[at++];
+				left = lanes.length - 1;
+			}
+			taken = LESSER(left, count - at);
+			if (!run_through(wide, product, &total, values + at, taken))
+				return fail_overflow(cx, product ? "running product" : "running sum", dtype);
+		}
+		kernels_cast(kernels, tensor_at(result, done), dtype, values, wide, count);
+	}
+	return lanes_close(cx, &lanes, result);
+}
+
+/* `count` elements of `source` from `start` on, as `dtype`. */
+static const void *
+read_as(const Kernels *kernels, const Tensor *source, size_t start, size_t count, DType dtype,
+		void *buffer)
+{
+	if (source->dtype == dtype)
+		return tensor_at(source, start);
+	kernels_cast(kernels, buffer, dtype, tensor_at(source, start), source->dtype, count);
+	return buffer;
+}
+
+bool
+tensor_diff(Context *cx, const Tensor *source, i32 axis, Tensor *result)
+{
+	const Kernels *kernels = cx->host->kernels;
+	DType dtype = source->dtype == DT_b8 ? DT_i64 : source->dtype;
+	DType working = dtype_computed_in(dtype);
+	Shape shape = source->shape;
+	Element earlier[STREAM_BLOCK];
+	Element later[STREAM_BLOCK];
+	int along = 0;
+
+	TRY(shape_axis(cx, shape.rank, axis, &along));
+	shape.lengths[along] = GREATER(shape.lengths[along] - 1, 0);
+	TRY(tensor_new(cx, dtype, &shape, result));
+
+	/* Under each position on the outer axes, the two operands are one run, `inner` apart. */
+	size_t inner = shape_span(&shape, along + 1, shape.rank);
+	size_t run = inner * (size_t) shape.lengths[along];
+
+	for (size_t done = 0, count = 0; run > 0 && done < result->count; done += count)
+	{
+		size_t start = done + done / run * inner;
+
+		count = LESSER(STREAM_BLOCK, run - done % run);
+
+		const void *in[MAX_ARITY] = {read_as(kernels, source, start + inner, count, working, later),
+									 read_as(kernels, source, start, count, working, earlier)};
+		void *out = working == dtype ? tensor_at(result, done) : later;
+
+		in[2] = in[3] = in[0];
+		TRY(context_continue(cx));
+		if (kernel_for_operation(kernels, OP_subtract, working)(out, in, count) != 0)
+			return fail_overflow(cx, "difference", dtype);
+		if (working != dtype)
+			kernels_cast(kernels, tensor_at(result, done), dtype, out, working, count);
+	}
+	return true;
+}

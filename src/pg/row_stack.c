@@ -1,0 +1,85 @@
+/* The aggregate tensor_agg. */
+#include "pg/casts_in.h"
+#include "pg/internal_state.h"
+
+#include "core/aggregate/row_stack.h"
+#include "core/formats/binary.h"
+
+static Datum
+stack_row(FunctionCallInfo fcinfo, bool is_number)
+{
+	BEGIN_CALL(cx);
+	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
+
+	if (PG_ARGISNULL(1))
+		ereport(ERROR,
+				(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				 errmsg("tensor_agg() cannot stack a NULL row"),
+				 errdetail("Skipping it would misalign the rows with those of other aggregates."),
+				 errhint("To leave such rows out, add FILTER (WHERE t IS NOT NULL) to each "
+						 "aggregate.")));
+
+	Tensor row = is_number ? tensor_of_number(cx, PG_GETARG_DATUM(1), argument_type(fcinfo, 1))
+						   : tensor_arg(cx, fcinfo, 1);
+
+	CHECK(row_stack_add(cx, stack, &row));
+	return end_call(cx, PointerGetDatum(stack));
+}
+
+ENTRY_POINT(tensor_agg_add)
+{
+	return stack_row(fcinfo, false);
+}
+
+ENTRY_POINT(tensor_agg_add_number)
+{
+	return stack_row(fcinfo, true);
+}
+
+/* The dtypes, then the rows in binary form. */
+ENTRY_POINT(tensor_agg_serialize)
+{
+	BEGIN_CALL(cx);
+	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
+	bytea *bytes = new_bytea(cx, sizeof(DTypeSet) + binary_size(&stack->rows));
+
+	memcpy(VARDATA(bytes), &stack->dtypes, sizeof(DTypeSet));
+	CHECK(binary_write(cx, &stack->rows, (u8 *) VARDATA(bytes) + sizeof(DTypeSet)));
+	return end_call(cx, PointerGetDatum(bytes));
+}
+
+/* The result is only read, by the combine function. */
+ENTRY_POINT(tensor_agg_deserialize)
+{
+	BEGIN_CALL(cx);
+	(void) aggregate_memory(fcinfo);
+	bytea *bytes = PG_GETARG_BYTEA_PP(0);
+	RowStack *stack = palloc0(sizeof(RowStack));
+
+	memcpy(&stack->dtypes, VARDATA_ANY(bytes), sizeof(DTypeSet));
+	CHECK(binary_read(cx, (const u8 *) VARDATA_ANY(bytes) + sizeof(DTypeSet),
+					  VARSIZE_ANY_EXHDR(bytes) - sizeof(DTypeSet), &stack->rows));
+	context_keep(cx, stack->rows.stored);
+	return end_call(cx, PointerGetDatum(stack));
+}
+
+ENTRY_POINT(tensor_agg_combine)
+{
+	if (PG_ARGISNULL(1))
+		return unchanged_state(fcinfo);
+
+	BEGIN_CALL(cx);
+	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
+	const RowStack *other = (RowStack *) PG_GETARG_POINTER(1);
+
+	CHECK(row_stack_extend(cx, stack, &other->rows, other->dtypes));
+	return end_call(cx, PointerGetDatum(stack));
+}
+
+ENTRY_POINT(tensor_agg_final)
+{
+	BEGIN_CALL(cx);
+	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
+
+	return tensor_result(cx, &stack->rows);
+}
