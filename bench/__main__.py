@@ -8,8 +8,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from bench import analytics, arithmetic, client, core_alone, fusion, matrices, report, toolbox
-from bench.measure import Case, Result
-from bench.workbench import FULL_ROWS, Workbench, open_workbench
+from bench.measure import Result
+from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
 AREAS = (arithmetic, core_alone, fusion, matrices, toolbox, analytics, client)
 CASES: dict[str, Case] = {
@@ -47,6 +47,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"no case matches {pattern!r}; see --list")
     if arguments.rows < 1000:
         parser.error("--rows must be at least 1000")
+    if arguments.seconds <= 0:
+        parser.error("--seconds must be above 0")
     return arguments
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from bench import wire
 from bench.growth import ten_times_the_rows
-from bench.measure import Case, Result, Run, outrun, stay_within, timed
+from bench.measure import Result, Run, outrun, stay_within, timed
 from bench.wire import Array
-from bench.workbench import WIDTH, Workbench, agree, literal, random_floats
+from bench.workbench import WIDTH, Case, Workbench, agree, literal, random_floats
 
 QUERY = random_floats(WIDTH)
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from bench import wire
 from bench.growth import memory_growth
-from bench.measure import Case, Result, Run, outrun
+from bench.measure import Result, Run, outrun
 from bench.wire import Array
-from bench.workbench import CHECKED_ROWS, WIDTH, Workbench, consume, literal, random_floats
+from bench.workbench import CHECKED_ROWS, WIDTH, Case, Workbench, consume, literal, random_floats
+from harness.queries import buffers
 
 BOTH_TYPES = ("tensor", "vector")
 C = random_floats(WIDTH)
@@ -114,10 +115,9 @@ def header_only(bench: Workbench) -> Iterator[Result]:
     table = bench.single("large", values)
 
     def pages(expression: str) -> int:
-        query = f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {consume(expression, table)}"
-        bench.value(query)  # A first run also reads the catalog.
-        plan = bench.value(query)[0]["Plan"]
-        return int(plan["Shared Hit Blocks"] + plan["Shared Read Blocks"])
+        query = consume(expression, table)
+        buffers(bench.db, query)  # A first run also reads the catalog.
+        return buffers(bench.db, query)
 
     assert bench.value(f"SELECT shape(v) FROM {table}") == [len(values)]
     assert bench.value(f"SELECT fill_like(v, 1) = ones_like(v) FROM {table}")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from pgvector.psycopg import register_vector
 
-from bench.measure import Case, Result, Run, outrun, timed
+from bench.measure import Result, Run, outrun, timed
 from bench.wire import Array
-from bench.workbench import Workbench
+from bench.workbench import Case, Workbench
 from harness import Connection
+from tensor_client.psycopg import register
 
 
 def there_and_back(db: Connection, sql_type: str, data: Array) -> Run:
@@ -27,8 +28,6 @@ def there_and_back(db: Connection, sql_type: str, data: Array) -> Run:
 
 
 def round_trip(bench: Workbench) -> Iterator[Result]:
-    from tensor_client.psycopg import register
-
     # Both adapters claim NumPy's arrays, so each has a connection to itself.
     with bench.connect() as our_db, bench.connect() as their_db:
         register(our_db)

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bench.measure import Case, Result, outrun, stay_within, timed
-from bench.wire import DTYPES, Array
-from bench.workbench import Workbench, agree, random_floats
+from bench.measure import Result, outrun, stay_within, timed
+from bench.wire import Array
+from bench.workbench import Case, Workbench, agree, random_floats
 from harness import ROOT
+from oracle.codec import CODES
 
 # Does the work once, copies the answer to the array if given one, and returns seconds.
 CoreRun = Callable[[Array | None], float]
@@ -32,7 +33,7 @@ def address(array: Array | None) -> ctypes.c_void_p:
 
 
 def program(text: str, *inputs: Array) -> CoreRun:
-    dtypes = c_array(ctypes.c_int, [DTYPES.index(x.dtype.name) for x in inputs])
+    dtypes = c_array(ctypes.c_int, [CODES[x.dtype] for x in inputs])
     ranks = c_array(ctypes.c_int, [x.ndim for x in inputs])
     shapes = [np.array(x.shape, np.int32) for x in inputs]
 
@@ -45,7 +46,7 @@ def program(text: str, *inputs: Array) -> CoreRun:
 
 
 def sum_along(x: Array, axis: int) -> CoreRun:
-    described = (DTYPES.index(x.dtype.name), x.ndim, c_array(ctypes.c_int32, list(x.shape)))
+    described = (CODES[x.dtype], x.ndim, c_array(ctypes.c_int32, list(x.shape)))
     return lambda result: float(library().bench_sum(*described, address(x), axis, address(result)))
 
 

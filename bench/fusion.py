@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bench.arithmetic import C, both_scans
 from bench.growth import growth, ten_times_the_rows
-from bench.measure import Case, Result, outrun
-from bench.workbench import Workbench, agree, consume, literal, random_floats
+from bench.measure import Result, outrun
+from bench.workbench import Case, Workbench, agree, consume, literal, random_floats
 
 # pgvector has only + - * between vectors.
 ON_ROWS = "((v - {c}) * {c} + {c}) * {c} - v"

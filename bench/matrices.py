@@ -9,9 +9,9 @@ import numpy as np
 from bench import plpython
 from bench.core_alone import address
 from bench.growth import growth, ten_times_the_rows
-from bench.measure import Case, Result, Run, outrun, timed
+from bench.measure import Result, Run, outrun, timed
 from bench.wire import Array
-from bench.workbench import WIDTH, Workbench, agree, consume, random_floats
+from bench.workbench import WIDTH, Case, Workbench, agree, consume, random_floats
 
 WEIGHT = random_floats(128, WIDTH) / WIDTH**0.5
 # A query computes this many, so that fetching its operands is not what is measured.

@@ -2,19 +2,15 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from bench.workbench import Workbench
+from typing import Literal
 
 # Does the work once and returns the seconds that it took.
 Run = Callable[[], float]
-Case = Callable[["Workbench"], Iterator["Result"]]
 Unit = Literal["seconds", "bytes", "pages"]
 
-LEAST_RUNS = 3
+LEAST_RUNS = 5
 MOST_RUNS = 101
 
 
@@ -28,16 +24,17 @@ def timed(work: Callable[[], object]) -> Run:
 
 
 def medians(runs: list[Run], seconds: float) -> list[float]:
-    """The median time of each, run in turns so that drift touches them all alike."""
+    """The median time of each. Whichever is least far through its runs goes next, so that a quick
+    side's runs are spread among a slow side's, and drift touches them alike.
+    """
     samples: list[list[float]] = [[] for _ in runs]
 
-    def wanted(times: list[float]) -> bool:
-        return len(times) < LEAST_RUNS or (sum(times) < seconds and len(times) < MOST_RUNS)
+    def progress(side: int) -> float:
+        times = samples[side]
+        return min(len(times) / LEAST_RUNS, max(sum(times) / seconds, len(times) / MOST_RUNS))
 
-    while any(map(wanted, samples)):
-        for run, times in zip(runs, samples, strict=True):
-            if wanted(times):
-                times.append(run())
+    while progress(side := min(range(len(runs)), key=progress)) < 1:
+        samples[side].append(runs[side]())
     return [statistics.median(times) for times in samples]
 
 

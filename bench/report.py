@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench.measure import Result, Unit
 from bench.workbench import FULL_ROWS, WIDTH, Workbench
+from harness.queries import info
 
 HEADINGS = ["case", "work", "tensor", "against", "its figure", "ratio", "target", ""]
 
@@ -16,7 +17,7 @@ HEADINGS = ["case", "work", "tensor", "against", "its figure", "ratio", "target"
 def setting(bench: Workbench) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    simd = bench.value("SELECT value FROM tensor_info() WHERE name = 'simd'")
+    simd = info(bench.db, "simd")
     pgvector = bench.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     postgres = bench.value("SHOW server_version")
     caveat = "" if bench.rows == FULL_ROWS else f" The targets are for {FULL_ROWS:,} rows."

@@ -6,9 +6,9 @@ import numpy as np
 
 from bench import plpython
 from bench.arithmetic import against_pgvector
-from bench.measure import Case, Result, outrun
+from bench.measure import Result, outrun
 from bench.wire import Array
-from bench.workbench import Workbench, agree, consume, random_floats
+from bench.workbench import Case, Workbench, agree, consume, random_floats
 
 
 def l2_normalize(bench: Workbench) -> Iterator[Result]:

@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tensor_client import to_binary
+
 Array = NDArray[Any]
 
-# A dtype's position is its code in the binary format.
-DTYPES = [
-    *["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"],
-    *["float16", "bfloat16", "float32", "float64"],
-]
 FLOAT4_OID = 700
 COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 COPY_TRAILER = b"\xff\xff"
@@ -29,8 +26,7 @@ def _prefixed(prefix: bytes, values: Array) -> Array:
 
 
 def _tensor(rows: Array) -> Array:
-    shape = rows.shape[1:]
-    header = struct.pack(f"<BBBx{len(shape)}i", 1, DTYPES.index("float32"), len(shape), *shape)
+    header = to_binary(rows[0].astype("<f4"))[: 4 * rows.ndim]
     return _prefixed(header, rows.astype("<f4"))
 
 

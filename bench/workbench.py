@@ -2,9 +2,7 @@
 
 import contextlib
 import functools
-import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from bench import wire
 from bench.measure import Peer, Result, Run, medians, stay_within, timed
 from bench.wire import Array
 from harness import Connection, Server
+from harness.queries import process_status
 
 FULL_ROWS = 100_000
 WIDTH = 384
@@ -172,9 +171,11 @@ class Workbench:
         """The most private memory, in bytes, that a new backend has held after one query."""
         with self.connect() as db:
             db.execute(query, binary=True)
-            status = Path(f"/proc/{db.info.backend_pid}/status").read_text()
-        kilobytes = {name: int(n) for name, n in re.findall(r"(\w+):\s+(\d+) kB", status)}
-        return 1024 * (kilobytes["VmHWM"] - kilobytes["RssShmem"] - kilobytes["RssFile"])
+            peak, *shared = (process_status(db, name) for name in ("VmHWM", "RssShmem", "RssFile"))
+        return 1024 * (peak - sum(shared))
+
+
+Case = Callable[[Workbench], Iterator[Result]]
 
 
 @contextlib.contextmanager

@@ -20,6 +20,13 @@ def db(server):
         yield connection
 
 
+@pytest.fixture
+def empty_db(server):
+    """As `db`, but without the extension."""
+    with server.database(extension=False) as connection:
+        yield connection
+
+
 @pytest.fixture(scope="module")
 def module_db(server):
     """As `db`, but shared by a module's tests, which must leave it as they found it.

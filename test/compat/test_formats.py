@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from compat import cases, formats
-from server.support import value
+from harness.queries import info, value
 
 LINES = Path(__file__).with_name("golden.tsv").read_text().splitlines()
 GOLDEN = dict(line.split("\t") for line in LINES if not line.startswith("#"))
@@ -78,7 +78,7 @@ def test_the_generator_is_splitmix64_and_the_logarithm_is_accurate():
 
 
 def test_the_extension_gives_the_golden_values_at_every_simd_level(db):
-    for level in value(db, "SELECT value FROM tensor_info() WHERE name = 'simd_levels'").split():
+    for level in info(db, "simd_levels").split():
         db.execute(f"SET tensor.simd = {level}")
         assert {sql: value(db, f"SELECT ({sql})::text") for sql in GOLDEN} == GOLDEN
     db.execute("RESET tensor.simd")

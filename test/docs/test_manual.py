@@ -5,6 +5,7 @@ import re
 import psycopg
 import pytest
 
+from compat.formats import KINDS
 from docs import pages
 from harness import ROOT
 
@@ -60,8 +61,7 @@ def test_every_public_function_and_operator_has_a_row_in_the_reference(db):
     rows = [row for page in REFERENCE for row in pages.table_rows(page) if "example" in row]
     calls = " ".join(row.get("function", "") for row in rows)
     documented = {*re.findall(r'`"?(\w+)"?\(', calls), *re.findall(r"`a (\S+) b`", calls)}
-    kinds = "sum nansum weighted min max nanmin nanmax moments nanmoments"
-    documented |= {name.replace("KIND", kind) for name in documented for kind in kinds.split()}
+    documented |= {name.replace("KIND", kind) for name in documented for kind in KINDS}
 
     public = {name for (name,) in db.execute(PUBLIC_FUNCTIONS)}
     assert {"tensor_zeros", "l2_distance", "avg", "<=>"} <= public

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import shutil
-import subprocess
 import sys
 
 import asyncpg
@@ -16,7 +15,7 @@ from psycopg.rows import dict_row
 
 import tensor_client.asyncpg
 import tensor_client.psycopg
-from harness import ROOT
+from harness import ROOT, run
 from oracle.dtypes import DTYPES, is_float
 from oracle.expect import mismatch
 from oracle.generate import any_bits, edges, every_value, seeded
@@ -183,12 +182,6 @@ def test_damaged_binary_is_refused():
     for data in damaged:
         with pytest.raises(ValueError, match="binary tensor"):
             from_binary(data)
-
-
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

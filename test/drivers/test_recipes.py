@@ -4,13 +4,13 @@ import re
 import secrets
 import shutil
 import socket
-import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import harness
 from harness import ROOT, Server
 
 PAGE = (ROOT / "docs/drivers.md").read_text()
@@ -48,11 +48,7 @@ def run(server, db, tmp_path):
     def run_command(*command):
         if not shutil.which(command[0], path=environment["PATH"]):
             pytest.skip(f"needs {command[0]}")
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return harness.run(*command, cwd=tmp_path, env=environment, timeout=300)
 
     return run_command
 

@@ -8,7 +8,7 @@ import pytest
 
 from durability import workload
 from harness import Server
-from server.support import value
+from harness.queries import value
 
 CONNECTIONS = 16
 SOAK_SECONDS = 300

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from harness import Installation, Server
+from harness.queries import plan, value
 from oracle import codec, generate
 from oracle.dtypes import DTYPES
 from oracle.expect import mismatch
-from server.support import plan, value
 
 # Hash partitions put a row where its hash says, so a changed hash would lose it.
 SCHEMA = """

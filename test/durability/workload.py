@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Iterator
 
 from harness import Connection, Server
-from server.support import value
+from harness.queries import value
 
 ACCOUNTS = 64
 OPENING_BALANCE = 1000

@@ -5,8 +5,8 @@ import contextlib
 import psycopg
 import pytest
 
-from gpu.counters import FALLBACK_LINE, stats, value
-from harness.gpu_double import double_server, failure_file
+from harness.gpu_double import FALLBACK_LINE, double_server, failure_file
+from harness.queries import counters, value
 
 PRODUCT = "SELECT (matmul('[[1,2],[3,4]]'::tensor * 2, '[[1],[1]]') + 1)::text"
 # Much work on few bytes, which `auto` offloads.
@@ -56,7 +56,7 @@ def test_auto_gives_the_right_answer_and_one_log_line(failing, fatal):
             db.execute("SELECT * FROM tensor_info()")
             for base in (2, 3, 4):
                 assert value(db, CHAIN, base) == 1
-            counted = stats(db)
+            counted = counters(db)
             fell_back += counted["gpu_fallbacks"] > 0
             assert counted["gpu_offloads"] + counted["gpu_fallbacks"] == 3
             assert failing.log.count(FALLBACK_LINE) == logged + min(counted["gpu_fallbacks"], 1)

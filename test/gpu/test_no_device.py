@@ -5,8 +5,15 @@ import subprocess
 import psycopg
 import pytest
 
-from gpu.counters import FALLBACK_LINE, HEAVY, device_name, stats
 from harness import Installation, Server
+from harness.gpu_double import FALLBACK_LINE
+from harness.queries import counters, info
+
+# Enough work, with little data, that `auto` opens the device for it; every element is 2048.
+HEAVY = """
+    SELECT reduce_min(p), reduce_max(p)
+    FROM matmul(tensor_ones('{2048,2048}'), tensor_ones('{2048,2048}')) p
+"""
 
 
 @pytest.fixture(scope="module", params=["1", "0"], ids=["with_cuda", "without_cuda"])
@@ -21,7 +28,7 @@ def bare(request):
 
 def test_off_is_the_default_and_loads_nothing(bare):
     with bare.database() as db:
-        assert device_name(db) == "none: tensor.gpu is off"
+        assert info(db, "gpu") == "none: tensor.gpu is off"
         assert db.execute("SHOW tensor.gpu").fetchone() == ("off",)
         with open(f"/proc/{db.info.backend_pid}/maps") as maps:
             assert "tensor_cuda" not in maps.read()
@@ -40,10 +47,10 @@ def test_auto_answers_from_the_cpu_and_logs_one_line(bare):
         db.execute("SET tensor.gpu = auto")
         for _ in range(3):
             assert db.execute(HEAVY).fetchone() == (2048, 2048)
-        assert stats(db)["gpu_offloads"] == 0
-        assert stats(db)["gpu_fallbacks"] >= 2
+        assert counters(db)["gpu_offloads"] == 0
+        assert counters(db)["gpu_fallbacks"] >= 2
         assert bare.log.count(FALLBACK_LINE) == before + 1
-        assert bare.cause in device_name(db)
+        assert bare.cause in info(db, "gpu")
 
 
 def test_force_is_an_error_that_says_why(bare):

@@ -7,8 +7,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from gpu.counters import device_name, stats, value
 from harness.gpu_double import CHOSEN_GPU
+from harness.queries import counters, info, value
 
 MB = 2**20
 
@@ -21,13 +21,13 @@ def db(device):
 
 
 def test_the_stand_in_is_never_reported_as_a_gpu(db):
-    assert ("not a GPU" in device_name(db)) == (CHOSEN_GPU != "real")
-    assert not device_name(db).startswith("none")
+    assert ("not a GPU" in info(db, "gpu")) == (CHOSEN_GPU != "real")
+    assert not info(db, "gpu").startswith("none")
 
 
 def test_a_missing_device_is_named_and_another_can_be_chosen(db):
     db.execute("SET tensor.gpu_device = 99")
-    assert "there is no device 99" in device_name(db)
+    assert "there is no device 99" in info(db, "gpu")
     db.execute("SET tensor.gpu_device = 0")
     assert value(db, "SELECT ('[1,2]'::tensor * 2)::text") == "[2,4]"
 
@@ -35,7 +35,7 @@ def test_a_missing_device_is_named_and_another_can_be_chosen(db):
 def test_an_input_larger_than_the_budget_runs_in_tiles(db):
     db.execute("SET tensor.gpu_memory = '4MB'")
     assert value(db, "SELECT tensor_arange(0, 1000000) * 2 = tensor_arange(0, 2000000, 2)")
-    counted = stats(db)
+    counted = counters(db)
     assert (counted["gpu_offloads"], counted["gpu_bytes_out"]) == (1, 8_000_000)
     assert counted["gpu_bytes_in"] >= 8_000_000
     assert 0 < counted["gpu_bytes_held"] <= 4 * MB
@@ -49,7 +49,7 @@ def test_weights_stay_on_the_device_until_they_change(db):
     )
     query = "SELECT bool_and(item(linear(v, w), 7) = i * %s) FROM items, model"
     assert value(db, query, 1000)
-    assert stats(db)["gpu_bytes_in"] < 3 * 200_000
+    assert counters(db)["gpu_bytes_in"] < 3 * 200_000
     db.execute("UPDATE model SET w = w + 1")
     assert value(db, query, 1500)
 
@@ -62,7 +62,7 @@ def test_a_reduced_chain_brings_back_only_its_totals(db, reduction):
     db.execute("CREATE TABLE t AS SELECT reshape(tensor_arange(0, 150000), '{100,30,50}') AS a")
     query = f"SELECT {reduction.format('(a - 7) * 2')}::text FROM t"
     on_gpu = value(db, query)
-    assert 0 < stats(db)["gpu_bytes_out"] < 150_000 * 8 / 10
+    assert 0 < counters(db)["gpu_bytes_out"] < 150_000 * 8 / 10
     db.execute("SET tensor.gpu = off")
     assert on_gpu == value(db, query)
 
@@ -80,13 +80,13 @@ def test_errors_keep_their_sqlstate(db, expression, sqlstate):
     with pytest.raises(psycopg.Error) as caught:
         db.execute(f"SELECT {expression}")
     assert caught.value.sqlstate == sqlstate
-    assert (stats(db)["gpu_offloads"], stats(db)["gpu_fallbacks"]) == (1, 0)
+    assert (counters(db)["gpu_offloads"], counters(db)["gpu_fallbacks"]) == (1, 0)
 
 
 def test_a_cancel_leaks_no_device_memory(db):
     db.execute("CREATE TABLE t AS SELECT tensor_ones('{2000000}') AS a")
     db.execute("SELECT '[1]'::tensor + 1")
-    held = stats(db)["gpu_bytes_held"]
+    held = counters(db)["gpu_bytes_held"]
     for _ in range(3):
         db.execute("SET statement_timeout = '100ms'")
         with pytest.raises(psycopg.errors.QueryCanceled):
@@ -95,14 +95,14 @@ def test_a_cancel_leaks_no_device_memory(db):
     # What was kept of the repeated operand is still accounted for, and yields to the budget.
     db.execute("SET tensor.gpu_memory = '48MB'")
     db.execute("SELECT '[1]'::tensor + 1")
-    assert held <= stats(db)["gpu_bytes_held"] <= 48 * MB
+    assert held <= counters(db)["gpu_bytes_held"] <= 48 * MB
     assert value(db, "SELECT reduce_sum(a * 2) FROM t") == 4_000_000
 
 
 def test_auto_leaves_small_work_on_the_cpu_and_opens_nothing(db):
     db.execute("SET tensor.gpu = auto")
     db.execute("SELECT count(tensor_full('{384}', i) * 2) FROM generate_series(1, 1000) i")
-    assert stats(db)["gpu_offloads"] == stats(db)["gpu_bytes_held"] == 0
+    assert counters(db)["gpu_offloads"] == counters(db)["gpu_bytes_held"] == 0
 
 
 def test_only_the_main_thread_takes_signals(db):

@@ -3,34 +3,25 @@
 import functools
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
-from harness.installation import ROOT, Installation, scratch_directory
+from harness.installation import ROOT, Installation, run
 from harness.server import Server
 
 # "double" puts the shared server on the stand-in; "real" puts test/gpu on the machine's own GPU.
 CHOSEN_GPU = os.environ.get("TENSOR_TEST_GPU", "")
+# What a backend logs when its GPU fails it.
+FALLBACK_LINE = "using the CPU instead of the GPU"
 
 
 @functools.cache
 def _installation() -> Installation:
     """A staging of its own, in which the stand-in has the real library's name."""
-    subprocess.run(["make", "--silent", "--jobs=2", "gpu-double"], cwd=ROOT, check=True)
+    run("make", "--silent", "--jobs=2", "gpu-double")
     installation = Installation.of("system", "WITH_CUDA=0", "STAGED_FOR=double")
     built = ROOT / "build/cuda-double/cuda_double.so"
     shutil.copy(built, installation.pkglibdir / "tensor_cuda.so")
     return installation
-
-
-@functools.cache
-def _preload() -> str:
-    """ASan must start before the server's libraries do; see the sanitize suite."""
-    starter = scratch_directory("asan") / "start.so"
-    flags = ["-shared", "-fPIC", "-fsanitize=address", "-Wl,-z,initfirst"]
-    subprocess.run(["gcc", *flags, "-x", "c", "/dev/null", "-o", starter], check=True)
-    runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True)
-    return f"{runtime.strip()} {starter}"
 
 
 def failure_file(server: Server) -> Path:
@@ -40,9 +31,7 @@ def failure_file(server: Server) -> Path:
 
 def double_server() -> Server:
     server = Server(installation=_installation())
-    server.server_env = {
-        "LD_PRELOAD": _preload(),
-        "ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0:abort_on_error=1",
-        "CUDA_DOUBLE_FAILURE": str(failure_file(server)),
-    }
+    variables = run("scripts/asan-env", server.directory).splitlines()
+    server.server_env = dict(variable.split("=", 1) for variable in variables)
+    server.server_env["CUDA_DOUBLE_FAILURE"] = str(failure_file(server))
     return server

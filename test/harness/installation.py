@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 NEWEST_VERSION = 18
@@ -26,6 +27,14 @@ def scratch_directory(prefix: str = "scratch") -> Path:
     if SERVER_USER:
         os.chown(path, SERVER_USER.pw_uid, SERVER_USER.pw_gid)
     return path
+
+
+def run(*command: object, cwd: Path = ROOT, **options: Any) -> str:
+    """What the program prints. If it fails, the error shows the end of that."""
+    words = list(map(str, command))
+    done = subprocess.run(words, cwd=cwd, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return str(done.stdout)
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.queries import counters
 from oracle.generate import seeded
 from oracle.runner import EXTRA_SETTINGS, Oracle
 
@@ -12,8 +13,7 @@ def oracle(server):
     with server.database() as connection:
         yield Oracle(connection)
         if EXTRA_SETTINGS.get("tensor.gpu") == "force":
-            stats = dict(connection.execute("SELECT name, value FROM tensor_stats()").fetchall())
-            assert int(stats["gpu_offloads"]) > 0, "nothing ran on the GPU"
+            assert counters(connection)["gpu_offloads"] > 0, "nothing ran on the GPU"
 
 
 @pytest.fixture

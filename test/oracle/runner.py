@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psycopg
 
+from harness.queries import info
 from oracle import codec
 from oracle.expect import Refusal, mismatch
 from oracle.model import Number, Operand
@@ -79,13 +80,10 @@ class Oracle:
     def __init__(self, connection: psycopg.Connection) -> None:
         self.connection = connection
         codec.register(connection)
-        info: dict[str, str] = dict(
-            connection.execute("SELECT name, value FROM tensor_info()").fetchall()
-        )
         for name, value in EXTRA_SETTINGS.items():
             self.set(name, value)
         self.levels: Sequence[str | None] = (
-            [None] if EXTRA_SETTINGS else info["simd_levels"].split()
+            [None] if EXTRA_SETTINGS else info(connection, "simd_levels").split()
         )
 
     def set(self, name: str, value: str) -> None:

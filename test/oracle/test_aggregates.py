@@ -11,6 +11,7 @@ from oracle.dtypes import BOOL, DTYPES, FLOAT64, INT64, is_float, ulp, widen, wo
 from oracle.expect import Near
 from oracle.generate import any_bits, choose, small
 from oracle.model import astype, promote
+from oracle.reductions import real_dtype
 from oracle.runner import case
 
 ROWS = 5
@@ -23,10 +24,6 @@ EPSILON = np.finfo(FLOAT64).eps
 def promoted(rows):
     """Floats first, as numpy.result_type takes them."""
     return reduce(promote, sorted((row.dtype for row in rows), key=DTYPES.index, reverse=True))
-
-
-def real(dtype):
-    return dtype if is_float(dtype) else FLOAT64
 
 
 def stacked(rows):
@@ -49,7 +46,7 @@ def total(function, *rows):
 
 def mean(function, *rows):
     x = stacked(rows)
-    return near(real(promoted(rows)), function(x, 0), np.nansum(np.abs(x), 0))
+    return near(real_dtype(promoted(rows)), function(x, 0), np.nansum(np.abs(x), 0))
 
 
 def extreme(function, *rows):
@@ -60,14 +57,14 @@ def spread(function, ddof, *rows):
     """The error is relative to the answer, however large the mean."""
     x = widen(stacked(rows).astype(FLOAT64))
     value = function(x - np.nanmedian(x, 0), 0, ddof=ddof)
-    return near(real(promoted(rows)), value, value)
+    return near(real_dtype(promoted(rows)), value, value)
 
 
 def covariance(*rows):
     x = widen(stacked(rows).astype(FLOAT64))
     value = np.cov(x - x[0], rowvar=False).reshape(x.shape[1], x.shape[1])
     deviations = np.sqrt(np.diag(value))
-    return near(real(promoted(rows)), value, np.outer(deviations, deviations))
+    return near(real_dtype(promoted(rows)), value, np.outer(deviations, deviations))
 
 
 # Each aggregate's kind of state, and its model.

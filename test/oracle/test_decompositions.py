@@ -1,6 +1,5 @@
 """Solvers and decompositions."""
 
-import time
 from itertools import product
 
 import numpy as np
@@ -136,22 +135,6 @@ def test_products_of_lower_rank_are_singular(oracle, rng):
 def test_non_finite_input_is_refused(oracle, sql):
     inputs = [np.array([[2, bad], [0, 2]], FLOAT32) for bad in (np.nan, np.inf, -np.inf)]
     check(oracle, sql, [Case((a,), Refusal("22000")) for a in inputs])
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "svd(tensor_random('{400,200,200}', 1, 'float16'))",
-        "pairwise_distance(tensor_ones('{8000,999}', 'bool'), tensor_ones('{8000,999}', 'bool'))",
-        "maxsim(tensor_ones('{1000000,2}'), tensor_ones('{1000000,2}'))",
-    ],
-)
-def test_long_work_can_be_canceled(db, sql):
-    db.execute("SET statement_timeout = '300ms'")
-    started = time.monotonic()
-    with pytest.raises(psycopg.errors.QueryCanceled):
-        db.execute(f"SELECT {sql} IS NULL")
-    assert time.monotonic() - started < 3
 
 
 def test_only_a_superuser_may_raise_the_limit(db):

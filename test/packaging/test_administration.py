@@ -54,21 +54,15 @@ def catalog_sizes(db):
 
 
 @pytest.fixture
-def bare(server):
-    with server.database(extension=False) as db:
-        yield db
-
-
-@pytest.fixture
 def both(db):
     db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
     return db
 
 
-def test_it_works_in_a_schema_of_its_own(bare):
-    bare.execute("SET search_path = ''")
-    bare.execute('CREATE SCHEMA "My Schema"; CREATE EXTENSION tensor SCHEMA "My Schema"')
-    work_out(bare, '"My Schema"')
+def test_it_works_in_a_schema_of_its_own(empty_db):
+    empty_db.execute("SET search_path = ''")
+    empty_db.execute('CREATE SCHEMA "My Schema"; CREATE EXTENSION tensor SCHEMA "My Schema"')
+    work_out(empty_db, '"My Schema"')
 
 
 def test_a_connection_follows_it_to_another_schema(server, db):
@@ -91,10 +85,10 @@ def test_a_connection_survives_its_being_dropped_and_created_again(db):
     work_out(db, "public")
 
 
-def test_the_owner_of_a_database_may_create_it_but_others_may_not(server, bare):
-    name = bare.info.dbname
-    bare.execute("CREATE ROLE database_owner LOGIN; CREATE ROLE database_guest LOGIN")
-    bare.execute(f"ALTER DATABASE {name} OWNER TO database_owner")
+def test_the_owner_of_a_database_may_create_it_but_others_may_not(server, empty_db):
+    name = empty_db.info.dbname
+    empty_db.execute("CREATE ROLE database_owner LOGIN; CREATE ROLE database_guest LOGIN")
+    empty_db.execute(f"ALTER DATABASE {name} OWNER TO database_owner")
     with (
         server.connect(name, user="database_owner") as owner,
         server.connect(name, user="database_guest") as guest,
@@ -107,13 +101,13 @@ def test_the_owner_of_a_database_may_create_it_but_others_may_not(server, bare):
         owner.execute("DROP EXTENSION tensor")
 
 
-def test_dropping_it_leaves_nothing_behind(bare):
-    bare.execute("CREATE EXTENSION vector")
-    before = catalog_sizes(bare)
-    bare.execute("CREATE EXTENSION tensor_pgvector CASCADE")
-    assert catalog_sizes(bare) != before
-    bare.execute("DROP EXTENSION tensor_pgvector, tensor")
-    assert catalog_sizes(bare) == before
+def test_dropping_it_leaves_nothing_behind(empty_db):
+    empty_db.execute("CREATE EXTENSION vector")
+    before = catalog_sizes(empty_db)
+    empty_db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
+    assert catalog_sizes(empty_db) != before
+    empty_db.execute("DROP EXTENSION tensor_pgvector, tensor")
+    assert catalog_sizes(empty_db) == before
 
 
 def test_every_function_has_a_comment(both):

@@ -4,21 +4,14 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import zipfile
 
 import pytest
 
-from harness import ROOT, Installation, Server, scratch_directory
+from harness import ROOT, Installation, Server, run, scratch_directory
 
 needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="not Debian or Ubuntu")
-
-
-def run(*command, cwd=ROOT):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
 
 
 def make(*arguments, cwd=ROOT):

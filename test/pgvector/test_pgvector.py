@@ -4,23 +4,15 @@ import numpy as np
 import psycopg
 import pytest
 
+from harness.queries import value
+
 ROWS, WIDTH = 600, 16
-
-
-def value(db, query, *parameters):
-    return db.execute(query, parameters or None).fetchone()[0]
 
 
 @pytest.fixture(scope="module")
 def both(module_db):
     module_db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
     return module_db
-
-
-@pytest.fixture
-def bare(server):
-    with server.database(extension=False) as connection:
-        yield connection
 
 
 @pytest.fixture
@@ -114,32 +106,32 @@ SHARED = [
 @pytest.mark.parametrize(
     ("first", "kind"), [("vector", "vector"), ("vector", "halfvec"), ("tensor", "tensor")]
 )
-def test_neither_extension_changes_the_queries_of_the_other(bare, first, kind):
+def test_neither_extension_changes_the_queries_of_the_other(empty_db, first, kind):
     def answers():
         row = f"(SELECT '[1,2]'::{kind} AS v) one"
-        return [value(bare, f"SELECT ({expression})::text FROM {row}") for expression in SHARED]
+        return [value(empty_db, f"SELECT ({expression})::text FROM {row}") for expression in SHARED]
 
-    bare.execute(f"CREATE EXTENSION {first}")
+    empty_db.execute(f"CREATE EXTENSION {first}")
     alone = answers()
-    bare.execute("CREATE EXTENSION tensor_pgvector CASCADE")
+    empty_db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
     assert answers() == alone
 
 
-def test_each_extension_may_have_a_schema_of_its_own(bare):
-    bare.execute("""
+def test_each_extension_may_have_a_schema_of_its_own(empty_db):
+    empty_db.execute("""
         CREATE SCHEMA "A b"; CREATE SCHEMA vectors; CREATE SCHEMA "Glue"; CREATE SCHEMA moved;
         CREATE EXTENSION tensor SCHEMA "A b";
         CREATE EXTENSION vector SCHEMA vectors;
         SET search_path = '';
         CREATE EXTENSION tensor_pgvector SCHEMA "Glue";
         ALTER EXTENSION tensor_pgvector SET SCHEMA moved""")
-    assert value(bare, "SHOW search_path") == '""'
+    assert value(empty_db, "SHOW search_path") == '""'
     round_trip = """SELECT '[1,2]'::vectors.vector::"A b".tensor::vectors.halfvec::text"""
-    assert value(bare, round_trip) == "[1,2]"
+    assert value(empty_db, round_trip) == "[1,2]"
 
 
-def test_look_alikes_in_the_target_schema_are_not_used(bare):
-    bare.execute("""
+def test_look_alikes_in_the_target_schema_are_not_used(empty_db):
+    empty_db.execute("""
         CREATE SCHEMA real_ones;
         CREATE EXTENSION tensor SCHEMA real_ones;
         CREATE EXTENSION vector SCHEMA real_ones;
@@ -150,7 +142,7 @@ def test_look_alikes_in_the_target_schema_are_not_used(bare):
     casts = """
         SELECT array_agg(oid::regprocedure::text ORDER BY proname) FROM pg_proc
         WHERE proname IN ('tensor_from_vector', 'tensor_to_vector')"""
-    assert value(bare, casts) == [
+    assert value(empty_db, casts) == [
         "tensor_from_vector(real_ones.vector)",
         "tensor_to_vector(real_ones.tensor)",
     ]

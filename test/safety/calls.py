@@ -5,6 +5,7 @@ import math
 import random
 from dataclasses import dataclass
 
+from compat.formats import KINDS
 from harness import Connection
 from oracle.dtypes import DTYPES
 
@@ -59,17 +60,7 @@ STATES = [
         "{[NaN],[true]}",
         "{}",
     ]
-    for kind in [
-        "sum",
-        "nansum",
-        "weighted",
-        "min",
-        "max",
-        "nanmin",
-        "nanmax",
-        "moments",
-        "nanmoments",
-    ]
+    for kind in KINDS
 ]
 NPY = "tensor_to_npy('[1,2]')"
 SAFETENSORS = """'\\x3500000000000000'::bytea

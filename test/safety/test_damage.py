@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
+from harness.queries import value
 from safety.calls import STATES, outcomes, routines
-from server.support import value
 
 FLOAT64 = 12
 # How a column keeps a value, and the bytes of data that make it do so.

@@ -3,8 +3,8 @@
 import pytest
 
 from harness import Server
+from harness.queries import cpu_seconds, process_status, value
 from safety.calls import outcomes
-from server.support import cpu_seconds, process_status, value
 
 MIB = 2**20
 PAST = 512 * MIB // 8 + 1

@@ -1,9 +1,8 @@
 """An aggregate's memory does not grow with its rows, nor a window's with its frames."""
 
-import re
-from pathlib import Path
-
 import pytest
+
+from harness.queries import process_status
 
 # In a select list, generate_series needs no tuplestore.
 ROWS = (
@@ -13,8 +12,7 @@ ROWS = (
 
 def peak_kilobytes(db, query):
     db.execute(query)
-    status = Path(f"/proc/{db.info.backend_pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+    return process_status(db, "VmHWM")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from harness import Server
-from server.support import process_status, value
+from harness.queries import process_status, value
 
 MEGABYTE = 2**20
 HANG_SECONDS = 30

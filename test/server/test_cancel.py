@@ -10,7 +10,7 @@ import time
 import pytest
 from psycopg import pq
 
-from server.support import cpu_seconds, value
+from harness.queries import cpu_seconds, value
 
 LIMIT_SECONDS = 0.1
 TRIES = 8
@@ -57,6 +57,8 @@ OPERATIONS = {
     "hash": (LARGE, "tensor_hash(t)"),
     "distance": (LARGE, "t <-> t"),
     "pairwise distances": (square(2048, "float32"), "pairwise_distance(t, t, 'l1')"),
+    "batch of decompositions": ("tensor_random('{4000,40,40}', 1, 'float16')", "svd(t)"),
+    "maxsim of short rows": ("tensor_ones('{1000000,2}')", "maxsim(t, t)"),
     "maxsim": (square(3000, "float32"), "maxsim(t, t)"),
     "variance along an axis": (LARGE, "reduce_var(t, 0)"),
     "quantile": (LARGE, "reduce_quantile(t, 0.3)"),

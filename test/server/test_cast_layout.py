@@ -2,7 +2,7 @@
 
 import pytest
 
-from server.support import value
+from harness.queries import value
 
 TENSORS = [
     *(f"'{text}'::tensor" for text in ["1.5", "true", "NaN", "[[NaN,1e300],[-Infinity,0]]"]),

@@ -6,7 +6,7 @@ equal, so the product of a vector of ones shows which version of them was used.
 
 import pytest
 
-from server.support import value
+from harness.queries import value
 
 SETUP = """
     CREATE TABLE weights (id int, w tensor);

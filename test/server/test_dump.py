@@ -2,10 +2,10 @@
 
 import pytest
 
+from harness.queries import outcome, plan, value
 from oracle import codec, generate
 from oracle.dtypes import DTYPES
 from oracle.expect import mismatch
-from server.support import outcome, plan, value
 
 # The schema is off the search path of a restore.
 SCHEMA = """
@@ -75,12 +75,3 @@ def test_a_restored_database_is_the_same(server, source, tensors, options):
         lookup = "SELECT v FROM items WHERE (v + 1) * 2 = '[[4,6],[8,NaN]]'"
         assert "by_expression" in plan(db, lookup)
         assert value(db, lookup) == "float16:[[1.0,2.0],[3.0,NaN]]"
-
-
-def test_a_database_owner_can_install_use_and_drop_the_extension(server):
-    with server.database(extension=False) as db:
-        db.execute(f"CREATE ROLE plain_owner; ALTER DATABASE {db.info.dbname} OWNER TO plain_owner")
-        db.execute("SET ROLE plain_owner; CREATE EXTENSION tensor")
-        assert value(db, "SELECT '[1,2]'::tensor * 2") == "[2,4]"
-        db.execute("DROP EXTENSION tensor; RESET ROLE")
-        db.execute("REASSIGN OWNED BY plain_owner TO CURRENT_USER; DROP ROLE plain_owner")

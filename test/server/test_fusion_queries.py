@@ -2,7 +2,7 @@
 
 import pytest
 
-from server.support import counter, outcome, plan, unfused_and_fused, value
+from harness.queries import counters, outcome, plan, unfused_and_fused, value
 
 ITEMS = """
     CREATE TABLE items AS
@@ -72,11 +72,11 @@ def db(items):
 
 
 def assert_fusion_changes_nothing(db, query):
-    calls = counter(db, "fused_calls")
+    calls = counters(db)["fused_calls"]
     unfused, fused = unfused_and_fused(db, query)
     assert isinstance(unfused, list) and unfused
     assert fused == unfused
-    assert counter(db, "fused_calls") > calls
+    assert counters(db)["fused_calls"] > calls
 
 
 @pytest.mark.parametrize("disabled", ["sort", "hashagg hashjoin nestloop"])
@@ -90,9 +90,9 @@ def test_a_query_gives_the_same_rows(db, query, disabled):
 
 def test_the_setting_turns_fusion_off(db):
     db.execute("SET tensor.fusion = off")
-    calls = counter(db, "fused_calls")
+    calls = counters(db)["fused_calls"]
     assert len(outcome(db, "SELECT a * 2 + 1 FROM items")) == 40
-    assert counter(db, "fused_calls") == calls
+    assert counters(db)["fused_calls"] == calls
 
 
 def test_an_overflow_in_an_inner_step_is_still_an_error(items):
@@ -120,7 +120,7 @@ def test_each_volatile_argument_is_evaluated_once_and_in_order(db):
 def test_the_first_statement_of_a_connection_is_fused(server, items, query):
     with server.connect(items.info.dbname) as fresh:
         fresh.execute(query)
-        assert counter(fresh, "fused_calls") > 0
+        assert counters(fresh)["fused_calls"] > 0
     with server.connect(items.info.dbname) as fresh:
         assert "tensor_fused" in plan(fresh, query)
 

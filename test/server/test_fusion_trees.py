@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from harness.queries import counters, unfused_and_fused
 from oracle import codec, generate
 from oracle.dtypes import DTYPES, FLOATS
 from oracle.elementwise import BINARY, UNARY
 from oracle.generate import choose
-from server.support import counter, unfused_and_fused
 
 TREES = 150
 COLUMNS = "abc"
@@ -86,7 +86,7 @@ def by_row(rows):
 @pytest.mark.parametrize("depth", [2, 3, 5])
 def test_random_trees_agree(db, depth):
     rng = generate.seeded("trees", depth)
-    calls = counter(db, "fused_calls")
+    calls = counters(db)["fused_calls"]
     values = 0
     for _ in range(TREES // depth * 2):
         expression = tree(rng, depth)
@@ -102,7 +102,7 @@ def test_random_trees_agree(db, depth):
             elif row < last - 1 and "_like" not in expression:
                 assert fused[row][1], (expression, row)
     assert values > TREES * 3
-    assert counter(db, "fused_calls") - calls > values / 2
+    assert counters(db)["fused_calls"] - calls > values / 2
 
 
 @pytest.mark.parametrize(

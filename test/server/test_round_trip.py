@@ -9,11 +9,11 @@ import numpy as np
 import psycopg
 import pytest
 
+from harness.queries import value
 from oracle import codec, generate
 from oracle.dtypes import BFLOAT16, BOOL, DTYPES, FLOAT16, FLOAT32, FLOAT64, INT64, WIDE, widen
 from oracle.expect import mismatch
 from oracle.model import round_to
-from server.support import value
 
 BASE64_THRESHOLD = 2**22
 

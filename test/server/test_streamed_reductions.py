@@ -2,7 +2,7 @@
 
 import pytest
 
-from server.support import process_status, value
+from harness.queries import process_status, value
 
 # Two vectors broadcast to 32 MB, so the expression alone is large.
 SIDE = 2048

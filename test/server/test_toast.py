@@ -2,7 +2,7 @@
 
 import pytest
 
-from server.support import buffers, counter, value
+from harness.queries import buffers, counters, value
 
 # The value takes about this many pages; reading its header, a few.
 PAGES = 500
@@ -80,7 +80,7 @@ def test_the_default_storage_does_not_compress(db):
 def test_weights_that_repeat_are_fetched_once(db, fusion, query):
     with db.transaction(force_rollback=True):
         db.execute(f"SET tensor.fusion = {fusion}")
-        hits = counter(db, "cache_hits")
+        hits = counters(db)["cache_hits"]
         touched = pages(db, query)
-        assert counter(db, "cache_hits") - hits >= 2 * 18
+        assert counters(db)["cache_hits"] - hits >= 2 * 18
         assert touched < 2.4 * PAGES

@@ -6,7 +6,7 @@ from typing import Any
 
 import psycopg
 
-from harness import Connection
+from harness.server import Connection
 
 
 def value(db: Connection, query: str, *parameters: object) -> Any:
@@ -15,8 +15,12 @@ def value(db: Connection, query: str, *parameters: object) -> Any:
     return first
 
 
-def counter(db: Connection, name: str) -> int:
-    return int(value(db, "SELECT value FROM tensor_stats() WHERE name = %s", name))
+def info(db: Connection, name: str) -> str:
+    return str(value(db, "SELECT value FROM tensor_info() WHERE name = %s", name))
+
+
+def counters(db: Connection) -> dict[str, int]:
+    return {name: int(count) for name, count in db.execute("SELECT * FROM tensor_stats()")}
 
 
 def plan(db: Connection, query: str) -> str:

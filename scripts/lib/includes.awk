@@ -1,0 +1,73 @@
+# Checks that includes point one way: from a directory to itself or to one in a lower layer, and
+# never in a circle among the modules of one directory. A module is a .c file and its header.
+# Give it the C files of src/ and gpu/. It prints each edge that breaks a layer, and each circle.
+
+function layer(directories, height,    names, i) {
+	for (i = split(directories, names, " "); i > 0; i--)
+		heights[names[i]] = height
+}
+
+function module_of(path) {
+	sub(/^(\.\/)?(src\/)?/, "", path)
+	sub(/\.[a-z]+$/, "", path)
+	return path
+}
+
+function directory_of(module) {
+	sub(/\/[^\/]*$/, "", module)
+	return module
+}
+
+function may_include(from, to) {
+	if (!(from in heights) || !(to in heights))
+		return 0
+	# The GPU library is linked with nothing else of ours.
+	if (from == "gpu" || to == "gpu")
+		return to == from || to == "scalar"
+	return to == from || heights[to] < heights[from]
+}
+
+function fail(message) {
+	print message
+	failed = 1
+}
+
+function visit(module, trail,    targets, i) {
+	if (module in open)
+		fail("includes go in a circle: " trail module)
+	if (module in seen)
+		return
+	seen[module] = open[module] = 1
+	for (i = split(edges[module], targets, " "); i > 0; i--)
+		visit(targets[i], trail module " -> ")
+	delete open[module]
+}
+
+BEGIN {
+	layer("scalar", 0)
+	layer("kernels gpu", 1)
+	layer("core/base", 2)
+	layer("core/formats core/shapes core/linalg", 3)
+	layer("core/executor core/aggregate", 4)
+	layer("core/reduce", 5)
+	layer("pg", 6)
+}
+
+/^#include "/ {
+	from = module_of(FILENAME)
+	to = module_of(substr($2, 2, length($2) - 2))
+	# What is not ours is PostgreSQL's.
+	if (to !~ /^(scalar|kernels|core|pg|gpu)\//)
+		to = "pg/PostgreSQL"
+	if (!may_include(directory_of(from), directory_of(to)))
+		fail(FILENAME ":" FNR ": " directory_of(from) " may not include " $2)
+	if (from != to)
+		edges[from] = edges[from] " " to
+	modules[from]
+}
+
+END {
+	for (from in modules)
+		visit(from, "")
+	exit failed
+}
