@@ -70,13 +70,26 @@ def test_finite_values_without_a_prefix_are_json(db, dtype):
     assert json.loads(text_of(db, array)) == array.tolist()
 
 
+def as_postgresql_prints(db, array, sql_type):
+    theirs = value(db, f"SELECT %b::{sql_type}[]::text[]", array)
+    return [f"{item}.0" if item.lstrip("-").isdigit() else item for item in theirs]
+
+
 @pytest.mark.parametrize(("dtype", "sql_type"), [(FLOAT32, "real"), (FLOAT64, "float8")])
 def test_floats_print_as_postgresql_prints_them(db, dtype, sql_type):
     rng = generate.seeded("layout")
     array = np.append(generate.mixed(rng, dtype, 3000), (10.0 ** np.arange(-8, 20)).astype(dtype))
-    theirs = value(db, f"SELECT %b::{sql_type}[]::text[]", array)
-    wanted = [f"{item}.0" if item.lstrip("-").isdigit() else item for item in theirs]
-    assert items(text_of(db, array)) == wanted
+    assert items(text_of(db, array)) == as_postgresql_prints(db, array, sql_type)
+
+
+def test_float32_of_everyday_size_has_the_digits_of_postgresqls_printer(db):
+    """Each exponent in and around the quick path: any bits, few bits (ties), and few digits."""
+    rng = generate.seeded("everyday")
+    significands = rng.integers(0, 2**23, 1500) << rng.choice([0, 0, 8, 14, 19], 1500) & 2**23 - 1
+    bits = np.arange(112, 149)[:, None] << 23 | np.append(significands, [0, 1, 2**23 - 1])
+    short = rng.integers(1, 1000, (40, 1)) * 10.0 ** np.arange(-7, 5)
+    array = np.append(bits.astype(np.uint32).view(FLOAT32), -short.astype(FLOAT32))
+    assert items(text_of(db, array)) == as_postgresql_prints(db, array, "real")
 
 
 @pytest.mark.parametrize("dtype", [FLOAT16, BFLOAT16], ids=str)

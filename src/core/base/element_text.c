@@ -1,6 +1,7 @@
 /* Printing one element. */
 #include "core/base/element_text.h"
 
+#include "core/base/short_float.h"
 #include "scalar/cast.h"
 
 #include <stdio.h>
@@ -41,10 +42,11 @@ mark_float(f64 value, char *out, int length)
 	return out + length;
 }
 
-static inline char *
+SCALAR char *
 print_f32(const Host *host, f32 value, char *out)
 {
-	return mark_float(value, out, host->print_f32(value, out));
+	return is_short_float(value) ? print_short_float(value, out)
+								 : mark_float(value, out, host->print_f32(value, out));
 }
 
 /* The 16-bit float rounded to the fewest decimal digits that read back as it. Five always do. */
