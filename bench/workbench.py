@@ -135,9 +135,8 @@ class Workbench:
         self.db.execute(f"CREATE UNLOGGED TABLE {name} (id int, v {sql_type} STORAGE {storage})")
 
     def _settle(self, name: str) -> None:
-        """Set the hint bits, and bring the table and its TOAST into shared buffers."""
-        self.db.execute(f"VACUUM (FREEZE) {name}")
-        self.db.execute(f"ANALYZE {name} (id)")
+        """Do what autovacuum would, and bring the table and its TOAST into shared buffers."""
+        self.db.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
         self.db.execute(
             "SELECT pg_prewarm(part) FROM pg_class, unnest(ARRAY[oid, reltoastrelid]) part"
             " WHERE oid = %s::regclass AND part <> 0",

@@ -2,11 +2,11 @@
 #include "pg/fuse_tree.h"
 
 #include "pg/fused.h"
+#include "pg/recognise.h"
 
 #include "core/executor/program.h"
 
 #include "access/htup_details.h"
-#include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -14,7 +14,6 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -34,50 +33,6 @@ typedef struct Fusion
 } Fusion;
 
 static Node *fuse_mutator(Node *node, void *unused);
-
-static Oid
-function_of(const Node *node)
-{
-	if (IsA(node, FuncExpr))
-		return ((const FuncExpr *) node)->funcid;
-	return IsA(node, OpExpr) ? ((const OpExpr *) node)->opfuncid : InvalidOid;
-}
-
-static List *
-arguments_of(const Node *call)
-{
-	return IsA(call, FuncExpr) ? ((const FuncExpr *) call)->args : ((const OpExpr *) call)->args;
-}
-
-/*
- * The link symbol of a C function that anyone may call; otherwise "". Only a superuser can create
- * such a function, so the symbol can be trusted, and fusing it gets round no privilege.
- */
-static const char *
-public_symbol(Oid function)
-{
-	HeapTuple tuple = function >= FirstNormalObjectId
-						  ? SearchSysCache1(PROCOID, ObjectIdGetDatum(function))
-						  : NULL;
-	const char *symbol = "";
-	bool is_null = false;
-
-	if (tuple == NULL)
-		return symbol;
-	if (((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId)
-		symbol =
-			TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &is_null));
-	ReleaseSysCache(tuple);
-	if (strncmp(symbol, "tensor_", strlen("tensor_")) != 0)
-		return "";
-#if PG_VERSION_NUM >= 160000
-	return object_aclcheck(ProcedureRelationId, function, ACL_ID_PUBLIC, ACL_EXECUTE) == ACLCHECK_OK
-#else
-	return pg_proc_aclcheck(function, ACL_ID_PUBLIC, ACL_EXECUTE) == ACLCHECK_OK
-#endif
-			   ? symbol
-			   : "";
-}
 
 static int
 form_of(const Node *node)

@@ -1,6 +1,7 @@
 /* Loading the library. */
 #include "pg/fuse_plan.h"
 #include "pg/gpu.h"
+#include "pg/group_estimate.h"
 #include "pg/operand_cache.h"
 #include "pg/settings.h"
 
@@ -22,4 +23,5 @@ _PG_init(void)
 #endif
 	operand_cache_install();
 	fusion_install();
+	group_estimate_install();
 }
