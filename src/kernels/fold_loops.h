@@ -80,7 +80,7 @@ OF_T(extreme)(Fold fold, const T *row, size_t count)
 
 /* `count` if there is none. */
 SCALAR SIGNED
-OF_T(find)(const T *row, SIGNED count, T wanted, bool nan)
+OF_T(find_among)(const T *row, SIGNED count, T wanted, bool nan)
 {
 	SIGNED first = count;
 
@@ -93,6 +93,32 @@ OF_T(find)(const T *row, SIGNED count, T wanted, bool nan)
 	return first;
 }
 
+/* The same, but it first finds the stretch to search, which takes fewer steps for each element. */
+SCALAR size_t
+OF_T(find)(const T *row, size_t count, T wanted)
+{
+	size_t skipped = 0;
+
+	if (isnan(wanted))
+		return OF_T(find_among)(row, count, 0, true);
+#ifdef ANY_SET
+	const size_t stretch = 4 * LANES(T);
+	size_t whole = skipped = count - count % stretch;
+
+	for (size_t end = whole; end > 0; end -= stretch)
+	{
+		const JOIN(T, _vector) *v = (const void *) (row + end - stretch);
+		bool found =
+			ANY_SET((v[0] == wanted) | (v[1] == wanted) | (v[2] == wanted) | (v[3] == wanted));
+
+		skipped = found ? end - stretch : skipped;
+	}
+	if (skipped < whole)
+		return skipped + OF_T(find_among)(row + skipped, stretch, wanted, false);
+#endif
+	return skipped + OF_T(find_among)(row + skipped, count - skipped, wanted, false);
+}
+
 SCALAR f64
 OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size_t position)
 {
@@ -102,8 +128,7 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 	{
 		if (total < (f64) position)
 			return total;
-		done =
-			isnan(given) ? OF_T(find)(row, count, 0, true) : OF_T(find)(row, count, given, false);
+		done = OF_T(find)(row, count, given);
 		return done < count ? (f64) (position + done) : total;
 	}
 	if (fold == FOLD_MIN || fold == FOLD_MAX)

@@ -5,6 +5,8 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(LEVEL_NEON)
+#include <arm_neon.h>
 #endif
 
 #if defined(__AVX512F__)
@@ -22,6 +24,17 @@ typedef i32 f32_mask __attribute__((vector_size(VECTOR_BYTES)));
 typedef i64 f64_mask __attribute__((vector_size(VECTOR_BYTES)));
 
 #define LANES(T) (VECTOR_BYTES / sizeof(T))
+
+/* Whether a comparison of vectors held in any lane. Not defined at a level without vectors. */
+#if defined(__AVX512F__)
+#define ANY_SET(mask) (_mm512_test_epi32_mask((__m512i) (mask), (__m512i) (mask)) != 0)
+#elif defined(__AVX2__)
+#define ANY_SET(mask) (_mm256_movemask_epi8((__m256i) (mask)) != 0)
+#elif defined(__x86_64__)
+#define ANY_SET(mask) (_mm_movemask_epi8((__m128i) (mask)) != 0)
+#elif defined(LEVEL_NEON)
+#define ANY_SET(mask) (vmaxvq_u32((uint32x4_t) (mask)) != 0)
+#endif
 
 /* The name under which a file exports its group of kernels. */
 #define AT_LEVEL(name) JOIN(name##_at_, LEVEL)

@@ -6,19 +6,15 @@
 #if defined(__AVX512F__)
 #define SLEEF_f32(name, ulp) Sleef_cinz_##name##f16_##ulp##avx512fnofma
 #define SLEEF_f64(name, ulp) Sleef_cinz_##name##d8_##ulp##avx512fnofma
-#define ANY_SET(mask) (_mm512_test_epi32_mask((__m512i) (mask), (__m512i) (mask)) != 0)
 #elif defined(__AVX2__)
 #define SLEEF_f32(name, ulp) Sleef_cinz_##name##f8_##ulp##avx
 #define SLEEF_f64(name, ulp) Sleef_cinz_##name##d4_##ulp##avx
-#define ANY_SET(mask) (_mm256_movemask_epi8((__m256i) (mask)) != 0)
 #elif defined(__x86_64__)
 #define SLEEF_f32(name, ulp) Sleef_cinz_##name##f4_##ulp##sse2
 #define SLEEF_f64(name, ulp) Sleef_cinz_##name##d2_##ulp##sse2
-#define ANY_SET(mask) (_mm_movemask_epi8((__m128i) (mask)) != 0)
 #elif defined(LEVEL_NEON)
 #define SLEEF_f32(name, ulp) Sleef_cinz_##name##f4_##ulp##advsimdnofma
 #define SLEEF_f64(name, ulp) Sleef_cinz_##name##d2_##ulp##advsimdnofma
-#define ANY_SET(mask) (vmaxvq_u32((uint32x4_t) (mask)) != 0)
 #endif
 
 #ifdef ANY_SET

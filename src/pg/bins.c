@@ -7,11 +7,12 @@
 ENTRY_POINT(tensor_bucketize)
 {
 	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
+	Stream storage;
+	const Stream *stream = stream_arg(cx, fcinfo, &storage);
 	Tensor edges = tensor_arg(cx, fcinfo, 1);
 	Tensor result;
 
-	CHECK(stream_bucketize(cx, &stream, &edges, &result));
+	CHECK(stream_bucketize(cx, stream, &edges, &result));
 	return tensor_result(cx, &result);
 }
 
@@ -19,10 +20,11 @@ ENTRY_POINT(tensor_bucketize)
 ENTRY_POINT(tensor_histogram)
 {
 	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
+	Stream storage;
+	const Stream *stream = stream_arg(cx, fcinfo, &storage);
 	Tensor result;
 
-	CHECK(stream_histogram(cx, &stream, PG_GETARG_INT32(1), PG_GETARG_FLOAT8(2),
-						   PG_GETARG_FLOAT8(3), &result));
+	CHECK(stream_histogram(cx, stream, PG_GETARG_INT32(1), PG_GETARG_FLOAT8(2), PG_GETARG_FLOAT8(3),
+						   &result));
 	return tensor_result(cx, &result);
 }

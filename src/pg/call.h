@@ -56,7 +56,17 @@ void fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t 
 struct varlena *flat_value(Context *cx, Datum datum, MemoryContext memory);
 
 /* The Context holds any copy that had to be made. */
-Tensor tensor_of_datum(Context *cx, Datum datum);
+void open_datum(Context *cx, Datum datum, Tensor *tensor);
+
+static inline Tensor
+tensor_of_datum(Context *cx, Datum datum)
+{
+	Tensor tensor;
+
+	open_datum(cx, datum, &tensor);
+	return tensor;
+}
+
 /* Reads no more of a TOASTed value than its header; `data` is NULL. */
 Tensor header_of_datum(Context *cx, Datum datum);
 

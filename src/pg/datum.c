@@ -60,17 +60,15 @@ flat_value(Context *cx, Datum datum, MemoryContext memory)
 	return value;
 }
 
-Tensor
-tensor_of_datum(Context *cx, Datum datum)
+void
+open_datum(Context *cx, Datum datum, Tensor *tensor)
 {
 	struct varlena *value = flat_value(cx, datum, CurrentMemoryContext);
-	Tensor tensor;
 
 	if (PointerGetDatum(value) != datum)
 		context_hold(cx, value);
 	lookahead_note(value);
-	CHECK(tensor_open(cx, value, VARSIZE(value), &tensor));
-	return tensor;
+	CHECK(tensor_open(cx, value, VARSIZE(value), tensor));
 }
 
 Tensor

@@ -48,15 +48,17 @@ streamed_flatten(ExpandedObjectHeader *header, void *result, Size size)
 
 static const ExpandedObjectMethods streamed_methods = {streamed_size, streamed_flatten};
 
-Stream
-stream_arg(Context *cx, FunctionCallInfo fcinfo)
+const Stream *
+stream_arg(Context *cx, FunctionCallInfo fcinfo, Stream *storage)
 {
 	Datum datum = PG_GETARG_DATUM(0);
 
 	if (VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(datum)) &&
 		DatumGetEOHP(datum)->eoh_methods == &streamed_methods)
-		return ((StreamedValue *) DatumGetEOHP(datum))->stream;
-	return (Stream){.tensor = tensor_of_datum(cx, datum)};
+		return &((StreamedValue *) DatumGetEOHP(datum))->stream;
+	storage->runner = NULL;
+	open_datum(cx, datum, &storage->tensor);
+	return storage;
 }
 
 static __attribute__((noinline)) FusedSite *

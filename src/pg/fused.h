@@ -15,4 +15,4 @@
 #define FORMAT_STREAMED COERCE_SQL_SYNTAX
 
 /* The first argument of a function that is declared with STREAMED in the install script. */
-Stream stream_arg(Context *cx, FunctionCallInfo fcinfo);
+const Stream *stream_arg(Context *cx, FunctionCallInfo fcinfo, Stream *storage);

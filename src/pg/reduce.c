@@ -42,10 +42,11 @@ static Datum
 whole(FunctionCallInfo fcinfo, const Reduction *reduction)
 {
 	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
+	Stream storage;
+	const Stream *stream = stream_arg(cx, fcinfo, &storage);
 	f64 value = 0;
 
-	CHECK(reduce_whole(cx, &stream, reduction, &value));
+	CHECK(reduce_whole(cx, stream, reduction, &value));
 	if (reduction->reducer == REDUCE_ANY || reduction->reducer == REDUCE_ALL)
 		return end_call(cx, BoolGetDatum(value != 0));
 	return end_call(cx, reduction->reducer >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
@@ -56,11 +57,12 @@ static Datum
 along(FunctionCallInfo fcinfo, const Reduction *reduction, int axes_at, bool keepdims)
 {
 	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
+	Stream storage;
+	const Stream *stream = stream_arg(cx, fcinfo, &storage);
 	Shape axes = axes_arg(cx, fcinfo, axes_at);
 	Tensor result;
 
-	CHECK(reduce_along(cx, &stream, reduction, &axes, keepdims, &result));
+	CHECK(reduce_along(cx, stream, reduction, &axes, keepdims, &result));
 	return tensor_result(cx, &result);
 }
 
@@ -106,10 +108,11 @@ ENTRY_POINT(tensor_reduce_quantile)
 ENTRY_POINT(tensor_reduce_to_1d)
 {
 	BEGIN_CALL(cx);
-	Stream stream = stream_arg(cx, fcinfo);
+	Stream storage;
+	const Stream *stream = stream_arg(cx, fcinfo, &storage);
 	Number scale = number_arg(cx, fcinfo, 2);
 	Tensor result;
 
-	CHECK(reduce_to_1d(cx, &stream, PG_GETARG_INT32(1), &scale, &result));
+	CHECK(reduce_to_1d(cx, stream, PG_GETARG_INT32(1), &scale, &result));
 	return tensor_result(cx, &result);
 }
