@@ -47,7 +47,6 @@ CORE_OBJECTS = \
 
 define LEVEL_RULE
 $(CORE_BUILD)/$(1)/casts.o $(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(KEEP_SELECTIONS)
-$(CORE_BUILD)/$(1)/products.o: FLOAT_FLAGS = -ffp-contract=fast
 $(CORE_BUILD)/$(1)/%.o: src/kernels/%.c mk/core.mk
 	@mkdir -p $$(@D)
 	$$(CC) $$(KERNEL_CFLAGS) $$(FLAGS_$(1)) -DLEVEL=$(1) -c $$< -o $$@

@@ -26,10 +26,19 @@ typedef struct LayoutKernels
 typedef void (*MatrixVectorKernel)(void *out, const void *matrix, size_t stride, size_t rows,
 								   size_t columns, const void *vector);
 
+/*
+ * A dense matrix times each of 2 to MAX_BATCH vectors, which lie end to end as their results do.
+ * It reads the matrix once, and meanwhile prefetches what follows each of `origins`.
+ */
+#define MAX_BATCH 6
+typedef void (*BatchKernel)(void *out, const void *matrix, size_t rows, size_t columns,
+							const void *vectors, const void *const *origins, size_t count);
+
 typedef struct ProductKernels
 {
 	MatrixVectorKernel dot_rows[DTYPE_COUNT];	/* matrix · vector */
 	MatrixVectorKernel weigh_rows[DTYPE_COUNT]; /* vector · matrix */
+	BatchKernel dot_batch[DTYPE_COUNT];
 } ProductKernels;
 
 /* X(type, name): each is defined by the file of that name, which is built once for each level. */

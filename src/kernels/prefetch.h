@@ -5,6 +5,13 @@
 
 #define CACHE_LINE 64
 
+/* The first boundary of a line in a block. */
+SCALAR void *
+line_start(void *block)
+{
+	return (char *) block + -(uintptr_t) block % CACHE_LINE;
+}
+
 /* Far enough on in a long array for the memory to arrive in time. */
 #define PREFETCH_IN_ARRAY 8192
 

@@ -1,6 +1,7 @@
 /* A template over the float type T; see products.c. */
 
 #define V JOIN(T, _vector)
+#define ADD_PRODUCT JOIN(ADD_PRODUCT_, T)
 /* Enough independent sums to hide the latency of an FMA. */
 #define SUMS 8
 
@@ -9,32 +10,43 @@ JOIN(lane_sum_, T)(V lanes)
 {
 	typedef T Narrow __attribute__((vector_size(16)));
 	Narrow parts[VECTOR_BYTES / 16];
-	T sum = 0;
 
 	memcpy(parts, &lanes, sizeof(parts));
 	for (int i = 1; i < COUNT_OF(parts); i++)
 		parts[0] += parts[i];
-	for (size_t i = 0; i < sizeof(Narrow) / sizeof(T); i++)
-		sum += parts[0][i];
-	return sum;
+
+	Narrow pairs = parts[0] + (Narrow) (u64_pair){((u64_pair) parts[0])[1], 0};
+
+	return sizeof(T) == 4 ? pairs[0] + pairs[1] : pairs[0];
 }
 
+/* Each of `rows` rows with each of `count` vectors, whose results are `apart`. */
 SCALAR void
-JOIN(dot_some_rows_, T)(T *out, const T *matrix, size_t stride, size_t rows, size_t columns,
-						const T *vector)
+JOIN(dot_tile_, T)(T *out, size_t apart, const T *matrix, size_t stride, size_t rows,
+				   size_t columns, const T *vectors, size_t count)
 {
-	V sums[SUMS] = {{0}};
+	V sums[MAX_BATCH][SUMS];
 	size_t whole = columns - columns % LANES(T);
 
+	for (size_t v = 0; v < count; v++)
+		for (size_t r = 0; r < rows; r++)
+			sums[v][r] = (V){0};
 	for (size_t c = 0; c < whole; c += LANES(T))
-		for (size_t r = 0; r < rows; r++)
-			sums[r] += *(const V *) (matrix + r * stride + c) * *(const V *) (vector + c);
 #pragma GCC unroll 8
-	for (size_t r = 0; r < rows; r++)
-		out[r] = JOIN(lane_sum_, T)(sums[r]);
-	for (size_t c = whole; c < columns; c++)
+		for (size_t v = 0; v < count; v++)
+#pragma GCC unroll 8
+			for (size_t r = 0; r < rows; r++)
+				sums[v][r] = ADD_PRODUCT(sums[v][r], *(const V *) (matrix + r * stride + c),
+										 *(const V *) (vectors + v * columns + c));
+#pragma GCC unroll 8
+	for (size_t v = 0; v < count; v++)
+#pragma GCC unroll 8
 		for (size_t r = 0; r < rows; r++)
-			out[r] += matrix[r * stride + c] * vector[c];
+			out[v * apart + r] = JOIN(lane_sum_, T)(sums[v][r]);
+	for (size_t c = whole; c < columns; c++)
+		for (size_t v = 0; v < count; v++)
+			for (size_t r = 0; r < rows; r++)
+				out[v * apart + r] += matrix[r * stride + c] * vectors[v * columns + c];
 }
 
 static void
@@ -45,9 +57,43 @@ JOIN(dot_rows_, T)(void *out, const void *matrix, size_t stride, size_t rows, si
 	size_t r = 0;
 
 	for (; r + SUMS <= rows; r += SUMS)
-		JOIN(dot_some_rows_, T)((T *) out + r, first + r * stride, stride, SUMS, columns, vector);
+		JOIN(dot_tile_, T)((T *) out + r, 0, first + r * stride, stride, SUMS, columns, vector, 1);
+	for (; r + 2 <= rows; r += 2)
+		JOIN(dot_tile_, T)((T *) out + r, 0, first + r * stride, stride, 2, columns, vector, 1);
+	if (r < rows)
+		JOIN(dot_tile_, T)((T *) out + r, 0, first + r * stride, stride, 1, columns, vector, 1);
+}
+
+/* A tile has as many rows as keep its sums in sixteen registers. */
+SCALAR void
+JOIN(dot_batch_of_, T)(T *out, const T *matrix, size_t rows, size_t columns, const T *vectors,
+					   const void *const *origins, size_t count)
+{
+	const size_t step = count == 2 ? 4 : count <= 4 ? 3 : 2;
+	size_t share = (columns * sizeof(T) * step / rows / CACHE_LINE + 1) * CACHE_LINE;
+	size_t fetched = 0;
+	size_t r = 0;
+
+	for (; r + step <= rows; r += step, fetched += share)
+	{
+		for (size_t v = 0; v < count && fetched < columns * sizeof(T); v++)
+			prefetch_ahead((const char *) origins[v] + fetched, share);
+		JOIN(dot_tile_, T)
+		(out + r, rows, matrix + r * columns, columns, step, columns, vectors, count);
+	}
 	for (; r < rows; r++)
-		JOIN(dot_some_rows_, T)((T *) out + r, first + r * stride, stride, 1, columns, vector);
+		JOIN(dot_tile_, T)
+	(out + r, rows, matrix + r * columns, columns, 1, columns, vectors, count);
+}
+
+static void
+JOIN(dot_batch_, T)(void *out, const void *matrix, size_t rows, size_t columns, const void *vectors,
+					const void *const *origins, size_t count)
+{
+#pragma GCC unroll 8
+	for (size_t constant = 2; constant <= MAX_BATCH; constant++)
+		if (count == constant)
+			JOIN(dot_batch_of_, T)(out, matrix, rows, columns, vectors, origins, constant);
 }
 
 SCALAR void
@@ -58,7 +104,8 @@ JOIN(weigh_some_columns_, T)(T *out, const T *matrix, size_t stride, size_t rows
 
 	for (size_t r = 0; r < rows; r++)
 		for (size_t v = 0; v < vectors; v++)
-			sums[v] += *(const V *) (matrix + r * stride + v * LANES(T)) * vector[r];
+			sums[v] = ADD_PRODUCT(sums[v], *(const V *) (matrix + r * stride + v * LANES(T)),
+								  vector[r] - (V){0});
 	for (size_t v = 0; v < vectors; v++)
 		*(V *) (out + v * LANES(T)) = sums[v];
 }
@@ -84,5 +131,6 @@ JOIN(weigh_rows_, T)(void *out, const void *matrix, size_t stride, size_t rows, 
 	}
 }
 
+#undef ADD_PRODUCT
 #undef SUMS
 #undef V

@@ -7,8 +7,6 @@
 #include "access/table.h"
 #include "access/tableam.h"
 
-size_t lookahead_buffer;
-
 void
 fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t bytes, void *out)
 {

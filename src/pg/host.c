@@ -1,5 +1,6 @@
-/* What the core gets from a backend: memory, interrupts and the float printer. */
+/* What the core gets from a backend: memory, interrupts, the float printer and hints. */
 #include "pg/call.h"
+#include "pg/lookahead.h"
 
 #include "common/shortest_dec.h"
 #include "miscadmin.h"
@@ -42,4 +43,5 @@ Host backend_host = {
 	.interrupted = backend_interrupted,
 	.print_f32 = float_to_shortest_decimal_bufn,
 	.print_f64 = double_to_shortest_decimal_bufn,
+	.guess_next_rows = lookahead_rows,
 };

@@ -202,7 +202,7 @@ add_entry(OperandCache *cache, const struct varlena *given)
 	return entry;
 }
 
-/* NULL if the value is too large to keep. */
+/* NULL if the value is too large to keep, or is not to be kept yet. */
 static Entry *
 load_entry(Context *cx, OperandCache *cache, Datum datum)
 {
@@ -223,6 +223,8 @@ load_entry(Context *cx, OperandCache *cache, Datum datum)
 		return NULL;
 	if (!seen || entry->key == NULL)
 		entry = add_entry(cache, given);
+	if (!seen && cache->wants_expendable && VARATT_IS_EXTENDED(given))
+		return NULL;
 	entry->value = VARATT_IS_EXTENDED(given) ? flat_value(cx, datum, cache->memory) : entry->key;
 	entry->repeated = seen;
 	entry->memo = (Memo){.identity = ++last_identity, .pool = cache->memory};
@@ -289,6 +291,7 @@ operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *oper
 
 	operand->kind = OPERAND_TENSOR;
 	operand->memo = NULL;
+	operand->expendable = false;
 	if (likely(!VARATT_IS_EXTENDED(given) && (uintptr_t) given % sizeof(f64) == 0))
 	{
 		bool may_repeat = datum == cache->last_flat && VARSIZE(given) >= MIN_FLAT_BYTES;
@@ -312,5 +315,8 @@ operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *oper
 	}
 	else if (!(VARATT_IS_EXTERNAL_ONDISK(given) || VARATT_IS_COMPRESSED(given)) ||
 			 !fetch_cached(cx, cache, datum, operand))
-		operand->tensor = tensor_of_datum(cx, datum);
+	{
+		open_datum(cx, datum, &operand->tensor);
+		operand->expendable = true;
+	}
 }

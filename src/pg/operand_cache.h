@@ -13,6 +13,8 @@ typedef struct OperandCache
 	Memo constant_memo;
 	/* Whether a value that is already flat in memory may be worth recognising. */
 	bool watch_flat;
+	/* Whether the caller can put an expendable value to use. It then gets one on first sight. */
+	bool wants_expendable;
 	int flat_misses;
 	Datum last_flat;
 	struct CacheEntries *entries;
@@ -25,5 +27,6 @@ void operand_cache_install(void);
 /* For argument `n` of this call site. The cache must live in `memory`. */
 void operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory);
 
-/* The operand lasts until the next fetch. Never write to it or return it. */
+/* The operand lasts until the next fetch. Unless it is expendable, never write to it or return it.
+ */
 void operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand);

@@ -47,6 +47,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Program *program, int fi
 							errmsg("input $%d of the program cannot be of type %s", i + 1,
 								   format_type_be(input->type))));
 		operand_cache_start(&input->cache, fcinfo, first_argument + i, memory);
+		input->cache.wants_expendable = !program_has_product(program);
 	}
 	CHECK(expression_create(cx, memory, program, &site->expression));
 	return site;
@@ -95,6 +96,7 @@ fetch_tensor(Context *cx, Site *site, const NullableDatum *args, int index)
 	{
 		operand->kind = OPERAND_TENSOR;
 		operand->memo = NULL;
+		operand->expendable = false;
 		operand->tensor = twin >= 0 ? site->expression->operands[twin].tensor
 									: header_of_datum(cx, args[index].value);
 	}

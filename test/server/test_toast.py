@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.queries import buffers, counters, value
+from harness.queries import buffers, counters, process_status, value
 
 # The value takes about this many pages; reading its header, a few.
 PAGES = 500
@@ -84,3 +84,31 @@ def test_weights_that_repeat_are_fetched_once(db, fusion, query):
         touched = pages(db, query)
         assert counters(db)["cache_hits"] - hits >= 2 * 18
         assert touched < 2.4 * PAGES
+
+
+@pytest.mark.parametrize("table", ["large", "compressed"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0} * 2",
+        "({0} - 1) * {0} + exp({0})",
+        "{0} + transpose(transpose({0}) * 2)",
+        "{0} - reduce_mean({0}, 0)",
+        "astype(astype({0}, 'float16') * 3, dtype({0}))",
+        "if_else(greater({0}, 0.5), {0}, -{0})",
+        "fill_like({0}, 2) + {0}",
+    ],
+)
+def test_a_result_in_place_of_a_fetched_operand_spoils_nothing(db, table, form):
+    """A subscript gives an ordinary value, which no call may overwrite."""
+    same = f"{form.format('t')} = {form.format('t[:]')}"
+    assert value(db, f"SELECT bool_and({same}) FROM {table}, generate_series(1, 3)")
+
+
+def test_a_result_takes_the_memory_of_a_fetched_operand(server, db):
+    with server.connect(db.info.dbname) as fresh:
+        fresh.execute("SELECT size(t) FROM large; SELECT '[1]'::tensor * 2 + 1")
+        before = process_status(fresh, "RssAnon")
+        held = "split_part(split_part(pg_read_file('/proc/self/status'), 'RssAnon:', 2), 'k', 1)"
+        ((size, during),) = fresh.execute(f"SELECT size(t * 2 + 1), {held}::int FROM large")
+    assert 0.9 < (during - before) * 1024 / (4 * size) < 1.5

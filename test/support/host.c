@@ -68,7 +68,7 @@ print_f64(double value, char *out)
 Host
 test_host(void)
 {
-	return (Host){allocate, release, interrupted, print_f32, print_f64, kernels_best(), NULL};
+	return (Host){allocate, release, interrupted, print_f32, print_f64, kernels_best(), NULL, NULL};
 }
 
 f64

@@ -5,6 +5,7 @@
  *	levels --print	prints a digest of each case
  *	levels FILE		compares every level with those digests, which another architecture printed
  */
+#include "core/aggregate/statistic.h"
 #include "core/linalg/distance.h"
 #include "core/reduce/reduce.h"
 #include "support/support.h"
@@ -134,6 +135,32 @@ run_distances(Context *cx, DType dtype, Values values)
 	}
 }
 
+#define TALLY_OF(name, tally, ...) TALLY_##tally,
+
+static void
+run_aggregates(Context *cx, DType dtype, Values values)
+{
+	static const Tally tallies[] = {STATISTIC_TABLE(TALLY_OF)};
+
+	for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++)
+	{
+		Accumulator *state = NULL;
+		bool worked = true;
+		bool defined = false;
+		Tensor result;
+
+		for (int row = 0; worked && row < 3; row++)
+		{
+			Tensor added = vector_for_case(cx, dtype, values).tensor;
+
+			worked = accumulator_add(cx, &state, tallies[statistic], &added,
+									 statistic == STATISTIC_weighted_avg ? 0.3 : 0);
+		}
+		note(cx, worked && statistic_of(cx, state, statistic, &result, &defined), &result,
+			 "an aggregate", dtype);
+	}
+}
+
 static void
 run_cases(const Kernels *kernels)
 {
@@ -151,6 +178,7 @@ run_cases(const Kernels *kernels)
 			run_products(&cx, dtype);
 			run_reductions(&cx, dtype, (Values) (round % 3));
 			run_distances(&cx, dtype, (Values) (round % 3));
+			run_aggregates(&cx, dtype, (Values) (round % 3));
 		}
 }
 

@@ -34,6 +34,8 @@ typedef struct Error
 	char hint[256];
 } Error;
 
+struct Tensor;
+
 typedef struct Host
 {
 	/* 8-byte aligned, or NULL. `pool` is the caller's own; NULL means for the present call. */
@@ -46,6 +48,11 @@ typedef struct Host
 	const Kernels *kernels;
 	/* NULL to stay on the CPU. */
 	struct Gpu *gpu;
+	/*
+	 * Guesses at the data of up to `most` tensors like `row` that the next calls will bring, and
+	 * returns their number. They can be read now, but may hold anything. May be NULL.
+	 */
+	size_t (*guess_next_rows)(const struct Tensor *row, const void **data, size_t most);
 } Host;
 
 #define MAX_HELD 256

@@ -3,12 +3,6 @@
 
 #include "kernels/prefetch.h"
 
-static void *
-line_start(void *block)
-{
-	return (char *) block + -(uintptr_t) block % CACHE_LINE;
-}
-
 void
 operand_set_number(Operand *operand, const Number *number)
 {
@@ -17,6 +11,7 @@ operand_set_number(Operand *operand, const Number *number)
 
 	operand->kind = OPERAND_NUMBER;
 	operand->memo = NULL;
+	operand->expendable = false;
 	operand->number = *number;
 	if (integer)
 		operand->element.as_u64 = number->negative ? 0 - number->whole : number->whole;

@@ -29,6 +29,8 @@ typedef struct Operand
 	OperandKind kind;
 	Tensor tensor;
 	Memo *memo;
+	/* The tensor is a copy that was made for this call, and may become the result. */
+	bool expendable;
 	Element element;
 	Number number;
 } Operand;

@@ -3,6 +3,7 @@
 
 #include "core/base/walk.h"
 #include "core/executor/compile.h"
+#include "core/executor/layer.h"
 #include "core/executor/offload.h"
 #include "core/executor/product.h"
 #include "core/executor/schedule.h"
@@ -142,8 +143,8 @@ view_of(const Expression *expression, int node, bool even_if_built)
 	return view;
 }
 
-static bool
-evaluate_product(Context *cx, const Expression *expression, int node, Runner *epilogue)
+static __attribute__((noinline)) bool
+evaluate_any_product(Context *cx, const Expression *expression, int node, Runner *epilogue)
 {
 	const ProgramNode *call = &expression->program.nodes[node];
 	View a = view_of(expression, call->args[0], false);
@@ -161,6 +162,27 @@ evaluate_product(Context *cx, const Expression *expression, int node, Runner *ep
 	return product_run(cx, &a, &b, &expression->operands[node].tensor, epilogue);
 }
 
+/* linear(vector, weights) and matmul(weights, vector) have a shorter way. */
+static bool
+evaluate_product(Context *cx, Expression *expression, int node, Runner *epilogue)
+{
+	const ProgramNode *nodes = expression->program.nodes;
+	const ProgramNode *call = &nodes[node];
+	int side = call->form == FORM_linear ? 1 : 0;
+	const Operand *weights = argument(expression, node, side);
+	const Tensor *vector = &argument(expression, node, 1 - side)->tensor;
+	const Tensor *result = &expression->operands[node].tensor;
+
+	if ((call->form != FORM_linear && call->form != FORM_matmul) || cx->host->gpu != NULL ||
+		nodes[call->args[0]].form == FORM_transpose ||
+		nodes[call->args[1]].form == FORM_transpose ||
+		!is_layer(&weights->tensor, vector, result->dtype))
+		return evaluate_any_product(cx, expression, node, epilogue);
+	return layer_multiply(cx, weights, vector, expression->pool,
+						  &expression->stages[node].rows_ahead, result->data) &&
+		   (epilogue == NULL || runner_run(cx, epilogue, 0, result->count, result->data));
+}
+
 static bool
 evaluate_transpose(Context *cx, Expression *expression, int node)
 {
@@ -170,11 +192,34 @@ evaluate_transpose(Context *cx, Expression *expression, int node)
 						 &expression->operands[node].tensor);
 }
 
+/*
+ * A pass has read all of a block before it writes there, so the root's can overwrite an input that
+ * is like its result. Not on a GPU: if that fails half way, the CPU starts again.
+ */
+static inline bool
+take_over_input(const Context *cx, const Expression *expression, Tensor *result)
+{
+	for (int i = 0; i < expression->program.input_count; i++)
+	{
+		const Tensor *input = &expression->operands[i].tensor;
+
+		if (expression->operands[i].expendable && cx->host->gpu == NULL &&
+			input->dtype == result->dtype && shape_equal(&input->shape, &result->shape))
+		{
+			result->stored = input->stored;
+			result->data = input->data;
+			return true;
+		}
+	}
+	return false;
+}
+
 static inline bool
 evaluate_node(Context *cx, Expression *expression, int node)
 {
 	int form = expression->program.nodes[node].form;
-	int product = node == expression->program.root ? expression->product_in_place : NO_NODE;
+	bool is_root = node == expression->program.root;
+	int product = is_root ? expression->product_in_place : NO_NODE;
 	Tensor *value = &expression->operands[node].tensor;
 	Stage *stage = &expression->stages[node];
 
@@ -184,9 +229,10 @@ evaluate_node(Context *cx, Expression *expression, int node)
 		return true;
 	if (form == FORM_transpose)
 		return evaluate_transpose(cx, expression, node);
-	TRY(tensor_allocate(cx, value));
 	if (form_is_product(form))
-		return evaluate_product(cx, expression, node, NULL);
+		return tensor_allocate(cx, value) && evaluate_product(cx, expression, node, NULL);
+	TRY((is_root && product == NO_NODE && take_over_input(cx, expression, value)) ||
+		tensor_allocate(cx, value));
 	if (product != NO_NODE)
 		expression->operands[product].tensor.data = value->data;
 	TRY(prepare_pass(cx, expression, node));

@@ -11,7 +11,7 @@
 bool expression_create(Context *cx, void *pool, const Program *program, Expression **expression);
 void expression_destroy(const Host *host, Expression *expression);
 
-/* The result is always newly allocated. */
+/* The result is newly allocated, or lies where an expendable input did. */
 bool expression_evaluate(Context *cx, Expression *expression, Tensor *result);
 
 /*

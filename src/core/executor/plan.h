@@ -29,6 +29,7 @@ typedef struct Stage
 	/* Whether it gets a tensor of its own, rather than being computed within its user's pass. */
 	bool built;
 	struct Runner *runner;
+	struct RowsAhead *rows_ahead;
 } Stage;
 
 typedef struct Expression

@@ -64,15 +64,6 @@ find_lines(const Walk *walk, Factor *factor)
 	return !factor->transposed || row_stride == 1 || rows == 1;
 }
 
-/* Weights that stay in the L2 cache are read half as fast again if no load crosses a line. */
-static bool
-worth_aligning(const Operand *operand)
-{
-	size_t bytes = tensor_bytes(&operand->tensor);
-
-	return bytes >= 16 << 10 && bytes <= 2 << 20;
-}
-
 static bool
 make_factor(Context *cx, const Operand *operand, Walk walk, const Shape *batch, DType computed,
 			Factor *factor)

@@ -29,6 +29,17 @@ view_transpose(View *view)
 	swap_last_two(view->walk.strides, view->walk.rank);
 }
 
+#define MAX_CACHED_WEIGHTS ((size_t) 2 << 20)
+
+/* Weights that stay in the L2 cache are read half as fast again if no load crosses a line. */
+static inline bool
+worth_aligning(const Operand *operand)
+{
+	size_t bytes = tensor_bytes(&operand->tensor);
+
+	return bytes >= 16 << 10 && bytes <= MAX_CACHED_WEIGHTS;
+}
+
 DType product_dtype(DType a, DType b);
 bool product_shape(Context *cx, const Shape *a, const Shape *b, Shape *result);
 

@@ -19,6 +19,15 @@ operator_of_form(int form)
 }
 
 bool
+program_has_product(const Program *program)
+{
+	for (int node = program->input_count; node < program->node_count; node++)
+		if (form_is_product(program->nodes[node].form))
+			return true;
+	return false;
+}
+
+bool
 program_start(Context *cx, Program *program, int input_count)
 {
 	if (input_count > MAX_INPUTS)

@@ -113,6 +113,8 @@ form_is_product(int form)
 	return form >= FORM_matmul && form <= FORM_outer_product;
 }
 
+bool program_has_product(const Program *program);
+
 /* Building: start, then add nodes. The root is the last one asked for. */
 bool program_start(Context *cx, Program *program, int input_count);
 int program_add_dtype(Program *program, DType dtype);

@@ -15,9 +15,14 @@ schedule_discard(const Host *host, Expression *expression)
 	expression->kernels = NULL;
 	for (int node = 0; node < expression->program.node_count; node++)
 	{
-		if (expression->stages[node].runner != NULL)
-			host->release(expression->stages[node].runner);
-		expression->stages[node].runner = NULL;
+		Stage *stage = &expression->stages[node];
+
+		if (stage->runner != NULL)
+			host->release(stage->runner);
+		if (stage->rows_ahead != NULL)
+			host->release(stage->rows_ahead);
+		stage->runner = NULL;
+		stage->rows_ahead = NULL;
 	}
 }
 
