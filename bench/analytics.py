@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 
 from bench import wire
-from bench.growth import ten_times_the_rows
+from bench.growth import ten_times_the_rows, tenfold_items
 from bench.measure import Result, Run, outrun, stay_within, timed
 from bench.wire import Array
 from bench.workbench import WIDTH, Case, Workbench, agree, literal, random_floats
@@ -32,23 +32,26 @@ def avg_and_sum(bench: Workbench) -> Iterator[Result]:
         yield from bench.race(f"`{name}(v)`", ours, outrun("pgvector", theirs, target))
 
 
-def serial_stddev(bench: Workbench) -> Run:
-    return aggregate(bench, "stddev", "tensor", bench.data().std(0, np.float64, ddof=1))
-
-
 def stddev(bench: Workbench) -> Iterator[Result]:
-    yield from bench.race("`stddev(v)`", serial_stddev(bench), bench.floor(3))
+    ours = aggregate(bench, "stddev", "tensor", bench.data().std(0, np.float64, ddof=1))
+    yield from bench.race("`stddev(v)`", ours, bench.floor(3))
 
 
 def parallel_stddev(bench: Workbench) -> Iterator[Result]:
-    query = f"SELECT stddev(v)::real[] FROM {bench.items()}"
+    """Starting a worker is a fixed cost, which the larger table shows apart from the scaling."""
     with bench.connect(
         max_parallel_workers_per_gather=1, parallel_setup_cost=0, min_parallel_table_scan_size=0
     ) as db:
-        assert "Workers Launched: 1" in str(db.execute(f"EXPLAIN ANALYZE {query}").fetchall())
-        agree(db.execute(query).fetchall()[0][0], bench.value(query))
-        peer = outrun("one process", serial_stddev(bench), 1.6)
-        yield from bench.race("`stddev(v)` with a parallel worker", bench.query(query, db), peer)
+        for table, size in [
+            (bench.items(), ""),
+            (tenfold_items(bench), f", {10 * bench.rows:,} rows"),
+        ]:
+            query = f"SELECT stddev(v)::real[] FROM {table}"
+            assert "Workers Launched: 1" in str(db.execute(f"EXPLAIN ANALYZE {query}").fetchall())
+            agree(db.execute(query).fetchall()[0][0], bench.data().std(0, np.float64, ddof=1), 1e-3)
+            peer = outrun("one process", bench.query(query), 1.6)
+            work = f"`stddev(v)` with a parallel worker{size}"
+            yield from bench.race(work, bench.query(query, db), peer)
 
 
 def top_ten(bench: Workbench, sql_type: str, distance: str, distances: Array) -> Run:

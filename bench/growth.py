@@ -28,11 +28,13 @@ def growth(
     yield memory_growth(bench, work, small, large, name, memory)
 
 
+def tenfold_items(bench: Workbench) -> str:
+    query = f"SELECT id, v FROM generate_series(1, 10), {bench.items()}"
+    return bench.derived_table("tenfold", "tensor", query)
+
+
 def ten_times_the_rows(bench: Workbench, work: str, query: str) -> Iterator[Result]:
     """Linear time and flat memory, for a query that names its table {items}."""
-    items = bench.items()
-    tenfold = bench.derived_table(
-        "tenfold", "tensor", f"SELECT id, v FROM generate_series(1, 10), {items}"
-    )
-    small, large = (query.replace("{items}", table) for table in (items, tenfold))
+    tables = (bench.items(), tenfold_items(bench))
+    small, large = (query.replace("{items}", table) for table in tables)
     yield from growth(bench, f"{work}, {10 * bench.rows:,} rows", small, large, time=10, memory=1)

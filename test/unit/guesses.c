@@ -49,7 +49,8 @@ static void
 scan(Context *cx, Context *plain, const Operand *weights)
 {
 	i32 width = table.shape.lengths[1];
-	Operand operands[] = {{.kind = OPERAND_TENSOR, .tensor = {table.dtype, {1, {width}}, width}},
+	Operand operands[] = {{.kind = OPERAND_TENSOR,
+						   .tensor = {.dtype = table.dtype, .shape = {1, {width}}, .count = width}},
 						  weights[0]};
 	Expression *expression = new_expression(cx, "linear($1, $2)", operands, 2);
 
