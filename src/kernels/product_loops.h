@@ -4,6 +4,8 @@
 #define ADD_PRODUCT JOIN(ADD_PRODUCT_, T)
 /* Enough independent sums to hide the latency of an FMA. */
 #define SUMS 8
+/* As many rows as keep the sums for `count` vectors in sixteen registers. */
+#define TILE_ROWS(count) ((count) == 2 ? 4 : (count) <= 4 ? 3 : 2)
 
 SCALAR T
 JOIN(lane_sum_, T)(V lanes)
@@ -28,7 +30,9 @@ JOIN(dot_tile_, T)(T *out, size_t apart, const T *matrix, size_t stride, size_t 
 	V sums[MAX_BATCH][SUMS];
 	size_t whole = columns - columns % LANES(T);
 
+#pragma GCC unroll 8
 	for (size_t v = 0; v < count; v++)
+#pragma GCC unroll 8
 		for (size_t r = 0; r < rows; r++)
 			sums[v][r] = (V){0};
 	for (size_t c = 0; c < whole; c += LANES(T))
@@ -64,36 +68,37 @@ JOIN(dot_rows_, T)(void *out, const void *matrix, size_t stride, size_t rows, si
 		JOIN(dot_tile_, T)((T *) out + r, 0, first + r * stride, stride, 1, columns, vector, 1);
 }
 
-/* A tile has as many rows as keep its sums in sixteen registers. */
-SCALAR void
-JOIN(dot_batch_of_, T)(T *out, const T *matrix, size_t rows, size_t columns, const T *vectors,
-					   const void *const *origins, size_t count)
+/* Apart from its caller, whose values would crowd its pointers out of the registers. */
+static __attribute__((noinline)) void
+JOIN(dot_batch_tile_, T)(T *out, size_t apart, const T *matrix, size_t columns, const T *vectors,
+						 size_t count)
 {
-	const size_t step = count == 2 ? 4 : count <= 4 ? 3 : 2;
-	size_t share = (columns * sizeof(T) * step / rows / CACHE_LINE + 1) * CACHE_LINE;
-	size_t fetched = 0;
-	size_t r = 0;
-
-	for (; r + step <= rows; r += step, fetched += share)
-	{
-		for (size_t v = 0; v < count && fetched < columns * sizeof(T); v++)
-			prefetch_ahead((const char *) origins[v] + fetched, share);
-		JOIN(dot_tile_, T)
-		(out + r, rows, matrix + r * columns, columns, step, columns, vectors, count);
-	}
-	for (; r < rows; r++)
-		JOIN(dot_tile_, T)
-	(out + r, rows, matrix + r * columns, columns, 1, columns, vectors, count);
+#pragma GCC unroll 8
+	for (size_t constant = 2; constant <= MAX_BATCH; constant++)
+		if (count == constant)
+			JOIN(dot_tile_, T)
+			(out, apart, matrix, columns, TILE_ROWS(constant), columns, vectors, constant);
 }
 
 static void
 JOIN(dot_batch_, T)(void *out, const void *matrix, size_t rows, size_t columns, const void *vectors,
 					const void *const *origins, size_t count)
 {
-#pragma GCC unroll 8
-	for (size_t constant = 2; constant <= MAX_BATCH; constant++)
-		if (count == constant)
-			JOIN(dot_batch_of_, T)(out, matrix, rows, columns, vectors, origins, constant);
+	size_t step = TILE_ROWS(count);
+	size_t share = (columns * sizeof(T) * step / rows / CACHE_LINE + 1) * CACHE_LINE;
+	const T *next = matrix;
+	size_t r = 0;
+
+	for (size_t fetched = 0; r + step <= rows; r += step, next += step * columns, fetched += share)
+	{
+		for (size_t v = 0; v < count && fetched < columns * sizeof(T); v++)
+			prefetch_ahead((const char *) origins[v] + fetched, share);
+		JOIN(dot_batch_tile_, T)((T *) out + r, rows, next, columns, vectors, count);
+	}
+	for (size_t v = 0; v < count && r < rows; v++)
+		JOIN(dot_rows_, T)
+		((T *) out + v * rows + r, next, columns, rows - r, columns,
+		 (const T *) vectors + v * columns);
 }
 
 SCALAR void
@@ -133,4 +138,5 @@ JOIN(weigh_rows_, T)(void *out, const void *matrix, size_t stride, size_t rows, 
 
 #undef ADD_PRODUCT
 #undef SUMS
+#undef TILE_ROWS
 #undef V

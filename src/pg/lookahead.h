@@ -8,8 +8,8 @@
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
-/* A tuple's header and a few small columns. */
-#define ROW_OVERHEAD 48
+/* A tuple's header and a small column. */
+#define TUPLE_OVERHEAD 32
 
 extern size_t lookahead_buffer;
 
@@ -19,7 +19,8 @@ size_t lookahead_rows(const Tensor *row, const void **data, size_t most);
 /*
  * Takes note of a flat value that is about to be read. If the scan is going through adjacent shared
  * buffers, up or down, the next one holds rows at the same places. Otherwise the next row is just
- * below this one, since a page fills from its end. The processor guesses neither.
+ * below this one, since a page fills from its end. The processor guesses neither. The kernels fetch
+ * the data that lies there, and this the headers of its page and tuple, which the scan reads first.
  */
 static inline void
 lookahead_note(const struct varlena *value)
@@ -31,13 +32,17 @@ lookahead_note(const struct varlena *value)
 	{
 		if (VARSIZE(value) > BLCKSZ)
 			prefetch_distance = PREFETCH_IN_ARRAY;
+		return;
 	}
-	else if (jump != 0)
+	if (jump != 0)
 	{
-		prefetch_distance =
-			jump == 1 || jump == -1 ? jump * BLCKSZ : -(ptrdiff_t) (VARSIZE(value) + ROW_OVERHEAD);
+		prefetch_distance = jump == 1 || jump == -1
+								? jump * BLCKSZ
+								: -(ptrdiff_t) (VARSIZE(value) + TUPLE_OVERHEAD);
 		lookahead_buffer = buffer;
+		prefetch_ahead(BufferBlocks + buffer * BLCKSZ, 1);
 	}
+	prefetch_ahead((const char *) value - TUPLE_OVERHEAD, 1);
 }
 
 /* For a function whose kernels do not prefetch by themselves. */

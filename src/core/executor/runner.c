@@ -252,10 +252,10 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 		const void *in[MAX_ARITY] = {slots[step->in[0]], slots[step->in[1]], slots[step->in[2]],
 									 slots[step->in[3]]};
 
-		prefetch_ahead(fresh + (size_t) i * share, share);
-
 		unsigned faults = runner->kernels[i](slots[step->out], in, count) & step->errors;
 
+		/* Not before the kernel, whose own loads would queue behind these. */
+		prefetch_ahead(fresh + (size_t) i * share, share);
 		if (faults != 0)
 		{
 			step_error(cx, step, faults, in[0], count);
