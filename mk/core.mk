@@ -32,6 +32,8 @@ KERNEL_CFLAGS = $(CORE_CFLAGS) $(if $(SANITIZE),-O1,-O3) -g1 $(TEMPLATE_WARNINGS
 
 # These passes of GCC's turn selections back into branches, and then the loops do not vectorise.
 KEEP_SELECTIONS = $(if $(findstring clang,$(CC)),,-fno-thread-jumps -fno-tree-sink -fno-tree-pre)
+# Clang does this by itself. It takes a tenth off a chain of cheap operations.
+UNROLL = $(if $(findstring clang,$(CC))$(SANITIZE),,-funroll-loops --param max-unroll-times=4)
 
 LEVELS = scalar $(if $(filter x86_64-%,$(TARGET)),avx2 avx512) $(if $(filter aarch64-%,$(TARGET)),neon)
 FLAGS_avx2 = -mavx2 -mfma -mf16c -mtune=skylake
@@ -47,6 +49,7 @@ CORE_OBJECTS = \
 
 define LEVEL_RULE
 $(CORE_BUILD)/$(1)/casts.o $(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(KEEP_SELECTIONS)
+$(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(UNROLL)
 $(CORE_BUILD)/$(1)/%.o: src/kernels/%.c mk/core.mk
 	@mkdir -p $$(@D)
 	$$(CC) $$(KERNEL_CFLAGS) $$(FLAGS_$(1)) -DLEVEL=$(1) -c $$< -o $$@
