@@ -77,7 +77,7 @@ JOIN(dot_batch_tile_, T)(T *out, size_t apart, const T *matrix, size_t columns, 
 	for (size_t constant = 2; constant <= MAX_BATCH; constant++)
 		if (count == constant)
 			JOIN(dot_tile_, T)
-			(out, apart, matrix, columns, TILE_ROWS(constant), columns, vectors, constant);
+	(out, apart, matrix, columns, TILE_ROWS(constant), columns, vectors, constant);
 }
 
 static void
@@ -97,8 +97,7 @@ JOIN(dot_batch_, T)(void *out, const void *matrix, size_t rows, size_t columns, 
 	}
 	for (size_t v = 0; v < count && r < rows; v++)
 		JOIN(dot_rows_, T)
-		((T *) out + v * rows + r, next, columns, rows - r, columns,
-		 (const T *) vectors + v * columns);
+	((T *) out + v * rows + r, next, columns, rows - r, columns, (const T *) vectors + v * columns);
 }
 
 SCALAR void

@@ -27,10 +27,10 @@ typedef enum OperandKind
 typedef struct Operand
 {
 	OperandKind kind;
-	Tensor tensor;
-	Memo *memo;
 	/* The tensor is a copy that was made for this call, and may become the result. */
 	bool expendable;
+	Tensor tensor;
+	Memo *memo;
 	Element element;
 	Number number;
 } Operand;
