@@ -121,8 +121,8 @@ add_row(FunctionCallInfo fcinfo, Tally tally)
 	Accumulator *state = PG_ARGISNULL(0) ? NULL : writable_state(cx, fcinfo);
 	Tensor row = tensor_arg(cx, fcinfo, 1);
 
-	prefetch_next_row(&row);
 	CHECK(accumulator_add(cx, &state, tally, &row, weighted ? PG_GETARG_FLOAT8(2) : 0));
+	prefetch_next_row(&row);
 	return state_result(cx, fcinfo, state);
 }
 

@@ -13,8 +13,8 @@ ENTRY_POINT(tensor_covariance_add)
 	Covariance *state = own_state(fcinfo, sizeof(Covariance));
 	Tensor row = tensor_arg(cx, fcinfo, 1);
 
-	prefetch_next_row(&row);
 	CHECK(covariance_add(cx, state, &row));
+	prefetch_next_row(&row);
 	return end_call(cx, PointerGetDatum(state));
 }
 

@@ -45,7 +45,7 @@ lookahead_note(const struct varlena *value)
 	prefetch_ahead((const char *) value - TUPLE_OVERHEAD, 1);
 }
 
-/* For a function whose kernels do not prefetch by themselves. */
+/* For a function whose kernels do not prefetch by themselves, once they have read the row. */
 SCALAR void
 prefetch_next_row(const Tensor *row)
 {

@@ -110,8 +110,8 @@ layer_multiply(Context *cx, const Operand *weights, const Tensor *vector, void *
 			multiply_with_guesses(host, *ahead, &layer, vector, out))
 			return true;
 	}
-	prefetch_ahead(vector->data, layer.vector_bytes);
 	host->kernels->products->dot_rows[layer.dtype](out, layer.weights, layer.columns, rows,
 												   layer.columns, vector->data);
+	prefetch_ahead(vector->data, layer.vector_bytes);
 	return true;
 }
