@@ -39,16 +39,19 @@ def stddev(bench: Workbench) -> Iterator[Result]:
 
 def parallel_stddev(bench: Workbench) -> Iterator[Result]:
     """Starting a worker is a fixed cost, which the larger table shows apart from the scaling."""
+    variance = bench.data().var(0, np.float64)
     with bench.connect(
         max_parallel_workers_per_gather=1, parallel_setup_cost=0, min_parallel_table_scan_size=0
     ) as db:
-        for table, size in [
-            (bench.items(), ""),
-            (tenfold_items(bench), f", {10 * bench.rows:,} rows"),
+        for table, rows, size in [
+            (bench.items(), bench.rows, ""),
+            (tenfold_items(bench), 10 * bench.rows, f", {10 * bench.rows:,} rows"),
         ]:
             query = f"SELECT stddev(v)::real[] FROM {table}"
             assert "Workers Launched: 1" in str(db.execute(f"EXPLAIN ANALYZE {query}").fetchall())
-            agree(db.execute(query).fetchall()[0][0], bench.data().std(0, np.float64, ddof=1), 1e-3)
+            serial = bench.value(query)
+            agree(serial, np.sqrt(variance * rows / (rows - 1)))
+            agree(db.execute(query).fetchall()[0][0], serial)
             peer = outrun("one process", bench.query(query), 1.6)
             work = f"`stddev(v)` with a parallel worker{size}"
             yield from bench.race(work, bench.query(query, db), peer)

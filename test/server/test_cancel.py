@@ -57,6 +57,7 @@ OPERATIONS = {
     "hash": (LARGE, "tensor_hash(t)"),
     "distance": (LARGE, "t <-> t"),
     "pairwise distances": (square(2048, "float32"), "pairwise_distance(t, t, 'l1')"),
+    "pairwise distances of bools": ("tensor_ones('{8000,999}', 'bool')", "pairwise_distance(t, t)"),
     "batch of decompositions": ("tensor_random('{4000,40,40}', 1, 'float16')", "svd(t)"),
     "maxsim of short rows": ("tensor_ones('{1000000,2}')", "maxsim(t, t)"),
     "maxsim": (square(3000, "float32"), "maxsim(t, t)"),
