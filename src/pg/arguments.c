@@ -3,10 +3,11 @@
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
-#include "nodes/primnodes.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+
+#include "pg/recognise.h"
 
 Oid
 argument_type(FunctionCallInfo fcinfo, int n)
@@ -29,12 +30,8 @@ Node *
 argument_expression(FunctionCallInfo fcinfo, int n)
 {
 	Node *call = fcinfo->flinfo->fn_expr;
-	List *args = NIL;
+	List *args = call != NULL ? arguments_of(call) : NIL;
 
-	if (call != NULL && IsA(call, FuncExpr))
-		args = ((FuncExpr *) call)->args;
-	else if (call != NULL && IsA(call, OpExpr))
-		args = ((OpExpr *) call)->args;
 	return n < list_length(args) ? list_nth(args, n) : NULL;
 }
 

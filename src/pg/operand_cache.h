@@ -27,6 +27,5 @@ void operand_cache_install(void);
 /* For argument `n` of this call site. The cache must live in `memory`. */
 void operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory);
 
-/* The operand lasts until the next fetch. Unless it is expendable, never write to it or return it.
- */
+/* The operand lasts until the next fetch. Write to it or return it only if it is expendable. */
 void operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand);

@@ -20,7 +20,9 @@ function_of(const Node *node)
 List *
 arguments_of(const Node *call)
 {
-	return IsA(call, FuncExpr) ? ((const FuncExpr *) call)->args : ((const OpExpr *) call)->args;
+	if (IsA(call, FuncExpr))
+		return ((const FuncExpr *) call)->args;
+	return IsA(call, OpExpr) ? ((const OpExpr *) call)->args : NIL;
 }
 
 const char *

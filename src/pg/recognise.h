@@ -5,7 +5,7 @@
 
 #include "nodes/primnodes.h"
 
-/* InvalidOid if the node is not a call. */
+/* InvalidOid and NIL if the node is not a call. */
 Oid function_of(const Node *node);
 List *arguments_of(const Node *call);
 

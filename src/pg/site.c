@@ -34,6 +34,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Program *program, int fi
 {
 	Site *site = MemoryContextAllocZero(
 		memory, offsetof(Site, inputs) + sizeof(SiteInput) * (size_t) program->input_count);
+	bool wants_expendable = !program_has_product(program);
 
 	site->tensor_type = tensor_type;
 	site->first_argument = first_argument;
@@ -47,7 +48,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Program *program, int fi
 							errmsg("input $%d of the program cannot be of type %s", i + 1,
 								   format_type_be(input->type))));
 		operand_cache_start(&input->cache, fcinfo, first_argument + i, memory);
-		input->cache.wants_expendable = !program_has_product(program);
+		input->cache.wants_expendable = wants_expendable;
 	}
 	CHECK(expression_create(cx, memory, program, &site->expression));
 	return site;

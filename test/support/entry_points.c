@@ -307,21 +307,20 @@ CALL(decompose)
 							  result);
 }
 
-#define TALLY_OF(name, tally, ...) TALLY_##tally,
 CALL(aggregate)
 {
-	static const Tally tallies[] = {STATISTIC_TABLE(TALLY_OF)};
 	Accumulator *state = NULL;
 	Accumulator *other = NULL;
 	Tensor wide;
 	char *written = NULL;
 	bool defined = false;
 
-	TRY(accumulator_add(cx, &state, tallies[variant], t, variant == STATISTIC_weighted_avg));
+	TRY(accumulator_add(cx, &state, statistic_tally(variant), t,
+						variant == STATISTIC_weighted_avg));
 	TRY(accumulator_write_text(cx, state, &written));
 	TRY(accumulator_read_text(cx, written, strlen(written), &other));
 	TRY(tensor_convert(cx, t, DT_f32, CAST_ROUND, &wide));
-	TRY(accumulator_add(cx, &state, tallies[variant], &wide, 0));
+	TRY(accumulator_add(cx, &state, statistic_tally(variant), &wide, 0));
 	return accumulator_combine(cx, &state, other) &&
 		   statistic_of(cx, state, (Statistic) variant, result, &defined);
 }

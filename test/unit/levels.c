@@ -135,13 +135,9 @@ run_distances(Context *cx, DType dtype, Values values)
 	}
 }
 
-#define TALLY_OF(name, tally, ...) TALLY_##tally,
-
 static void
 run_aggregates(Context *cx, DType dtype, Values values)
 {
-	static const Tally tallies[] = {STATISTIC_TABLE(TALLY_OF)};
-
 	for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++)
 	{
 		Accumulator *state = NULL;
@@ -153,7 +149,7 @@ run_aggregates(Context *cx, DType dtype, Values values)
 		{
 			Tensor added = vector_for_case(cx, dtype, values).tensor;
 
-			worked = accumulator_add(cx, &state, tallies[statistic], &added,
+			worked = accumulator_add(cx, &state, statistic_tally(statistic), &added,
 									 statistic == STATISTIC_weighted_avg ? 0.3 : 0);
 		}
 		note(cx, worked && statistic_of(cx, state, statistic, &result, &defined), &result,

@@ -24,6 +24,12 @@ typedef struct Recipe
 #define RECIPE(name, tally, measure, lost) {TALLY_##tally, measure, lost},
 static const Recipe recipes[] = {STATISTIC_TABLE(RECIPE)};
 
+Tally
+statistic_tally(Statistic statistic)
+{
+	return recipes[statistic].tally;
+}
+
 static DType
 result_dtype(Measure measure, DType rows)
 {

@@ -27,6 +27,9 @@ typedef enum Statistic
 	STATISTIC_TABLE(STATISTIC_CODE) STATISTIC_COUNT
 } Statistic;
 
+/* What a state must tally to give that statistic. */
+Tally statistic_tally(Statistic statistic);
+
 /* `*defined` is false, and `result` is not set, for a sample statistic of one row. */
 bool statistic_of(Context *cx, const Accumulator *state, Statistic statistic, Tensor *result,
 				  bool *defined);

@@ -1,7 +1,7 @@
 /*
  * The shortest digits of a float32 of everyday size, which are those of the host's printer. That
  * serves every exponent, and so needs wide tables and removes digits one at a time. Between 2^-13
- * and 2^19 all fits in 64 bits, and no branch depends on the digits.
+ * and 2^19 all fits in 64 bits, and the digits come out eight at a time.
  */
 #pragma once
 

@@ -15,7 +15,6 @@ is_layer(const Tensor *weights, const Tensor *vector, DType dtype)
 		   tensor_bytes(weights) <= MAX_CACHED_WEIGHTS;
 }
 
-/* Gives the bits that product_run() would. What it keeps between calls goes in `*ahead`, from
- * `pool`. */
+/* Gives the bits that product_run() would. `*ahead`, made in `pool`, lasts between calls. */
 bool layer_multiply(Context *cx, const Operand *weights, const Tensor *vector, void *pool,
 					struct RowsAhead **ahead, void *out);

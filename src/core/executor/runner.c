@@ -78,9 +78,8 @@ runner_create(Context *cx, void *pool, const Pass *pass, const Source *sources, 
 
 	TRY(made != NULL);
 
-	char *next = (char *) (made + 1);
+	char *next = line_start(made + 1);
 
-	next += round_up((uintptr_t) next, CACHE_LINE) - (uintptr_t) next;
 	*made = (Runner){.pass = *pass, .block = block};
 	made->pass.loads =
 		memcpy(carve(&next, loads * sizeof(Load)), pass->loads, loads * sizeof(Load));
