@@ -4,7 +4,7 @@
 # that nothing can use.
 
 ifdef PGXS
-PG_OBJECTS = $(patsubst src/pg/%.c,$(PG_BUILD)/%.o,$(wildcard src/pg/*.c))
+PG_OBJECTS = $(patsubst src/pg/%.c,$(PG_BUILD)/%.o,$(wildcard src/pg/*.c src/pg/*/*.c))
 PG_LIBRARY = $(PG_BUILD)/tensor.so
 PG_FLAGS = -Isrc -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"' \
 	$(filter-out -I$(includedir_server) -I. -I./,$(CPPFLAGS))

@@ -13,7 +13,10 @@ function module_of(path) {
 	return path
 }
 
+# module.c starts every part of the server layer, so it is a layer of its own.
 function directory_of(module) {
+	if (module == "pg/module")
+		return module
 	sub(/\/[^\/]*$/, "", module)
 	return module
 }
@@ -51,6 +54,11 @@ BEGIN {
 	layer("core/executor core/aggregate", 4)
 	layer("core/reduce", 5)
 	layer("pg", 6)
+	layer("pg/storage", 7)
+	layer("pg/type", 8)
+	layer("pg/functions pg/aggregates", 9)
+	layer("pg/planner", 10)
+	layer("pg/module", 11)
 }
 
 /^#include "/ {

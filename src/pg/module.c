@@ -1,8 +1,8 @@
 /* Loading the library. */
-#include "pg/fuse_plan.h"
+#include "pg/planner/fuse_plan.h"
 #include "pg/gpu.h"
-#include "pg/group_estimate.h"
-#include "pg/operand_cache.h"
+#include "pg/planner/group_estimate.h"
+#include "pg/storage/operand_cache.h"
 #include "pg/settings.h"
 
 #include "utils/guc.h"

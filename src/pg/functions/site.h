@@ -1,7 +1,7 @@
 /* A call site that evaluates an Expression from SQL arguments. */
 #pragma once
 
-#include "pg/operand_cache.h"
+#include "pg/storage/operand_cache.h"
 
 #include "core/executor/expression.h"
 

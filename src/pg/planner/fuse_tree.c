@@ -1,7 +1,7 @@
 /* Replacing trees of our calls in an expression with calls of tensor_fused(). */
-#include "pg/fuse_tree.h"
+#include "pg/planner/fuse_tree.h"
 
-#include "pg/fused.h"
+#include "pg/functions/fused.h"
 #include "pg/recognise.h"
 
 #include "core/executor/program.h"

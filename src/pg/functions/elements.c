@@ -1,6 +1,6 @@
 /* Taking a tensor apart into SQL values and rows. */
 #include "pg/arguments.h"
-#include "pg/partial.h"
+#include "pg/storage/partial.h"
 #include "pg/rows.h"
 
 #include "utils/array.h"

@@ -1,6 +1,6 @@
 /* The aggregate tensor_agg. */
-#include "pg/casts_in.h"
-#include "pg/internal_state.h"
+#include "pg/type/casts_in.h"
+#include "pg/aggregates/internal_state.h"
 
 #include "core/aggregate/row_stack.h"
 #include "core/formats/binary.h"

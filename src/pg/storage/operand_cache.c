@@ -5,7 +5,7 @@
  * a flat one. Its address proves nothing, and nor does its being a parameter, since PL/pgSQL
  * changes those under a call site that lives on.
  */
-#include "pg/operand_cache.h"
+#include "pg/storage/operand_cache.h"
 
 #include "pg/arguments.h"
 #include "pg/lookahead.h"

@@ -1,6 +1,6 @@
 /* Functions that join, repeat, roll and pad tensors. */
 #include "pg/arguments.h"
-#include "pg/casts_in.h"
+#include "pg/type/casts_in.h"
 
 #include "core/shapes/arrange.h"
 #include "core/shapes/selection.h"

@@ -1,5 +1,5 @@
 /* A call site that evaluates an Expression from SQL arguments. */
-#include "pg/site.h"
+#include "pg/functions/site.h"
 
 #include "pg/arguments.h"
 

@@ -1,5 +1,5 @@
 /* Casts from SQL's arrays and numbers to tensors. */
-#include "pg/casts_in.h"
+#include "pg/type/casts_in.h"
 
 #include "pg/arguments.h"
 

@@ -1,5 +1,5 @@
 /* The aggregate covariance. */
-#include "pg/internal_state.h"
+#include "pg/aggregates/internal_state.h"
 #include "pg/lookahead.h"
 
 #include "core/aggregate/covariance.h"

@@ -1,6 +1,6 @@
 /* Reductions within one tensor, to a SQL value or along axes. */
 #include "pg/arguments.h"
-#include "pg/fused.h"
+#include "pg/functions/fused.h"
 
 #include "core/reduce/reduce.h"
 

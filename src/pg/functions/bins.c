@@ -1,5 +1,5 @@
 /* Sorting elements into bins. */
-#include "pg/fused.h"
+#include "pg/functions/fused.h"
 
 #include "core/reduce/bins.h"
 

@@ -1,6 +1,6 @@
 /* An entry point, tensor_form_NAME, for each function that a program can call; and allclose(). */
 #include "pg/arguments.h"
-#include "pg/site.h"
+#include "pg/functions/site.h"
 
 #include "utils/lsyscache.h"
 

@@ -1,5 +1,5 @@
 /* Distances and similarities. */
-#include "pg/operand_cache.h"
+#include "pg/storage/operand_cache.h"
 
 #include "core/linalg/distance.h"
 #include "core/linalg/pairwise.h"

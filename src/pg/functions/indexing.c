@@ -1,8 +1,8 @@
 /* Functions that pick elements out of a tensor, into another. */
 #include "pg/arguments.h"
-#include "pg/casts_in.h"
-#include "pg/operand_cache.h"
-#include "pg/partial.h"
+#include "pg/type/casts_in.h"
+#include "pg/storage/operand_cache.h"
+#include "pg/storage/partial.h"
 
 #include "core/shapes/take.h"
 

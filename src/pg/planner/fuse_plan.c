@@ -4,10 +4,10 @@
  * Grouping keys, expression indexes, partition keys and foreign scans all match an expression by
  * its form. Once the plan is finished, that matching is over and fusion cannot disturb it.
  */
-#include "pg/fuse_plan.h"
+#include "pg/planner/fuse_plan.h"
 
 #include "pg/call.h"
-#include "pg/fuse_tree.h"
+#include "pg/planner/fuse_tree.h"
 #include "pg/settings.h"
 
 #include "access/parallel.h"

@@ -5,7 +5,7 @@
  * centre or the likeliest class, it would expect a group for each row, and sort all the tensors on
  * disk. With no statistics for the column it expects 200 groups, and hashes.
  */
-#include "pg/group_estimate.h"
+#include "pg/planner/group_estimate.h"
 
 #include "pg/recognise.h"
 

@@ -1,9 +1,9 @@
 /* The function that stands in for a fused tree of calls. */
-#include "pg/fused.h"
+#include "pg/functions/fused.h"
 
 #include "pg/arguments.h"
 #include "pg/settings.h"
-#include "pg/site.h"
+#include "pg/functions/site.h"
 
 #include "utils/expandeddatum.h"
 #include "utils/lsyscache.h"

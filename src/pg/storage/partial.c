@@ -1,5 +1,5 @@
 /* Reading part of a stored tensor without fetching the rest of it. */
-#include "pg/partial.h"
+#include "pg/storage/partial.h"
 
 #include "access/detoast.h"
 
