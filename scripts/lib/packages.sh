@@ -63,10 +63,10 @@ system_pg_config() {
 	echo "/usr/lib/postgresql/$version/bin/pg_config"
 }
 
-# unpack_foreign_packages ARCHITECTURE PACKAGE...
-# Unpack another architecture's packages into the cache, and print where. apt is
-# given lists of its own, so the system's set of architectures stays as it is.
-unpack_foreign_packages() {
+# unpack_packages ARCHITECTURE PACKAGE...
+# Unpack packages into the cache, and print where. apt is given lists of its
+# own, so this needs no root, and the system's architectures stay as they are.
+unpack_packages() {
 	local architecture=$1 target=$CACHE/$1-$2 state=$TENSOR_WORK/apt-$1 apt package
 	shift
 	open_cache

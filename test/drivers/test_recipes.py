@@ -22,6 +22,8 @@ RECIPES = {
     if (blocks := re.search(r"```\w+\n([^\0]*?)```\n\n```text\n([^\0]*?)```", section))
 }
 JDBC_DRIVER = Path("/usr/share/java/postgresql.jar")
+# node-postgres, and what it loads from other packages.
+NODE_PACKAGES = ["node-pg", "node-split2", "node-xtend"]
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +100,11 @@ await client.end();
 
 
 def test_node_postgres(run, tmp_path):
-    for name in ("package.json", "package-lock.json"):
-        shutil.copy(Path(__file__).with_name(name), tmp_path)
-    run("npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+    """The packages are unpacked, since apt will not install them beside another vendor's node."""
+    if not shutil.which("apt-get"):
+        pytest.skip("needs the node-pg package of Debian or Ubuntu")
+    root = Path(harness.run(ROOT / "scripts/unpack", *NODE_PACKAGES).strip())
+    shutil.copytree(root / "usr/share/nodejs", tmp_path / "node_modules", symlinks=True)
     output = saved("node-postgres", tmp_path / "recipe.mjs")
     assert run("node", "recipe.mjs") == output
     assert run("node", "--input-type=module", "--eval", TYPED_ARRAYS) == "22P03 true\n"
