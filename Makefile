@@ -4,11 +4,11 @@
 #   make install [DESTDIR=...]
 #   make installcheck [REGRESS="suite ..."]
 #
-# The rules for the core, the GPU library, the C tests and packages are in mk/.
+# The rules for the core, the SQL scripts, the GPU library, the C tests and packages are in mk/.
 
 PG_CONFIG ?= pg_config
 BUILD ?= build
-UPGRADE_DIR = sql/upgrade
+RELEASES = test/compat/releases
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control)
 
 .DEFAULT_GOAL := all
@@ -20,11 +20,13 @@ SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-chec
 ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)
 PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')
 PG_BUILD := $(BUILD)/pg$(PG_MAJOR)-$(shell $(PG_CONFIG) --bindir | cksum | cut -d' ' -f1)$(if $(SANITIZE),-sanitize)
-EXTENSION_SQL = $(BUILD)/tensor--$(EXTVERSION).sql
 
-EXTENSION = tensor
-DATA_built = $(EXTENSION_SQL)
-DATA = $(wildcard $(UPGRADE_DIR)/*--*--*.sql)
+# tensor_pgvector is built and installed whether or not pgvector is there.
+EXTENSION = tensor tensor_pgvector
+INSTALL_SCRIPTS = $(EXTENSION:%=$(BUILD)/%--$(EXTVERSION).sql)
+RELEASED_SCRIPTS = $(filter-out %--$(EXTVERSION).sql,$(wildcard $(RELEASES)/*--*.sql))
+UPGRADE_SCRIPTS = $(RELEASED_SCRIPTS:$(RELEASES)/%.sql=$(BUILD)/%--$(EXTVERSION).sql)
+DATA_built = $(INSTALL_SCRIPTS) $(UPGRADE_SCRIPTS)
 REGRESS ?= $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tensor
 EXTRA_CLEAN = $(BUILD)

@@ -1,4 +1,4 @@
-# tensor.so and its install script.
+# tensor.so, which holds the functions of both extensions.
 #
 # PGXS's own rules would put objects beside their sources, track no headers, and build LLVM bitcode
 # that nothing can use.
@@ -11,7 +11,7 @@ PG_FLAGS = -Isrc -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"
 
 all: $(PG_LIBRARY)
 
-$(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk
+$(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk tensor.control
 	@mkdir -p $(@D)
 	$(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) $(PG_FLAGS) \
 		$(WARNINGS) $(SANITIZERS) -fno-semantic-interposition -MMD -MP -c $< -o $@
@@ -20,13 +20,6 @@ $(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk
 $(PG_LIBRARY): $(PG_OBJECTS) $(CORE_LIBRARY) src/pg/exports.map
 	$(CC) -shared $(SANITIZERS) -o $@ $(PG_OBJECTS) $(CORE_LIBRARY) $(LDFLAGS) $(LDFLAGS_SL) \
 		-Wl,--version-script=src/pg/exports.map -Wl,-Bsymbolic $(CORE_LIBS)
-
-$(BUILD)/operations.sql: $(CORE_BUILD)/sql/extension/operations.o
-	$(CC) $(SANITIZERS) $< -o $(CORE_BUILD)/operations
-	$(CORE_BUILD)/operations >$@
-
-$(EXTENSION_SQL): sql/extension/expand.awk $(sort $(wildcard sql/extension/*.sql)) $(BUILD)/operations.sql
-	awk -f $^ >$@
 
 .PHONY: install-library uninstall-library
 install: install-library

@@ -15,7 +15,7 @@
  * dtypes  where it is defined: NUMBERS, FLOATS, BOOLEANS, or MATHS for floats in maths_ops.h
  * cost    rough time per element, an addition being 1
  * sql     FUNCTION; SHARED if pg_catalog has the name, which allows only float8 numbers; OPERATOR,
- *         with a row in OPERATOR_TABLE; CUSTOM if sql/extension declares it; HIDDEN if not in SQL
+ *         with a row in OPERATOR_TABLE; CUSTOM if src/install declares it; HIDDEN if not in SQL
  */
 /* clang-format off */
 #define OPERATION_TABLE(X) \

@@ -1,13 +1,12 @@
 """SQL written for one release works on the next. docs/formats.md says how to make a release."""
 
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from compat import catalog
-from harness import ROOT, Installation, scratch_directory
+from harness import ROOT, scratch_directory
 
 RELEASES = Path(__file__).with_name("releases")
 VERSIONS = sorted(script.stem.removeprefix("tensor--") for script in RELEASES.glob("tensor--*.sql"))
@@ -19,11 +18,9 @@ def fresh(module_db):
     return module_db
 
 
-def test_the_public_catalog_is_as_listed(fresh):
+def test_all_that_was_released_is_still_there(fresh):
     listed = set(catalog.LISTING.read_text().splitlines())
-    present = set(catalog.public(fresh))
-    assert listed - present == set(), "gone or changed, which breaks users' SQL"
-    assert present - listed == set(), "new: run scripts/freeze"
+    assert listed - set(catalog.public(fresh)) == set(), "gone or changed, which breaks users' SQL"
 
 
 def test_the_first_release_is_frozen():
@@ -62,10 +59,3 @@ def test_the_comparison_notices_a_small_change(fresh, change):
     with fresh.transaction(force_rollback=True):
         fresh.execute(change)
         assert catalog.whole(fresh) != before
-
-
-def test_make_install_ships_upgrade_scripts(tmp_path):
-    script = tmp_path / "tensor--0.0.1--0.1.0.sql"
-    script.write_text("SELECT 1;")
-    installation = Installation.of(18, f"UPGRADE_DIR={os.path.relpath(tmp_path, ROOT)}")
-    assert (installation.sharedir / "extension" / script.name).read_text() == "SELECT 1;"

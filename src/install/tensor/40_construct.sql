@@ -38,11 +38,11 @@ CREATE FUNCTION tensor_arange(start {N}, stop {N}, step {N} DEFAULT 1, dtype tex
 @end
 
 -- Without a seed these draw on random(), whose state is the leader's alone.
-@for KIND in random:uniform randn:normal
---- standard {KIND.2} random values; without a seed they follow setseed
-CREATE FUNCTION tensor_{KIND.1}(shape integer[], seed bigint DEFAULT NULL,
+@for KIND(name:distribution) in random:uniform randn:normal
+--- standard {KIND.distribution} random values; without a seed they follow setseed
+CREATE FUNCTION tensor_{KIND.name}(shape integer[], seed bigint DEFAULT NULL,
     dtype text DEFAULT 'float64') RETURNS tensor
-    VOLATILE PARALLEL RESTRICTED COST 50 IN_C(tensor_{KIND.1});
+    VOLATILE PARALLEL RESTRICTED COST 50 IN_C(tensor_{KIND.name});
 @end
 
 --- the same data in another shape, in which one length may be -1

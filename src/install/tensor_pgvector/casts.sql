@@ -1,5 +1,5 @@
-\echo Use "CREATE EXTENSION tensor_pgvector" to load this file. \quit
-
+-- Casts between tensor and pgvector's types.
+--
 -- This script runs as a superuser, in a schema that its caller may have prepared. So the types are
 -- found through the extensions that own them, since a look-alike on the search path would get C
 -- functions meant for another layout, and the search for them sees nothing but pg_catalog.

@@ -1,7 +1,8 @@
 -- The type itself.
 --
 -- The extension is trusted, so this runs as a superuser in a schema that someone else may control.
--- Hence no CREATE OR REPLACE, no function bodies in SQL, and exact signatures throughout.
+-- Hence no CREATE OR REPLACE, no function bodies in SQL, and exact signatures throughout. An
+-- upgrade script replaces only what the extension already owns.
 
 CREATE TYPE tensor;
 

@@ -9,30 +9,31 @@ CREATE OPERATOR = (FUNCTION = tensor_eq, LEFTARG = tensor, RIGHTARG = tensor, CO
 CREATE OPERATOR <> (FUNCTION = tensor_ne, LEFTARG = tensor, RIGHTARG = tensor, COMMUTATOR = <>,
     NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel);
 
--- name:operator:commutator:negator
-@for OP in lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
---- a *{OP.2} b in the order of rank, shape and values
-CREATE FUNCTION tensor_order_{OP.1}(tensor, tensor) RETURNS boolean
-    STRICT COST 5 PURE(tensor_whole_{OP.1});
-CREATE OPERATOR *{OP.2} (FUNCTION = tensor_order_{OP.1}, LEFTARG = tensor, RIGHTARG = tensor,
-    COMMUTATOR = *{OP.3}, NEGATOR = *{OP.4},
-    RESTRICT = scalar{OP.1}sel, JOIN = scalar{OP.1}joinsel);
---- a {OP.2} b for tensors of one element
-CREATE FUNCTION tensor_{OP.1}(tensor, tensor) RETURNS boolean STRICT COST 2 PURE(tensor_single_{OP.1});
-CREATE OPERATOR {OP.2} (FUNCTION = tensor_{OP.1}, LEFTARG = tensor, RIGHTARG = tensor,
-    COMMUTATOR = {OP.3}, NEGATOR = {OP.4});
+@for OP(name:symbol:commutator:negator) in lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
+--- a *{OP.symbol} b in the order of rank, shape and values
+CREATE FUNCTION tensor_order_{OP.name}(tensor, tensor) RETURNS boolean
+    STRICT COST 5 PURE(tensor_whole_{OP.name});
+CREATE OPERATOR *{OP.symbol} (FUNCTION = tensor_order_{OP.name}, LEFTARG = tensor, RIGHTARG = tensor,
+    COMMUTATOR = *{OP.commutator}, NEGATOR = *{OP.negator},
+    RESTRICT = scalar{OP.name}sel, JOIN = scalar{OP.name}joinsel);
+--- a {OP.symbol} b for tensors of one element
+CREATE FUNCTION tensor_{OP.name}(tensor, tensor) RETURNS boolean
+    STRICT COST 2 PURE(tensor_single_{OP.name});
+CREATE OPERATOR {OP.symbol} (FUNCTION = tensor_{OP.name}, LEFTARG = tensor, RIGHTARG = tensor,
+    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator});
 @end
 
 -- Smaller integers and real reach float8 exactly. There are no selectivity estimators, since those
 -- would run the operator on the column's statistics, where it may be an error.
-@for OP in eq:=:=:<> ne:<>:<>:= lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
+@for OP(name:symbol:commutator:negator) in eq:=:=:<> ne:<>:<>:= lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
 @for N in int8 float8 numeric
-@for ARGS in tensor:{N} {N}:tensor
---- a {OP.2} b for a tensor of one element and a number
-CREATE FUNCTION tensor_{OP.1}({ARGS.1}, {ARGS.2}) RETURNS boolean
-    STRICT COST 2 PURE(tensor_single_{OP.1});
-CREATE OPERATOR {OP.2} (FUNCTION = tensor_{OP.1}, LEFTARG = {ARGS.1}, RIGHTARG = {ARGS.2},
-    COMMUTATOR = {OP.3}, NEGATOR = {OP.4});
+@for ARGS(left:right) in tensor:{N} {N}:tensor
+--- a {OP.symbol} b for a tensor of one element and a number
+CREATE FUNCTION tensor_{OP.name}({ARGS.left}, {ARGS.right}) RETURNS boolean
+    STRICT COST 2 PURE(tensor_single_{OP.name});
+CREATE OPERATOR {OP.symbol} (FUNCTION = tensor_{OP.name},
+    LEFTARG = {ARGS.left}, RIGHTARG = {ARGS.right},
+    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator});
 @end
 @end
 @end

@@ -8,12 +8,14 @@ CREATE FUNCTION around(t tensor, digits integer) RETURNS tensor STRICT COST 50 F
 CREATE FUNCTION nan_to_num(t tensor, nan float8 DEFAULT 0, posinf float8 DEFAULT NULL,
     neginf float8 DEFAULT NULL) RETURNS tensor COST 7 FUSED(nan_to_num);
 
-@for ARGS in tensor:tensor tensor:float8 float8:tensor
+@for ARGS(left:right) in tensor:tensor tensor:float8 float8:tensor
 --- whether abs(a - b) <= atol + rtol * abs(b), element by element
-CREATE FUNCTION isclose(a {ARGS.1}, b {ARGS.2}, rtol float8 DEFAULT 1e-5, atol float8 DEFAULT 1e-8)
+CREATE FUNCTION isclose(a {ARGS.left}, b {ARGS.right},
+    rtol float8 DEFAULT 1e-5, atol float8 DEFAULT 1e-8)
     RETURNS tensor STRICT COST 10 FUSED(isclose);
 --- whether isclose holds for every element
-CREATE FUNCTION allclose(a {ARGS.1}, b {ARGS.2}, rtol float8 DEFAULT 1e-5, atol float8 DEFAULT 1e-8)
+CREATE FUNCTION allclose(a {ARGS.left}, b {ARGS.right},
+    rtol float8 DEFAULT 1e-5, atol float8 DEFAULT 1e-8)
     RETURNS boolean STRICT COST 10 PURE(tensor_allclose);
 @end
 

@@ -3,27 +3,29 @@
 -- An untyped second argument could be an axis, a list of axes or skip_nan. The text forms settle
 -- that, and read it as one of the first two.
 
-@for F in sum:sum:10 prod:product:10 mean:mean:10 min:minimum:10 max:maximum:10 median:median:50
---- the {F.2} of all elements
-CREATE FUNCTION reduce_{F.1}(t tensor, skip_nan boolean DEFAULT false) RETURNS float8
-    STRICT COST {F.3} STREAMED(tensor_reduce_{F.1});
-@for A in axis:integer axes:integer[] axis:text
---- the {F.2} along the given {A.1}
-CREATE FUNCTION reduce_{F.1}(t tensor, {A.1} {A.2}, keepdims boolean DEFAULT false,
+@for F(name:noun:cost) in sum:sum:10 prod:product:10 mean:mean:10 min:minimum:10 max:maximum:10 median:median:50
+--- the {F.noun} of all elements
+CREATE FUNCTION reduce_{F.name}(t tensor, skip_nan boolean DEFAULT false) RETURNS float8
+    STRICT COST {F.cost} STREAMED(tensor_reduce_{F.name});
+@for A(name:type) in axis:integer axes:integer[] axis:text
+--- the {F.noun} along the given {A.name}
+CREATE FUNCTION reduce_{F.name}(t tensor, {A.name} {A.type}, keepdims boolean DEFAULT false,
     skip_nan boolean DEFAULT false) RETURNS tensor
-    STRICT COST {F.3} STREAMED(tensor_reduce_{F.1}_along);
+    STRICT COST {F.cost} STREAMED(tensor_reduce_{F.name}_along);
 @end
 @end
 
-@for F in reduce_var:variance:ddof:integer:0 reduce_std:deviation:ddof:integer:0 norm:p-norm:p:float8:2
---- the {F.2} of all elements
-CREATE FUNCTION {F.1}(t tensor, skip_nan boolean DEFAULT false, {F.3} {F.4} DEFAULT {F.5})
-    RETURNS float8 STRICT COST 10 STREAMED(tensor_{F.1});
-@for A in axis:integer axes:integer[] axis:text
---- the {F.2} along the given {A.1}
-CREATE FUNCTION {F.1}(t tensor, {A.1} {A.2}, keepdims boolean DEFAULT false,
-    skip_nan boolean DEFAULT false, {F.3} {F.4} DEFAULT {F.5}) RETURNS tensor
-    STRICT COST 10 STREAMED(tensor_{F.1}_along);
+@for F(name:noun:option:option_type:option_default) in reduce_var:variance:ddof:integer:0 reduce_std:deviation:ddof:integer:0 norm:p-norm:p:float8:2
+--- the {F.noun} of all elements
+CREATE FUNCTION {F.name}(t tensor, skip_nan boolean DEFAULT false,
+    {F.option} {F.option_type} DEFAULT {F.option_default})
+    RETURNS float8 STRICT COST 10 STREAMED(tensor_{F.name});
+@for A(name:type) in axis:integer axes:integer[] axis:text
+--- the {F.noun} along the given {A.name}
+CREATE FUNCTION {F.name}(t tensor, {A.name} {A.type}, keepdims boolean DEFAULT false,
+    skip_nan boolean DEFAULT false, {F.option} {F.option_type} DEFAULT {F.option_default})
+    RETURNS tensor
+    STRICT COST 10 STREAMED(tensor_{F.name}_along);
 @end
 @end
 
@@ -32,22 +34,24 @@ CREATE FUNCTION reduce_logsumexp(t tensor) RETURNS float8
     STRICT COST 30 STREAMED(tensor_reduce_logsumexp);
 --- how many elements are not zero
 CREATE FUNCTION count_nonzero(t tensor) RETURNS integer STRICT COST 10 STREAMED(tensor_count_nonzero);
-@for A in axis:integer axes:integer[] axis:text
---- ln(sum(exp(t))) along the given {A.1}, without overflow
-CREATE FUNCTION reduce_logsumexp(t tensor, {A.1} {A.2}, keepdims boolean DEFAULT false)
+@for A(name:type) in axis:integer axes:integer[] axis:text
+--- ln(sum(exp(t))) along the given {A.name}, without overflow
+CREATE FUNCTION reduce_logsumexp(t tensor, {A.name} {A.type}, keepdims boolean DEFAULT false)
     RETURNS tensor STRICT COST 30 STREAMED(tensor_reduce_logsumexp_along);
---- how many elements along the given {A.1} are not zero
-CREATE FUNCTION count_nonzero(t tensor, {A.1} {A.2}, keepdims boolean DEFAULT false)
+--- how many elements along the given {A.name} are not zero
+CREATE FUNCTION count_nonzero(t tensor, {A.name} {A.type}, keepdims boolean DEFAULT false)
     RETURNS tensor STRICT COST 10 STREAMED(tensor_count_nonzero_along);
 @end
 
-@for F in any:any all:every
---- whether {F.2} element is non-zero
-CREATE FUNCTION reduce_{F.1}(t tensor) RETURNS boolean STRICT COST 10 STREAMED(tensor_reduce_{F.1});
-@for A in axis:integer axes:integer[] axis:text
---- whether {F.2} element along the given {A.1} is non-zero
-CREATE FUNCTION reduce_{F.1}(t tensor, {A.1} {A.2}, keepdims boolean DEFAULT false) RETURNS tensor
-    STRICT COST 10 STREAMED(tensor_reduce_{F.1}_along);
+@for F(name:quantifier) in any:any all:every
+--- whether {F.quantifier} element is non-zero
+CREATE FUNCTION reduce_{F.name}(t tensor) RETURNS boolean
+    STRICT COST 10 STREAMED(tensor_reduce_{F.name});
+@for A(name:type) in axis:integer axes:integer[] axis:text
+--- whether {F.quantifier} element along the given {A.name} is non-zero
+CREATE FUNCTION reduce_{F.name}(t tensor, {A.name} {A.type}, keepdims boolean DEFAULT false)
+    RETURNS tensor
+    STRICT COST 10 STREAMED(tensor_reduce_{F.name}_along);
 @end
 @end
 
@@ -76,10 +80,10 @@ CREATE FUNCTION reduce_to_1d(t tensor, axis integer, scale {N}) RETURNS tensor
     STRICT COST 10 STREAMED(tensor_reduce_to_1d);
 @end
 
-@for F in sum:sums prod:products
---- running {F.2} along an axis
-CREATE FUNCTION cum{F.1}(t tensor, axis integer DEFAULT -1) RETURNS tensor
-    STRICT COST 20 PURE(tensor_lanes_cum{F.1});
+@for F(name:noun) in sum:sums prod:products
+--- running {F.noun} along an axis
+CREATE FUNCTION cum{F.name}(t tensor, axis integer DEFAULT -1) RETURNS tensor
+    STRICT COST 20 PURE(tensor_lanes_cum{F.name});
 @end
 --- each element minus the one before it along an axis
 CREATE FUNCTION diff(t tensor, axis integer DEFAULT -1) RETURNS tensor

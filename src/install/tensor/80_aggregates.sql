@@ -39,11 +39,11 @@ CREATE FUNCTION tensor_state_{NAME}(state tensor_state) RETURNS tensor
 @end
 
 -- Aggregates of one argument that have the same transition function share one state in a query.
-@for A in sum:sum:sum avg:sum:avg min:min:min max:max:max var_pop:moments:var_pop var_samp:moments:var_samp variance:moments:var_samp stddev_pop:moments:stddev_pop stddev_samp:moments:stddev_samp stddev:moments:stddev_samp nansum:nansum:nansum nanavg:nansum:nanavg nanmin:nanmin:nanmin nanmax:nanmax:nanmax nanstddev_pop:nanmoments:nanstddev_pop nanstddev_samp:nanmoments:nanstddev_samp
---- element-wise {A.1} across rows
-CREATE AGGREGATE {A.1}(t tensor) (
-    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_{A.2},
-    COMBINEFUNC = tensor_state_combine, FINALFUNC = tensor_state_{A.3}, PARALLEL = SAFE);
+@for A(name:kind:final) in sum:sum:sum avg:sum:avg min:min:min max:max:max var_pop:moments:var_pop var_samp:moments:var_samp variance:moments:var_samp stddev_pop:moments:stddev_pop stddev_samp:moments:stddev_samp stddev:moments:stddev_samp nansum:nansum:nansum nanavg:nansum:nanavg nanmin:nanmin:nanmin nanmax:nanmax:nanmax nanstddev_pop:nanmoments:nanstddev_pop nanstddev_samp:nanmoments:nanstddev_samp
+--- element-wise {A.name} across rows
+CREATE AGGREGATE {A.name}(t tensor) (
+    STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_add_{A.kind},
+    COMBINEFUNC = tensor_state_combine, FINALFUNC = tensor_state_{A.final}, PARALLEL = SAFE);
 @end
 --- element-wise mean across rows, each counted by its weight
 CREATE AGGREGATE weighted_avg(t tensor, weight float8) (
@@ -66,18 +66,19 @@ CREATE AGGREGATE tensor_state_merge(state tensor_state) (
     STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_combine,
     COMBINEFUNC = tensor_state_combine, PARALLEL = SAFE);
 
-@for A in agg:tensor_agg covariance:covariance
---- merges two states of {A.2}
-CREATE FUNCTION tensor_{A.1}_combine(internal, internal) RETURNS internal
-    COST 100 PURE(tensor_{A.1}_combine);
---- packs a parallel worker's state of {A.2}
-CREATE FUNCTION tensor_{A.1}_serialize(internal) RETURNS bytea
-    STRICT COST 100 PURE(tensor_{A.1}_serialize);
---- unpacks a parallel worker's state of {A.2}
-CREATE FUNCTION tensor_{A.1}_deserialize(bytea, internal) RETURNS internal
-    STRICT COST 100 PURE(tensor_{A.1}_deserialize);
---- gives the result of {A.2}
-CREATE FUNCTION tensor_{A.1}_final(internal) RETURNS tensor STRICT COST 100 PURE(tensor_{A.1}_final);
+@for A(prefix:name) in agg:tensor_agg covariance:covariance
+--- merges two states of {A.name}
+CREATE FUNCTION tensor_{A.prefix}_combine(internal, internal) RETURNS internal
+    COST 100 PURE(tensor_{A.prefix}_combine);
+--- packs a parallel worker's state of {A.name}
+CREATE FUNCTION tensor_{A.prefix}_serialize(internal) RETURNS bytea
+    STRICT COST 100 PURE(tensor_{A.prefix}_serialize);
+--- unpacks a parallel worker's state of {A.name}
+CREATE FUNCTION tensor_{A.prefix}_deserialize(bytea, internal) RETURNS internal
+    STRICT COST 100 PURE(tensor_{A.prefix}_deserialize);
+--- gives the result of {A.name}
+CREATE FUNCTION tensor_{A.prefix}_final(internal) RETURNS tensor
+    STRICT COST 100 PURE(tensor_{A.prefix}_final);
 @end
 
 --- adds a row to the state of covariance
@@ -89,11 +90,12 @@ CREATE AGGREGATE covariance(t tensor) (
     COMBINEFUNC = tensor_covariance_combine, SERIALFUNC = tensor_covariance_serialize,
     DESERIALFUNC = tensor_covariance_deserialize, FINALFUNC = tensor_covariance_final, PARALLEL = SAFE);
 
-@for T in tensor:add bool:add_number int2:add_number int4:add_number int8:add_number float4:add_number float8:add_number numeric:add_number
+@for T(type:transition) in tensor:add bool:add_number int2:add_number int4:add_number int8:add_number float4:add_number float8:add_number numeric:add_number
 --- adds a row to the state of tensor_agg
-CREATE FUNCTION tensor_agg_add(internal, {T.1}) RETURNS internal COST 5 PURE(tensor_agg_{T.2});
+CREATE FUNCTION tensor_agg_add(internal, {T.type}) RETURNS internal
+    COST 5 PURE(tensor_agg_{T.transition});
 --- stacks the rows on a new first axis
-CREATE AGGREGATE tensor_agg(t {T.1}) (
+CREATE AGGREGATE tensor_agg(t {T.type}) (
     STYPE = internal, SFUNC = tensor_agg_add,
     COMBINEFUNC = tensor_agg_combine, SERIALFUNC = tensor_agg_serialize,
     DESERIALFUNC = tensor_agg_deserialize, FINALFUNC = tensor_agg_final, PARALLEL = SAFE);

@@ -42,14 +42,14 @@ declare(const Row *row, const char *symbol)
 	bool binary = row->arity == 2;
 
 	if (binary)
-		printf("@for ARGS in tensor:tensor %s\n",
+		printf("@for ARGS(left:right) in tensor:tensor %s\n",
 			   row->exposure == SHARED ? float8_only : every_number);
 	printf("--- element by element: %s\n", row->comment);
 	printf("CREATE FUNCTION %s%s(%s) RETURNS tensor STRICT COST %d FUSED(%s);\n", prefix, row->name,
-		   binary ? "a {ARGS.1}, b {ARGS.2}" : "t tensor", 5 + 2 * row->cost, row->name);
+		   binary ? "a {ARGS.left}, b {ARGS.right}" : "t tensor", 5 + 2 * row->cost, row->name);
 	if (symbol != NULL)
 		printf("CREATE OPERATOR %s (FUNCTION = %s%s, %s);\n", symbol, prefix, row->name,
-			   binary ? "LEFTARG = {ARGS.1}, RIGHTARG = {ARGS.2}" : "RIGHTARG = tensor");
+			   binary ? "LEFTARG = {ARGS.left}, RIGHTARG = {ARGS.right}" : "RIGHTARG = tensor");
 	if (binary)
 		printf("@end\n");
 }

@@ -16,8 +16,9 @@ CREATE FUNCTION inner_product(a tensor, b tensor) RETURNS float8
 CREATE FUNCTION tensor_negative_inner_product(a tensor, b tensor) RETURNS float8
     STRICT COST 10 PURE(tensor_negative_inner_product);
 
-@for D in <->:l2_distance <+>:l1_distance <=>:cosine_distance <#>:tensor_negative_inner_product
-CREATE OPERATOR {D.1} (LEFTARG = tensor, RIGHTARG = tensor, FUNCTION = {D.2}, COMMUTATOR = {D.1});
+@for D(symbol:function) in <->:l2_distance <+>:l1_distance <=>:cosine_distance <#>:tensor_negative_inner_product
+CREATE OPERATOR {D.symbol} (LEFTARG = tensor, RIGHTARG = tensor,
+    FUNCTION = {D.function}, COMMUTATOR = {D.symbol});
 @end
 
 --- the l2, l1 or cosine distance from each row of a to each row of b
