@@ -48,7 +48,7 @@ function visit(module, trail,    targets, i) {
 
 BEGIN {
 	layer("scalar", 0)
-	layer("kernels gpu", 1)
+	layer("kernels gpu install", 1)
 	layer("core/base", 2)
 	layer("core/formats core/shapes core/linalg", 3)
 	layer("core/executor core/aggregate", 4)

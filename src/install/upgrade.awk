@@ -22,6 +22,7 @@ function refuse(statement, reason) {
 
 function one_line(text) {
 	gsub(/[ \t]*\n[ \t]*/, " ", text)
+	gsub(/  +/, " ", text)
 	gsub(/\( /, "(", text)
 	sub(/^[ \t]+/, "", text)
 	return text
