@@ -104,7 +104,7 @@ open_stream(Context *cx, Sample *sample, Stream *stream)
 
 CALL(reduce)
 {
-	const Reduction reduction = {(Reducer) variant, .skip_nan = variant < REDUCE_LOGSUMEXP,
+	const Reduction reduction = {(ReductionKind) variant, .skip_nan = variant < REDUCE_LOGSUMEXP,
 								 .parameter = 0.5};
 	const Stream plain = {.tensor = *t};
 	Stream streamed;

@@ -111,7 +111,7 @@ run_reductions(Context *cx, DType dtype, Values values)
 	{
 		Shape shape = {2, {5, lengths[case_number % COUNT_OF(lengths)]}};
 		Stream stream = {.tensor = random_operand(cx, dtype, shape, values).tensor};
-		Reduction reduction = {.reducer = (Reducer) (i / 2),
+		Reduction reduction = {.kind = (ReductionKind) (i / 2),
 							   .parameter = i / 2 == REDUCE_NORM ? 2 : 0.5};
 		Tensor result;
 

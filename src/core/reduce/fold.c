@@ -4,7 +4,7 @@
 #include "core/base/walk.h"
 #include "core/executor/offload.h"
 
-/* Elements in a block that needs no buffer. */
+/* The most elements in a block that is read where it lies, and so is not limited by a buffer. */
 #define BLOCK_IN_PLACE ((size_t) 16 * STREAM_BLOCK)
 
 static size_t
@@ -14,26 +14,26 @@ last_length(const Walk *walk)
 }
 
 void
-folder_start(Folder *folder, Context *cx, const Stream *stream, AxisSet axes)
+reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
 {
 	const Shape *shape = &stream->tensor.shape;
 	size_t rest = stream->tensor.count;
 	const Walk *previous = NULL;
 
-	folder->cx = cx;
-	folder->stream = stream;
-	folder->outputs = folder->length = 1;
-	folder->first = folder->count = folder->held_count = 0;
-	folder->kept.rank = folder->folded.rank = 0;
+	reducer->cx = cx;
+	reducer->stream = stream;
+	reducer->outputs = reducer->length = 1;
+	reducer->first = reducer->count = reducer->cached_count = 0;
+	reducer->kept.rank = reducer->folded.rank = 0;
 	for (int axis = 0; axis < shape->rank; axis++)
 	{
 		bool is_folded = (axes >> axis & 1) != 0;
-		Walk *walk = is_folded ? &folder->folded : &folder->kept;
+		Walk *walk = is_folded ? &reducer->folded : &reducer->kept;
 		i32 length = shape->lengths[axis];
 
 		if (length == 1)
 			continue;
-		*(is_folded ? &folder->length : &folder->outputs) *= (size_t) length;
+		*(is_folded ? &reducer->length : &reducer->outputs) *= (size_t) length;
 		rest = rest > (size_t) length ? rest / (size_t) GREATER(length, 1) : 1;
 		if (walk != previous)
 			walk->lengths[walk->rank++] = 1;
@@ -41,9 +41,9 @@ folder_start(Folder *folder, Context *cx, const Stream *stream, AxisSet axes)
 		walk->strides[walk->rank - 1] = (i32) rest;
 		previous = walk;
 	}
-	folder->across = previous == &folder->folded;
+	reducer->across = previous == &reducer->folded;
 
-	Walk *walks[] = {&folder->kept, &folder->folded};
+	Walk *walks[] = {&reducer->kept, &reducer->folded};
 
 	for (int i = 0; i < COUNT_OF(walks); i++)
 		if (walks[i]->rank == 0)
@@ -51,30 +51,31 @@ folder_start(Folder *folder, Context *cx, const Stream *stream, AxisSet axes)
 }
 
 bool
-folder_next(Folder *folder)
+reducer_next_group(Reducer *reducer)
 {
-	size_t run = last_length(&folder->kept);
+	size_t run = last_length(&reducer->kept);
 
-	folder->first += folder->count;
-	folder->count = folder->outputs - folder->first;
-	/* Short rows of outputs stay whole, so that many can be read at once. */
-	if (folder->count > FOLD_BATCH)
-		folder->count = run < FOLD_BATCH ? FOLD_BATCH / run * run : FOLD_BATCH;
-	return folder->count > 0;
+	reducer->first += reducer->count;
+	reducer->count = reducer->outputs - reducer->first;
+	/* A group ends at the end of a row of outputs, so that one read can cover many whole rows. */
+	if (reducer->count > MAX_GROUP_OUTPUTS)
+		reducer->count =
+			run < MAX_GROUP_OUTPUTS ? MAX_GROUP_OUTPUTS / run * run : MAX_GROUP_OUTPUTS;
+	return reducer->count > 0;
 }
 
 /* A pass in progress. */
-typedef struct Sweep
+typedef struct FoldState
 {
-	Folder *folder;
+	Reducer *reducer;
 	const FoldPass *pass;
-	/* What the kernel reads. */
+	/* The dtype in which elements are read. */
 	DType dtype;
 	FoldKernel kernel;
 	Element *totals;
 	/* Whether the kernel reads the tensor where it lies, so that a block may have gaps. */
 	bool in_place;
-} Sweep;
+} FoldState;
 
 static bool
 has_terms(const FoldPass *pass)
@@ -102,22 +103,23 @@ neutral_total(Fold fold, DType dtype)
 }
 
 static inline bool
-read_block(Folder *folder, DType dtype, size_t start, size_t count)
+read_block(Reducer *reducer, DType dtype, size_t start, size_t count)
 {
-	Context *cx = folder->cx;
-	DType own = folder->stream->tensor.dtype;
+	Context *cx = reducer->cx;
+	DType own = reducer->stream->tensor.dtype;
 
-	if (folder->held_count == count && folder->held_start == start && folder->held_dtype == dtype)
+	if (reducer->cached_count == count && reducer->cached_start == start &&
+		reducer->cached_dtype == dtype)
 		return true;
-	TRY(stream_read(cx, folder->stream, start, count, folder->computed, &folder->held));
+	TRY(stream_read(cx, reducer->stream, start, count, reducer->computed, &reducer->cached));
 	if (own != dtype)
 	{
-		kernels_cast(cx->host->kernels, folder->converted, dtype, folder->held, own, count);
-		folder->held = folder->converted;
+		kernels_cast(cx->host->kernels, reducer->converted, dtype, reducer->cached, own, count);
+		reducer->cached = reducer->converted;
 	}
-	folder->held_start = start;
-	folder->held_count = count;
-	folder->held_dtype = dtype;
+	reducer->cached_start = start;
+	reducer->cached_count = count;
+	reducer->cached_dtype = dtype;
 	return true;
 }
 
@@ -133,10 +135,10 @@ apply(const Kernels *kernels, Operation operation, f64 *out, const f64 *a, const
 
 /* Folds a block of float64 after turning its elements into the pass's terms. */
 static __attribute__((noinline)) void
-fold_terms(const Sweep *sweep, void *totals, FoldBlock block)
+fold_terms(const FoldState *state, void *totals, FoldBlock block)
 {
-	const Kernels *kernels = sweep->folder->cx->host->kernels;
-	const FoldPass *pass = sweep->pass;
+	const Kernels *kernels = state->reducer->cx->host->kernels;
+	const FoldPass *pass = state->pass;
 	const f64 *given = block.given;
 	const f64 *x = block.data;
 	size_t count = block.rows * block.columns;
@@ -144,7 +146,7 @@ fold_terms(const Sweep *sweep, void *totals, FoldBlock block)
 	f64 spread[STREAM_BLOCK];
 
 	for (size_t r = 0; given != NULL && r < block.rows; r++)
-		if (sweep->folder->across)
+		if (state->reducer->across)
 			kernels->layout->splat[sizeof(f64)](spread + r * block.columns, given + r,
 												block.columns);
 		else
@@ -166,120 +168,120 @@ fold_terms(const Sweep *sweep, void *totals, FoldBlock block)
 		kernels->folds->blank_nan(terms, x, block.data, neutral_total(pass->fold, DT_f64).as_f64,
 								  count);
 	block.data = terms;
-	sweep->kernel(totals, &block);
+	state->kernel(totals, &block);
 }
 
 /* Folds the block at `start` in the stream into the totals from `output` on. */
 static inline bool
-fold_block(const Sweep *sweep, size_t output, size_t start, FoldBlock *block)
+fold_block(const FoldState *state, size_t output, size_t start, FoldBlock *block)
 {
-	const FoldPass *pass = sweep->pass;
-	Folder *folder = sweep->folder;
+	const FoldPass *pass = state->pass;
+	Reducer *reducer = state->reducer;
 
-	TRY(start == 0 || context_continue(folder->cx));
-	TRY(sweep->in_place || read_block(folder, sweep->dtype, start, block->rows * block->columns));
-	block->data = sweep->in_place ? tensor_at(&folder->stream->tensor, start) : folder->held;
+	TRY(start == 0 || context_continue(reducer->cx));
+	TRY(state->in_place || read_block(reducer, state->dtype, start, block->rows * block->columns));
+	block->data = state->in_place ? tensor_at(&reducer->stream->tensor, start) : reducer->cached;
 	block->given = pass->given != NULL ? (const Element *) pass->given + output : NULL;
 	if (has_terms(pass))
-		fold_terms(sweep, sweep->totals + output, *block);
+		fold_terms(state, state->totals + output, *block);
 	else
-		sweep->kernel(sweep->totals + output, block);
+		state->kernel(state->totals + output, block);
 	return true;
 }
 
 /* Folds all the elements of `count` outputs that lie on the last kept axis. */
 static bool
-fold_neighbours(const Sweep *sweep, size_t output, size_t count)
+fold_neighbours(const FoldState *state, size_t output, size_t count)
 {
-	const Folder *folder = sweep->folder;
-	size_t base = (size_t) walk_offset(&folder->kept, folder->first + output);
-	size_t run = last_length(&folder->folded);
-	size_t width = last_length(&folder->kept);
-	/* A read is one piece of the stream, so it has several rows only if they are whole. */
-	size_t most = folder->across	? STREAM_BLOCK
-				  : sweep->in_place ? BLOCK_IN_PLACE / count
+	const Reducer *reducer = state->reducer;
+	size_t base = (size_t) walk_offset(&reducer->kept, reducer->first + output);
+	size_t run = last_length(&reducer->folded);
+	size_t width = last_length(&reducer->kept);
+	/* stream_read() gives a contiguous range, so a block can have several rows only if whole. */
+	size_t most = reducer->across	? STREAM_BLOCK
+				  : state->in_place ? BLOCK_IN_PLACE / count
 				  : count == width	? STREAM_BLOCK / count
 									: 1;
 
-	for (size_t position = 0, taken = 0; position < folder->length; position += taken)
+	for (size_t position = 0, taken = 0; position < reducer->length; position += taken)
 	{
 		taken = LESSER(most, run - position % run);
 
-		FoldBlock block = {.rows = folder->across ? count : taken,
-						   .columns = folder->across ? taken : count,
-						   .stride = folder->across ? taken : width,
+		FoldBlock block = {.rows = reducer->across ? count : taken,
+						   .columns = reducer->across ? taken : count,
+						   .stride = reducer->across ? taken : width,
 						   .position = position};
 
-		TRY(fold_block(sweep, output, base + (size_t) walk_offset(&folder->folded, position),
+		TRY(fold_block(state, output, base + (size_t) walk_offset(&reducer->folded, position),
 					   &block));
 	}
 	return true;
 }
 
 static __attribute__((noinline)) bool
-fold_in_blocks(const Sweep *sweep)
+fold_in_blocks(const FoldState *state)
 {
-	const Folder *folder = sweep->folder;
-	size_t run = last_length(&folder->kept);
+	const Reducer *reducer = state->reducer;
+	size_t run = last_length(&reducer->kept);
 	size_t most =
-		folder->across ? GREATER(STREAM_BLOCK / last_length(&folder->folded), 1) : STREAM_BLOCK;
+		reducer->across ? GREATER(STREAM_BLOCK / last_length(&reducer->folded), 1) : STREAM_BLOCK;
 
-	for (size_t done = 0, count = 0; done < folder->count; done += count)
+	for (size_t done = 0, count = 0; done < reducer->count; done += count)
 	{
-		count = LESSER(LESSER(most, folder->count - done), run - (folder->first + done) % run);
-		TRY(fold_neighbours(sweep, done, count));
+		count = LESSER(LESSER(most, reducer->count - done), run - (reducer->first + done) % run);
+		TRY(fold_neighbours(state, done, count));
 	}
 	return true;
 }
 
 /* The GPU takes plain sums and extremes of whole [length, inner] slices. */
 static __attribute__((noinline)) bool
-fold_on_gpu(const Folder *folder, const FoldPass *pass, f64 *totals, bool *done)
+fold_on_gpu(const Reducer *reducer, const FoldPass *pass, f64 *totals, bool *done)
 {
-	size_t inner = (size_t) folder->folded.strides[0];
+	size_t inner = (size_t) reducer->folded.strides[0];
 	GpuFold fold = pass->fold == FOLD_MIN ? GPU_MIN : pass->fold == FOLD_MAX ? GPU_MAX : GPU_SUM;
 
-	if ((fold == GPU_SUM && pass->fold != FOLD_SUM) || has_terms(pass) || folder->folded.rank > 1 ||
-		folder->first % inner != 0 || folder->count % inner != 0)
+	if ((fold == GPU_SUM && pass->fold != FOLD_SUM) || has_terms(pass) ||
+		reducer->folded.rank > 1 || reducer->first % inner != 0 || reducer->count % inner != 0)
 		return true;
 
-	GpuReduction how = {fold, folder->count / inner, folder->length, inner,
-						folder->first * folder->length};
+	GpuReduction how = {fold, reducer->count / inner, reducer->length, inner,
+						reducer->first * reducer->length};
 
-	return offload_reduction(folder->cx, &folder->stream->runner->pass, &how, totals, done);
+	return offload_reduction(reducer->cx, &reducer->stream->runner->pass, &how, totals, done);
 }
 
 bool
-fold_batch(Folder *folder, const FoldPass *pass, void *totals)
+fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
 {
-	const FoldKernels *kernels = folder->cx->host->kernels->folds;
-	const Tensor *tensor = &folder->stream->tensor;
+	const FoldKernels *kernels = reducer->cx->host->kernels->folds;
+	const Tensor *tensor = &reducer->stream->tensor;
 	bool fits_f32 = tensor->dtype == DT_f32 || dtype_size(tensor->dtype) <= 2;
 	DType dtype = pass->exact					 ? dtype_summed(tensor->dtype)
 				  : fits_f32 && !has_terms(pass) ? DT_f32
 												 : DT_f64;
-	Sweep sweep = {
-		folder, pass,
-		dtype,	(folder->across ? kernels->across : kernels->down)[pass->fold][dtype],
-		totals, folder->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
+	FoldState state = {
+		reducer, pass,
+		dtype,	 (reducer->across ? kernels->across : kernels->down)[pass->fold][dtype],
+		totals,	 reducer->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
 	Element neutral = neutral_total(pass->fold, dtype);
 	bool offloaded = false;
 
-	if (folder->cx->host->gpu != NULL && folder->stream->runner != NULL && tensor->count > 0)
-		TRY(fold_on_gpu(folder, pass, totals, &offloaded));
+	if (reducer->cx->host->gpu != NULL && reducer->stream->runner != NULL && tensor->count > 0)
+		TRY(fold_on_gpu(reducer, pass, totals, &offloaded));
 	if (offloaded)
 		return true;
-	for (size_t i = 0; i < folder->count; i++)
-		sweep.totals[i] = neutral;
-	if (folder->length == 0)
-		return folder->first == 0 || context_continue(folder->cx);
-	if (tensor->count > STREAM_BLOCK || folder->kept.rank > 1 || folder->folded.rank > 1)
-		return fold_in_blocks(&sweep);
+	for (size_t i = 0; i < reducer->count; i++)
+		state.totals[i] = neutral;
+	if (reducer->length == 0)
+		return reducer->first == 0 || context_continue(reducer->cx);
+	if (tensor->count > STREAM_BLOCK || reducer->kept.rank > 1 || reducer->folded.rank > 1)
+		return fold_in_blocks(&state);
 
 	/* Most calls are on one short vector or matrix, which is one block. */
-	FoldBlock block = {.rows = folder->across ? folder->outputs : folder->length,
-					   .columns = folder->across ? folder->length : folder->outputs};
+	FoldBlock block = {.rows = reducer->across ? reducer->outputs : reducer->length,
+					   .columns = reducer->across ? reducer->length : reducer->outputs};
 
 	block.stride = block.columns;
-	return fold_block(&sweep, 0, 0, &block);
+	return fold_block(&state, 0, 0, &block);
 }

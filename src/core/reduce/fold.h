@@ -1,19 +1,20 @@
 /*
- * Folding a stream along some of its axes, a batch of outputs at a time, in memory of a fixed size.
+ * A Reducer folds a stream along some of its axes. It works on one group of outputs at a time, so
+ * its memory has a fixed size.
  *
- *	for (folder_start(...); folder_next(&folder);)
- *		TRY(fold_batch(&folder, &(FoldPass){FOLD_SUM}, totals));
+ *	for (reducer_start(...); reducer_next_group(&reducer);)
+ *		TRY(fold_group(&reducer, &(FoldPass){FOLD_SUM}, totals));
  *
- * The order in which a total takes in its elements depends on the shape alone, so fusing changes
- * no bit of a result.
+ * The order in which an output's elements are folded depends only on the shape. So fusion changes
+ *no bit of a result.
  */
 #pragma once
 
 #include "core/executor/stream.h"
 #include "kernels/folds.h"
 
-/* The most outputs in a batch. */
-#define FOLD_BATCH STREAM_BLOCK
+/* The most outputs in a group. */
+#define MAX_GROUP_OUTPUTS STREAM_BLOCK
 
 /* What is folded in place of each element x. */
 typedef enum Term
@@ -29,44 +30,44 @@ typedef struct FoldPass
 {
 	Fold fold;
 	Term term;
-	/* For float streams only, as `exact` is for the others. */
+	/* Leave NaN out. Only for streams of floats. */
 	bool skip_nan;
-	/* The totals are of dtype_summed(), not float64. */
+	/* Keep totals in dtype_summed(), not float64. Only for streams of integers or booleans. */
 	bool exact;
-	/* One value for each output of the batch. */
+	/* One value for each output of the group. */
 	const void *given;
 	f64 power;
 } FoldPass;
 
-typedef struct Folder
+typedef struct Reducer
 {
 	Context *cx;
 	const Stream *stream;
 	size_t outputs;
 	/* How many elements go into each output. */
 	size_t length;
-	/* The present batch. */
+	/* The current group is the `count` outputs from `first` on. */
 	size_t first;
 	size_t count;
 
 	/* Whether the last axis is folded, so that an output's elements lie side by side. */
 	bool across;
-	/* Merged. A stream that is [outer, length, inner] has a `folded` walk of rank 1. */
+	/* Neighbouring axes of one kind are merged, so [outer, length, inner] has one folded axis. */
 	Walk kept;
 	Walk folded;
 
-	/* The last read, which serves every pass over a short stream. */
-	size_t held_start;
-	size_t held_count;
-	DType held_dtype;
-	const void *held;
+	/* The block that was read last. A short stream is one block, so it is computed only once. */
+	size_t cached_start;
+	size_t cached_count;
+	DType cached_dtype;
+	const void *cached;
 	Element computed[STREAM_BLOCK];
 	Element converted[STREAM_BLOCK];
-} Folder;
+} Reducer;
 
-void folder_start(Folder *folder, Context *cx, const Stream *stream, AxisSet axes);
-/* Moves to the next batch; false if there is none. */
-bool folder_next(Folder *folder);
+void reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes);
+/* Moves to the next group; false if there is none. */
+bool reducer_next_group(Reducer *reducer);
 
-/* One pass over the batch's elements. `totals` has room for the batch, at 8 bytes each. */
-bool fold_batch(Folder *folder, const FoldPass *pass, void *totals);
+/* One pass over the group's elements. `totals` has room for the group, at 8 bytes each. */
+bool fold_group(Reducer *reducer, const FoldPass *pass, void *totals);

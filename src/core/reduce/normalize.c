@@ -1,25 +1,25 @@
-/* Functions that rescale each lane by its own statistics. */
+/* Functions that rescale each line by its own statistics. */
 #include "core/reduce/normalize.h"
 
 #include "core/base/convert.h"
 #include "core/base/element_text.h"
-#include "core/reduce/lanes.h"
+#include "core/reduce/lines.h"
 #include "core/reduce/moments.h"
 #include "core/reduce/norms.h"
 
-/* Either as many whole lanes as fit in a block, or one long lane; of float32 or float64. */
-typedef struct Group
+/* Either as many whole lines as fit in a block, or one long line; of float32 or float64. */
+typedef struct LineGroup
 {
 	Context *cx;
 	Stream stream;
 	size_t rows;
 	size_t length;
-	Folder folder;
-} Group;
+	Reducer reducer;
+} LineGroup;
 
-/* Has the Folder read the group's lanes from `data`, as one batch. */
-static Folder *
-look_at(Group *group, const void *data)
+/* Starts a Reducer over `data`, with one output for each of the group's lines. */
+static Reducer *
+reducer_over(LineGroup *group, const void *data)
 {
 	Tensor *tensor = &group->stream.tensor;
 
@@ -28,14 +28,14 @@ look_at(Group *group, const void *data)
 	tensor->shape.lengths[1] = (i32) group->length;
 	tensor->count = group->rows * group->length;
 	tensor->data = (void *) data;
-	folder_start(&group->folder, group->cx, &group->stream, 1 << 1);
-	folder_next(&group->folder);
-	return &group->folder;
+	reducer_start(&group->reducer, group->cx, &group->stream, 1 << 1);
+	reducer_next_group(&group->reducer);
+	return &group->reducer;
 }
 
 /* out = (in - shifts) / divisors, or the exponential of that. */
 static inline bool
-rescale(const Group *group, void *out, const void *in, const f64 *shifts, const f64 *divisors,
+rescale(const LineGroup *group, void *out, const void *in, const f64 *shifts, const f64 *divisors,
 		bool exponentiate)
 {
 	const Kernels *kernels = group->cx->host->kernels;
@@ -58,23 +58,23 @@ rescale(const Group *group, void *out, const void *in, const f64 *shifts, const 
 }
 
 static bool
-l2_normalize(Group *group, void *out, const void *in)
+l2_normalize(LineGroup *group, void *out, const void *in)
 {
-	f64 norms[FOLD_BATCH];
+	f64 norms[MAX_GROUP_OUTPUTS];
 	bool extreme = false;
 
-	TRY(batch_norms(look_at(group, in), false, 2, norms));
+	TRY(group_norms(reducer_over(group, in), false, 2, norms));
 	for (size_t i = 0; i < group->rows; i++)
 		extreme |= norms[i] != 0 && !isnormal(norms[i]);
 
-	/* A float64 lane's norm may itself be too large or too small. A power of two loses nothing. */
+	/* A norm that is outside float64's normal range is taken again, of the line times 2^k. */
 	if (extreme && group->stream.tensor.dtype == DT_f64)
 	{
 		for (size_t i = 0; i < group->rows; i++)
 			norms[i] = isinf(norms[i]) ? 0x1p16 : norms[i] < DBL_MIN ? 0x1p-64 : 1;
 		TRY(rescale(group, out, in, NULL, norms, false));
 		in = out;
-		TRY(batch_norms(look_at(group, in), false, 2, norms));
+		TRY(group_norms(reducer_over(group, in), false, 2, norms));
 	}
 	for (size_t i = 0; i < group->rows; i++)
 		norms[i] = norms[i] == 0 ? 1 : norms[i];
@@ -82,12 +82,12 @@ l2_normalize(Group *group, void *out, const void *in)
 }
 
 static __attribute__((noinline)) bool
-layer_norm(Group *group, void *out, const void *in, f64 eps)
+layer_norm(LineGroup *group, void *out, const void *in, f64 eps)
 {
-	f64 means[FOLD_BATCH];
-	f64 spreads[FOLD_BATCH];
+	f64 means[MAX_GROUP_OUTPUTS];
+	f64 spreads[MAX_GROUP_OUTPUTS];
 
-	TRY(batch_moments(look_at(group, in), false, 0, means, spreads));
+	TRY(group_moments(reducer_over(group, in), false, 0, means, spreads));
 	for (size_t i = 0; i < group->rows; i++)
 		spreads[i] = sqrt(spreads[i] + eps);
 	return rescale(group, out, in, means, spreads, false);
@@ -95,15 +95,15 @@ layer_norm(Group *group, void *out, const void *in, f64 eps)
 
 /* `out` must be apart from `in`. */
 static __attribute__((noinline)) bool
-softmax(Group *group, void *out, const void *in, bool logarithm)
+softmax(LineGroup *group, void *out, const void *in, bool logarithm)
 {
-	f64 most[FOLD_BATCH];
-	f64 sums[FOLD_BATCH];
+	f64 most[MAX_GROUP_OUTPUTS];
+	f64 sums[MAX_GROUP_OUTPUTS];
 	const void *operands[MAX_ARITY] = {sums, sums, sums, sums};
 
-	TRY(fold_batch(look_at(group, in), &(FoldPass){.fold = FOLD_MAX}, most));
+	TRY(fold_group(reducer_over(group, in), &(FoldPass){.fold = FOLD_MAX}, most));
 	TRY(rescale(group, out, in, most, NULL, true));
-	TRY(fold_batch(look_at(group, out), &(FoldPass){.fold = FOLD_SUM}, sums));
+	TRY(fold_group(reducer_over(group, out), &(FoldPass){.fold = FOLD_SUM}, sums));
 	if (!logarithm)
 		return rescale(group, out, out, NULL, sums, false);
 
@@ -114,7 +114,7 @@ softmax(Group *group, void *out, const void *in, bool logarithm)
 }
 
 static bool
-normalize_group(Group *group, Normalization kind, f64 eps, void *out, const void *in)
+normalize_group(LineGroup *group, Normalization kind, f64 eps, void *out, const void *in)
 {
 	if (kind == NORMALIZE_L2)
 		return l2_normalize(group, out, in);
@@ -124,32 +124,32 @@ normalize_group(Group *group, Normalization kind, f64 eps, void *out, const void
 }
 
 static bool
-normalize_lanes(Context *cx, const Lanes *lanes, Normalization kind, f64 eps, const Tensor *result)
+normalize_lines(Context *cx, const Lines *lines, Normalization kind, f64 eps, const Tensor *result)
 {
-	const Tensor *source = &lanes->tensor;
+	const Tensor *source = &lines->tensor;
 	DType working = dtype_computed_in(result->dtype);
 	size_t most =
-		source->count <= STREAM_BLOCK ? lanes->count : GREATER(STREAM_BLOCK / lanes->length, 1);
-	size_t bytes = most * lanes->length * dtype_size(working);
+		source->count <= STREAM_BLOCK ? lines->count : GREATER(STREAM_BLOCK / lines->length, 1);
+	size_t bytes = most * lines->length * dtype_size(working);
 	void *widened = NULL;
 	void *unrounded = NULL;
-	Group group;
+	LineGroup group;
 
 	TRY(source->dtype == working || (widened = context_allocate(cx, bytes)) != NULL);
 	TRY(result->dtype == working || (unrounded = context_allocate(cx, bytes)) != NULL);
 	group.cx = cx;
-	group.length = lanes->length;
+	group.length = lines->length;
 	group.stream.runner = NULL;
 	group.stream.tensor.dtype = working;
 	group.stream.tensor.stored = NULL;
-	for (size_t done = 0; done < lanes->count; done += most)
+	for (size_t done = 0; done < lines->count; done += most)
 	{
-		const void *in = tensor_at(source, done * lanes->length);
-		void *out = tensor_at(result, done * lanes->length);
+		const void *in = tensor_at(source, done * lines->length);
+		void *out = tensor_at(result, done * lines->length);
 
-		group.rows = LESSER(most, lanes->count - done);
+		group.rows = LESSER(most, lines->count - done);
 
-		size_t count = group.rows * lanes->length;
+		size_t count = group.rows * lines->length;
 
 		TRY(done == 0 || context_continue(cx));
 		if (widened != NULL)
@@ -166,12 +166,12 @@ bool
 tensor_normalize(Context *cx, const Tensor *source, Normalization kind, i32 axis, f64 eps,
 				 Tensor *result)
 {
-	Lanes lanes;
+	Lines lines;
 
 	if (!(eps >= 0))
 		return FAIL(cx, STATUS_PARAMETER, "eps must be 0 or more, not %s",
 					element_text(cx->host, DT_f64, &eps).text);
-	return lanes_open(cx, source, axis, &lanes) &&
-		   lanes_new(cx, &lanes, dtype_real(source->dtype), lanes.length, result) &&
-		   normalize_lanes(cx, &lanes, kind, eps, result) && lanes_close(cx, &lanes, result);
+	return lines_open(cx, source, axis, &lines) &&
+		   lines_new(cx, &lines, dtype_real(source->dtype), lines.length, result) &&
+		   normalize_lines(cx, &lines, kind, eps, result) && lines_close(cx, &lines, result);
 }

@@ -1,4 +1,4 @@
-/* Functions that rescale each lane by its own statistics. They give floats. */
+/* Functions that rescale each line by its own statistics. They give floats. */
 #pragma once
 
 #include "core/base/tensor.h"

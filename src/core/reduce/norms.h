@@ -1,8 +1,9 @@
-/* Norms and log-sum-exp of a Folder's batch. They overflow or underflow only if the result does. */
+/* Norms and log-sum-exp of a Reducer's group. They overflow or underflow only if the result does.
+ */
 #pragma once
 
 #include "core/reduce/fold.h"
 
 /* `skip_nan` is for floats only. */
-bool batch_norms(Folder *folder, bool skip_nan, f64 p, f64 *norms);
-bool batch_logsumexp(Folder *folder, f64 *results);
+bool group_norms(Reducer *reducer, bool skip_nan, f64 p, f64 *norms);
+bool group_logsumexp(Reducer *reducer, f64 *results);

@@ -2,19 +2,19 @@
 #include "core/reduce/rank.h"
 
 bool
-select_rank(Context *cx, Ordering ordering, const void *lane, size_t length, size_t rank,
+select_rank(Context *cx, Ordering ordering, const void *line, size_t length, size_t rank,
 			KeyRange *selection)
 {
 	KeyRange found = {0, ordering.last, length, rank};
 
 	for (size_t byte = ordering.size; byte-- > 0 && found.count > 1;)
 	{
-		u32 counts[DIGITS] = {0};
+		u32 counts[RADIX] = {0};
 		u64 digit = 0;
 
 		for (size_t i = 0; i < length; i++)
 		{
-			u64 offset = key_at(&ordering, lane, i) - found.low;
+			u64 offset = key_at(&ordering, line, i) - found.low;
 
 			TRY(context_continue_at(cx, i));
 			if (offset <= found.high - found.low)

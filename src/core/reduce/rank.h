@@ -3,7 +3,10 @@
 
 #include "core/reduce/sort_key.h"
 
-/* The keys in [low, high], of which the lane has `count`, all equal; and one's rank among them. */
+/*
+ * The line has `count` keys in [low, high], and they are all equal. The wanted key is the one at
+ * `rank` among them.
+ */
 typedef struct KeyRange
 {
 	u64 low;
@@ -12,5 +15,5 @@ typedef struct KeyRange
 	size_t rank;
 } KeyRange;
 
-bool select_rank(Context *cx, Ordering ordering, const void *lane, size_t length, size_t rank,
+bool select_rank(Context *cx, Ordering ordering, const void *line, size_t length, size_t rank,
 				 KeyRange *selection);

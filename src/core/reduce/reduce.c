@@ -2,21 +2,21 @@
 #include "core/reduce/reduce.h"
 
 #include "core/base/element_text.h"
-#include "core/reduce/lanes.h"
+#include "core/reduce/lines.h"
 #include "core/reduce/moments.h"
 #include "core/reduce/norms.h"
 #include "core/reduce/quantile.h"
 
 static DType
-result_dtype(Reducer reducer, DType dtype)
+result_dtype(ReductionKind kind, DType dtype)
 {
-	if (reducer == REDUCE_SUM || reducer == REDUCE_PROD)
+	if (kind == REDUCE_SUM || kind == REDUCE_PROD)
 		return dtype_summed(dtype);
-	if (reducer == REDUCE_MIN || reducer == REDUCE_MAX)
+	if (kind == REDUCE_MIN || kind == REDUCE_MAX)
 		return dtype;
-	if (reducer == REDUCE_ANY || reducer == REDUCE_ALL)
+	if (kind == REDUCE_ANY || kind == REDUCE_ALL)
 		return DT_b8;
-	return reducer >= REDUCE_NONZERO ? DT_i64 : dtype_real(dtype);
+	return kind >= REDUCE_NONZERO ? DT_i64 : dtype_real(dtype);
 }
 
 static bool
@@ -25,14 +25,14 @@ is_wider_than_f64(DType dtype)
 	return dtype == DT_i64 || dtype == DT_u64;
 }
 
-/* What a batch's results are before they become the result's dtype. */
+/* What a group's results are before they become the result's dtype. */
 static DType
-total_dtype(Reducer reducer, DType dtype)
+total_dtype(ReductionKind kind, DType dtype)
 {
-	if (reducer > REDUCE_MAX)
+	if (kind > REDUCE_MAX)
 		return DT_f64;
 
-	DType result = result_dtype(reducer, dtype);
+	DType result = result_dtype(kind, dtype);
 
 	return is_wider_than_f64(result) ? result : DT_f64;
 }
@@ -42,95 +42,95 @@ total_dtype(Reducer reducer, DType dtype)
  * out by a multiple of 2^64, which the same fold in float64 is close enough to show.
  */
 static __attribute__((noinline)) bool
-batch_exact(Folder *folder, Fold fold, Element *totals)
+group_exact(Reducer *reducer, Fold fold, Element *totals)
 {
-	DType dtype = folder->stream->tensor.dtype;
+	DType dtype = reducer->stream->tensor.dtype;
 	DType summed = dtype_summed(dtype);
-	f64 estimates[FOLD_BATCH];
+	f64 estimates[MAX_GROUP_OUTPUTS];
 
-	TRY(fold_batch(folder, &(FoldPass){.fold = fold, .exact = true}, totals));
+	TRY(fold_group(reducer, &(FoldPass){.fold = fold, .exact = true}, totals));
 	if (fold == FOLD_SUM && !is_wider_than_f64(dtype))
 		return true;
-	TRY(fold_batch(folder, &(FoldPass){.fold = fold}, estimates));
-	for (size_t i = 0; i < folder->count; i++)
+	TRY(fold_group(reducer, &(FoldPass){.fold = fold}, estimates));
+	for (size_t i = 0; i < reducer->count; i++)
 	{
 		f64 total = summed == DT_i64 ? (f64) totals[i].as_i64 : (f64) totals[i].as_u64;
 
 		if (fabs(estimates[i] - total) > 0x1p63)
-			return fail_overflow(folder->cx, fold == FOLD_SUM ? "sum" : "product", summed);
+			return fail_overflow(reducer->cx, fold == FOLD_SUM ? "sum" : "product", summed);
 	}
 	return true;
 }
 
 static __attribute__((noinline)) bool
-batch_positions(Folder *folder, Fold fold, f64 *positions)
+group_positions(Reducer *reducer, Fold fold, f64 *positions)
 {
-	bool exact = is_wider_than_f64(folder->stream->tensor.dtype);
-	Element extremes[FOLD_BATCH];
+	bool exact = is_wider_than_f64(reducer->stream->tensor.dtype);
+	Element extremes[MAX_GROUP_OUTPUTS];
 
-	return batch_extremes(folder, &(FoldPass){.fold = fold, .exact = exact}, extremes) &&
-		   fold_batch(folder, &(FoldPass){.fold = FOLD_FIND, .exact = exact, .given = extremes},
+	return group_extremes(reducer, &(FoldPass){.fold = fold, .exact = exact}, extremes) &&
+		   fold_group(reducer, &(FoldPass){.fold = FOLD_FIND, .exact = exact, .given = extremes},
 					  positions);
 }
 
 static __attribute__((noinline)) bool
-batch_spreads(Folder *folder, const Reduction *reduction, bool skip_nan, f64 *spreads)
+group_spreads(Reducer *reducer, const Reduction *reduction, bool skip_nan, f64 *spreads)
 {
-	f64 means[FOLD_BATCH];
+	f64 means[MAX_GROUP_OUTPUTS];
 
-	TRY(batch_moments(folder, skip_nan, reduction->ddof, means, spreads));
-	for (size_t i = 0; reduction->reducer == REDUCE_STD && i < folder->count; i++)
+	TRY(group_moments(reducer, skip_nan, reduction->ddof, means, spreads));
+	for (size_t i = 0; reduction->kind == REDUCE_STD && i < reducer->count; i++)
 		spreads[i] = sqrt(spreads[i]);
 	return true;
 }
 
 static bool
-batch_truths(Folder *folder, Reducer reducer, f64 *counts)
+group_truths(Reducer *reducer, ReductionKind kind, f64 *counts)
 {
-	f64 needed = reducer == REDUCE_ANY ? 1 : (f64) folder->length;
+	f64 needed = kind == REDUCE_ANY ? 1 : (f64) reducer->length;
 
-	TRY(fold_batch(folder, &(FoldPass){.fold = FOLD_NONZERO}, counts));
-	for (size_t i = 0; reducer != REDUCE_NONZERO && i < folder->count; i++)
+	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_NONZERO}, counts));
+	for (size_t i = 0; kind != REDUCE_NONZERO && i < reducer->count; i++)
 		counts[i] = counts[i] >= needed;
 	return true;
 }
 
 /* Fills `totals` with values of total_dtype(). */
 static bool
-reduce_batch(Folder *folder, const Reduction *reduction, void *totals)
+reduce_group(Reducer *reducer, const Reduction *reduction, void *totals)
 {
-	DType dtype = folder->stream->tensor.dtype;
-	Reducer reducer = reduction->reducer;
+	DType dtype = reducer->stream->tensor.dtype;
+	ReductionKind kind = reduction->kind;
 	bool skip_nan = reduction->skip_nan && dtype_is_float(dtype);
 	FoldPass pass = {.skip_nan = skip_nan, .exact = is_wider_than_f64(dtype)};
 
-	switch (reducer)
+	switch (kind)
 	{
 		case REDUCE_SUM:
 		case REDUCE_PROD:
-			pass.fold = reducer == REDUCE_SUM ? FOLD_SUM : FOLD_PRODUCT;
-			return dtype_is_float(dtype) ? fold_batch(folder, &pass, totals)
-										 : batch_exact(folder, pass.fold, totals);
+			pass.fold = kind == REDUCE_SUM ? FOLD_SUM : FOLD_PRODUCT;
+			return dtype_is_float(dtype) ? fold_group(reducer, &pass, totals)
+										 : group_exact(reducer, pass.fold, totals);
 		case REDUCE_MIN:
 		case REDUCE_MAX:
-			pass.fold = reducer == REDUCE_MIN ? FOLD_MIN : FOLD_MAX;
-			return batch_extremes(folder, &pass, totals);
+			pass.fold = kind == REDUCE_MIN ? FOLD_MIN : FOLD_MAX;
+			return group_extremes(reducer, &pass, totals);
 		case REDUCE_ARGMIN:
 		case REDUCE_ARGMAX:
-			return batch_positions(folder, reducer == REDUCE_ARGMIN ? FOLD_MIN : FOLD_MAX, totals);
+			return group_positions(reducer, kind == REDUCE_ARGMIN ? FOLD_MIN : FOLD_MAX, totals);
 		case REDUCE_MEAN:
-			return batch_means(folder, skip_nan, totals);
+			return group_means(reducer, skip_nan, totals);
 		case REDUCE_VAR:
 		case REDUCE_STD:
-			return batch_spreads(folder, reduction, skip_nan, totals);
+			return group_spreads(reducer, reduction, skip_nan, totals);
 		case REDUCE_NORM:
-			return batch_norms(folder, skip_nan, reduction->parameter, totals);
+			return group_norms(reducer, skip_nan, reduction->parameter, totals);
 		case REDUCE_LOGSUMEXP:
-			return batch_logsumexp(folder, totals);
+			return group_logsumexp(reducer, totals);
 		case REDUCE_QUANTILE:
-			return batch_quantiles(folder, skip_nan, reduction->parameter, totals);
+			return group_quantiles(reducer, skip_nan, reduction->parameter, totals);
 		default:
-			return batch_truths(folder, reducer, totals);
+			return group_truths(reducer, kind, totals);
 	}
 }
 
@@ -139,7 +139,7 @@ check_parameter(Context *cx, const Reduction *reduction)
 {
 	f64 parameter = reduction->parameter;
 
-	if (reduction->reducer == REDUCE_QUANTILE && !(parameter >= 0 && parameter <= 1))
+	if (reduction->kind == REDUCE_QUANTILE && !(parameter >= 0 && parameter <= 1))
 		return FAIL(cx, STATUS_PARAMETER, "quantile %s is not between 0 and 1",
 					element_text(cx->host, DT_f64, &parameter).text);
 	return !isnan(parameter) || FAIL(cx, STATUS_PARAMETER, "the p of a norm cannot be NaN");
@@ -147,17 +147,17 @@ check_parameter(Context *cx, const Reduction *reduction)
 
 /* A quantile needs each output's elements in memory, side by side. */
 static bool
-line_up(Context *cx, const Stream *stream, AxisSet *axes, Stream *lined_up)
+make_contiguous(Context *cx, const Stream *stream, AxisSet *axes, Stream *contiguous)
 {
 	Tensor built;
 
 	TRY(stream_build(cx, stream, &built));
-	lined_up->runner = NULL;
-	return tensor_axes_to_end(cx, &built, axes, &lined_up->tensor);
+	contiguous->runner = NULL;
+	return tensor_axes_to_end(cx, &built, axes, &contiguous->tensor);
 }
 
 /*
- * On an embedding, setting up a Folder takes as long as the kernel. So the commonest reductions of
+ * On an embedding, setting up a Reducer takes as long as the kernel. So the commonest reductions of
  * one block of float32 call the same kernels directly. False if this is not one of them.
  */
 static inline bool
@@ -165,23 +165,23 @@ reduce_embedding(const Kernels *kernels, const Tensor *tensor, const Reduction *
 				 f64 *result)
 {
 	const FoldKernel(*across)[DTYPE_COUNT] = kernels->folds->across;
-	Reducer reducer = reduction->reducer;
-	f64 extreme = reducer == REDUCE_ARGMIN ? INFINITY : -INFINITY;
+	ReductionKind kind = reduction->kind;
+	f64 extreme = kind == REDUCE_ARGMIN ? INFINITY : -INFINITY;
 	FoldBlock block = {tensor->data, 1, tensor->count, tensor->count, &extreme, 0};
 
 	if (tensor->dtype != DT_f32 || tensor->count - 1 >= STREAM_BLOCK || reduction->skip_nan)
 		return false;
 	*result = 0;
-	if (reducer == REDUCE_SUM)
+	if (kind == REDUCE_SUM)
 		across[FOLD_SUM][DT_f32](result, &block);
-	else if (reducer == REDUCE_NORM && reduction->parameter == 2)
+	else if (kind == REDUCE_NORM && reduction->parameter == 2)
 	{
 		across[FOLD_SQUARES][DT_f32](result, &block);
 		*result = sqrt(*result);
 	}
-	else if (reducer == REDUCE_ARGMIN || reducer == REDUCE_ARGMAX)
+	else if (kind == REDUCE_ARGMIN || kind == REDUCE_ARGMAX)
 	{
-		across[reducer == REDUCE_ARGMIN ? FOLD_MIN : FOLD_MAX][DT_f32](&extreme, &block);
+		across[kind == REDUCE_ARGMIN ? FOLD_MIN : FOLD_MAX][DT_f32](&extreme, &block);
 		*result = INFINITY;
 		across[FOLD_FIND][DT_f32](result, &block);
 	}
@@ -191,25 +191,25 @@ reduce_embedding(const Kernels *kernels, const Tensor *tensor, const Reduction *
 }
 
 static __attribute__((noinline)) bool
-reduce_by_folder(Context *cx, const Stream *stream, const Reduction *reduction, f64 *result)
+reduce_by_reducer(Context *cx, const Stream *stream, const Reduction *reduction, f64 *result)
 {
-	DType dtype = total_dtype(reduction->reducer, stream->tensor.dtype);
+	DType dtype = total_dtype(reduction->kind, stream->tensor.dtype);
 	AxisSet axes = EVERY_AXIS;
-	Stream lined_up;
-	Folder folder;
+	Stream contiguous;
+	Reducer reducer;
 	Element total;
 
 	TRY(check_parameter(cx, reduction));
-	if (reduction->reducer == REDUCE_QUANTILE)
+	if (reduction->kind == REDUCE_QUANTILE)
 	{
-		TRY(line_up(cx, stream, &axes, &lined_up));
-		stream = &lined_up;
+		TRY(make_contiguous(cx, stream, &axes, &contiguous));
+		stream = &contiguous;
 	}
-	folder_start(&folder, cx, stream, axes);
-	folder_next(&folder);
+	reducer_start(&reducer, cx, stream, axes);
+	reducer_next_group(&reducer);
 	if (dtype == DT_f64)
-		return reduce_batch(&folder, reduction, result);
-	return reduce_batch(&folder, reduction, &total) &&
+		return reduce_group(&reducer, reduction, result);
+	return reduce_group(&reducer, reduction, &total) &&
 		   element_to_f64(cx, dtype, &total,
 						  "Give an axis or a list of axes, and the result is an exact tensor.",
 						  result);
@@ -220,7 +220,7 @@ reduce_whole(Context *cx, const Stream *stream, const Reduction *reduction, f64 
 {
 	return (stream->runner == NULL &&
 			reduce_embedding(cx->host->kernels, &stream->tensor, reduction, result)) ||
-		   reduce_by_folder(cx, stream, reduction, result);
+		   reduce_by_reducer(cx, stream, reduction, result);
 }
 
 static Shape
@@ -237,10 +237,10 @@ reduced_shape(const Shape *shape, AxisSet axes, bool keepdims)
 }
 
 static void
-store_batch(const Folder *folder, const void *totals, DType dtype, const Tensor *result)
+store_group(const Reducer *reducer, const void *totals, DType dtype, const Tensor *result)
 {
-	kernels_cast(folder->cx->host->kernels, tensor_at(result, folder->first), result->dtype, totals,
-				 dtype, folder->count);
+	kernels_cast(reducer->cx->host->kernels, tensor_at(result, reducer->first), result->dtype,
+				 totals, dtype, reducer->count);
 }
 
 bool
@@ -249,28 +249,28 @@ reduce_along(Context *cx, const Stream *stream, const Reduction *reduction, cons
 {
 	DType dtype = stream->tensor.dtype;
 	AxisSet set = 0;
-	Stream lined_up;
-	Folder folder;
-	Element totals[FOLD_BATCH];
+	Stream contiguous;
+	Reducer reducer;
+	Element totals[MAX_GROUP_OUTPUTS];
 
 	TRY(check_parameter(cx, reduction) && axis_set_of(cx, stream->tensor.shape.rank, axes, &set));
 
 	Shape shape = reduced_shape(&stream->tensor.shape, set, keepdims);
 
-	TRY(tensor_new(cx, result_dtype(reduction->reducer, dtype), &shape, result));
-	if (reduction->reducer == REDUCE_QUANTILE)
+	TRY(tensor_new(cx, result_dtype(reduction->kind, dtype), &shape, result));
+	if (reduction->kind == REDUCE_QUANTILE)
 	{
-		TRY(line_up(cx, stream, &set, &lined_up));
-		stream = &lined_up;
+		TRY(make_contiguous(cx, stream, &set, &contiguous));
+		stream = &contiguous;
 	}
-	folder_start(&folder, cx, stream, set);
-	/* A batch of no outputs still refuses the minimum of nothing, as NumPy does. */
-	if (folder.outputs == 0 && folder.length == 0)
-		return reduce_batch(&folder, reduction, totals);
-	while (folder_next(&folder))
+	reducer_start(&reducer, cx, stream, set);
+	/* A group of no outputs still refuses the minimum of nothing, as NumPy does. */
+	if (reducer.outputs == 0 && reducer.length == 0)
+		return reduce_group(&reducer, reduction, totals);
+	while (reducer_next_group(&reducer))
 	{
-		TRY(reduce_batch(&folder, reduction, totals));
-		store_batch(&folder, totals, total_dtype(reduction->reducer, dtype), result);
+		TRY(reduce_group(&reducer, reduction, totals));
+		store_group(&reducer, totals, total_dtype(reduction->kind, dtype), result);
 	}
 	return true;
 }
@@ -284,9 +284,9 @@ reduce_to_1d(Context *cx, const Stream *stream, i32 axis, const Number *scale, T
 	DType dtype = scale->integer ? summed : dtype_real(summed);
 	DType total = dtype_is_float(dtype) ? DT_f64 : dtype;
 	Element factor;
-	Element factors[FOLD_BATCH];
-	Element totals[FOLD_BATCH];
-	Folder folder;
+	Element factors[MAX_GROUP_OUTPUTS];
+	Element totals[MAX_GROUP_OUTPUTS];
+	Reducer reducer;
 	int kept = 0;
 
 	TRY(shape_axis(cx, shape->rank, axis, &kept));
@@ -294,16 +294,17 @@ reduce_to_1d(Context *cx, const Stream *stream, i32 axis, const Number *scale, T
 	TRY(tensor_new(cx, dtype, &(Shape){1, {shape->lengths[kept]}}, result));
 	if (dtype == DT_f32)
 		factor.as_f64 = factor.as_f32;
-	kernels->layout->splat[sizeof(Element)](factors, &factor, LESSER(result->count, FOLD_BATCH));
-	for (folder_start(&folder, cx, stream, ~((AxisSet) 1 << kept)); folder_next(&folder);)
+	kernels->layout->splat[sizeof(Element)](factors, &factor,
+											LESSER(result->count, MAX_GROUP_OUTPUTS));
+	for (reducer_start(&reducer, cx, stream, ~((AxisSet) 1 << kept)); reducer_next_group(&reducer);)
 	{
 		const void *in[MAX_ARITY] = {totals, factors, totals, totals};
 
-		TRY(total == DT_f64 ? fold_batch(&folder, &(FoldPass){.fold = FOLD_SUM}, totals)
-							: batch_exact(&folder, FOLD_SUM, totals));
-		if (kernel_for_operation(kernels, OP_multiply, total)(totals, in, folder.count) != 0)
+		TRY(total == DT_f64 ? fold_group(&reducer, &(FoldPass){.fold = FOLD_SUM}, totals)
+							: group_exact(&reducer, FOLD_SUM, totals));
+		if (kernel_for_operation(kernels, OP_multiply, total)(totals, in, reducer.count) != 0)
 			return fail_overflow(cx, "scaled sum", dtype);
-		store_batch(&folder, totals, total, result);
+		store_group(&reducer, totals, total, result);
 	}
 	return true;
 }

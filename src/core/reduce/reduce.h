@@ -5,7 +5,7 @@
 #include "core/reduce/fold.h"
 
 /* Those whose dtype follows an integer input's come first, and counts and positions last. */
-typedef enum Reducer
+typedef enum ReductionKind
 {
 	REDUCE_SUM,
 	REDUCE_PROD,
@@ -22,11 +22,11 @@ typedef enum Reducer
 	REDUCE_NONZERO,
 	REDUCE_ARGMIN,
 	REDUCE_ARGMAX
-} Reducer;
+} ReductionKind;
 
 typedef struct Reduction
 {
-	Reducer reducer;
+	ReductionKind kind;
 	bool skip_nan;
 	i32 ddof;
 	/* A norm's p, or a quantile's q. */

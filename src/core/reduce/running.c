@@ -3,9 +3,9 @@
 
 #include "core/base/convert.h"
 #include "core/executor/stream.h"
-#include "core/reduce/lanes.h"
+#include "core/reduce/lines.h"
 
-#define RUN_INTEGERS(T)                                                             \
+#define ACCUMULATE_INTEGERS(T)                                                      \
 	for (size_t i = 0; i < count; i++)                                              \
 	{                                                                               \
 		overflow |= product ? __builtin_mul_overflow(last.T, values[i].T, &last.T)  \
@@ -15,15 +15,15 @@
 
 /* Carries `total` on through the values, in place. False if an integer overflows. */
 static bool
-run_through(DType dtype, bool product, Element *total, Element *values, size_t count)
+accumulate(DType dtype, bool product, Element *total, Element *values, size_t count)
 {
 	Element last = *total;
 	bool overflow = false;
 
 	if (dtype == DT_i64)
-		RUN_INTEGERS(as_i64)
+		ACCUMULATE_INTEGERS(as_i64)
 	else if (dtype == DT_u64)
-		RUN_INTEGERS(as_u64)
+		ACCUMULATE_INTEGERS(as_u64)
 	else
 	{
 		f64 real = last.as_f64;
@@ -45,30 +45,30 @@ tensor_cumulate(Context *cx, const Tensor *source, i32 axis, bool product, Tenso
 	Element values[STREAM_BLOCK];
 	Element total = {.as_u64 = 0};
 	size_t left = 0;
-	Lanes lanes;
+	Lines lines;
 
-	TRY(lanes_open(cx, source, axis, &lanes) && lanes_new(cx, &lanes, dtype, lanes.length, result));
+	TRY(lines_open(cx, source, axis, &lines) && lines_new(cx, &lines, dtype, lines.length, result));
 	for (size_t done = 0; done < result->count; done += STREAM_BLOCK)
 	{
 		size_t count = LESSER(STREAM_BLOCK, result->count - done);
 
 		TRY(context_continue(cx));
-		kernels_cast(kernels, values, wide, tensor_at(&lanes.tensor, done), source->dtype, count);
-		/* `left` elements of the present lane are yet to come. */
+		kernels_cast(kernels, values, wide, tensor_at(&lines.tensor, done), source->dtype, count);
+		/* `left` elements of the present line are yet to come. */
 		for (size_t at = 0, taken = 0; at < count; at += taken, left -= taken)
 		{
 			if (left == 0)
 			{
 				total = values[at++];
-				left = lanes.length - 1;
+				left = lines.length - 1;
 			}
 			taken = LESSER(left, count - at);
-			if (!run_through(wide, product, &total, values + at, taken))
+			if (!accumulate(wide, product, &total, values + at, taken))
 				return fail_overflow(cx, product ? "running product" : "running sum", dtype);
 		}
 		kernels_cast(kernels, tensor_at(result, done), dtype, values, wide, count);
 	}
-	return lanes_close(cx, &lanes, result);
+	return lines_close(cx, &lines, result);
 }
 
 /* `count` elements of `source` from `start` on, as `dtype`. */
@@ -97,7 +97,7 @@ tensor_diff(Context *cx, const Tensor *source, i32 axis, Tensor *result)
 	shape.lengths[along] = GREATER(shape.lengths[along] - 1, 0);
 	TRY(tensor_new(cx, dtype, &shape, result));
 
-	/* Under each position on the outer axes, the two operands are one run, `inner` apart. */
+	/* At each position of the outer axes, both operands are contiguous, and start `inner` apart. */
 	size_t inner = shape_span(&shape, along + 1, shape.rank);
 	size_t run = inner * (size_t) shape.lengths[along];
 

@@ -4,13 +4,13 @@
  */
 #include "core/reduce/sort.h"
 
-#include "core/reduce/lanes.h"
+#include "core/reduce/lines.h"
 #include "core/reduce/rank.h"
 
-/* Up to this many elements for each byte of a key, insertion beats clearing and summing counts. */
-#define SHORT_LANE 12
-/* Up to this many, the first of a lane are best kept in order during one pass over it. */
-#define FEW 32
+/* Insertion sort beats radix sort on a line of up to this many elements for each byte of a key. */
+#define SHORT_LINE 12
+/* Up to this k, the top k are found fastest by inserting into a sorted list, in one pass. */
+#define MAX_INSERTION_TOP_K 32
 
 /* Elements, and where each came from; `positions` may be NULL. */
 typedef struct Items
@@ -30,7 +30,7 @@ move_item(size_t size, Items to, size_t to_index, Items from, size_t from_index)
 SCALAR void
 insertion_sort(const Ordering *ordering, Items items, Items spare, size_t length)
 {
-	u64 keys[SHORT_LANE * sizeof(u64)];
+	u64 keys[SHORT_LINE * sizeof(u64)];
 
 	for (size_t i = 0; i < length; i++)
 	{
@@ -52,7 +52,7 @@ SCALAR bool
 radix_sort(Context *cx, const Ordering *ordering, Items items, Items spare, size_t length)
 {
 	size_t size = ordering->size;
-	u32 counts[sizeof(u64)][DIGITS];
+	u32 counts[sizeof(u64)][RADIX];
 	Items from = items;
 	Items to = spare;
 
@@ -73,7 +73,7 @@ radix_sort(Context *cx, const Ordering *ordering, Items items, Items spare, size
 
 		if (next[(u8) (key_at(ordering, from.values, 0) >> 8 * byte)] == length)
 			continue;
-		for (u32 digit = 0, start = 0; digit < DIGITS; digit++)
+		for (u32 digit = 0, start = 0; digit < RADIX; digit++)
 		{
 			u32 count = next[digit];
 
@@ -99,13 +99,13 @@ SCALAR bool
 sort_sized(Context *cx, Ordering ordering, size_t size, Items items, Items spare, size_t length)
 {
 	ordering.size = size;
-	if (length > SHORT_LANE * size)
+	if (length > SHORT_LINE * size)
 		return radix_sort(cx, &ordering, items, spare, length);
 	insertion_sort(&ordering, items, spare, length);
 	return true;
 }
 
-/* In place. Each size gets its own copy of the loops. */
+/* Sorts in place. A constant size makes the compiler specialise the loops for each element size. */
 static bool
 sort_items(Context *cx, Ordering ordering, Items items, Items spare, size_t length)
 {
@@ -116,14 +116,14 @@ sort_items(Context *cx, Ordering ordering, Items items, Items spare, size_t leng
 }
 
 static bool
-gather_few(Context *cx, Ordering ordering, const void *lane, size_t length, size_t kept,
-		   Items items)
+gather_by_insertion(Context *cx, Ordering ordering, const void *line, size_t length, size_t kept,
+					Items items)
 {
-	u64 keys[FEW];
+	u64 keys[MAX_INSERTION_TOP_K];
 
 	for (size_t i = 0; i < length; i++)
 	{
-		u64 key = key_at(&ordering, lane, i);
+		u64 key = key_at(&ordering, line, i);
 		size_t at = LESSER(i, kept - 1);
 
 		TRY(context_continue_at(cx, i));
@@ -139,61 +139,61 @@ gather_few(Context *cx, Ordering ordering, const void *lane, size_t length, size
 	}
 	for (size_t i = 0; i < kept; i++)
 		store_bits(items.values, ordering.size, i,
-				   load_bits(lane, ordering.size, (size_t) items.positions[i]));
+				   load_bits(line, ordering.size, (size_t) items.positions[i]));
 	return true;
 }
 
 /* Copies the `kept` elements that sort first, with equal ones in the order in which they stand. */
 static bool
-gather_first(Context *cx, Ordering ordering, const void *lane, size_t length, size_t kept,
+gather_first(Context *cx, Ordering ordering, const void *line, size_t length, size_t kept,
 			 Items items)
 {
 	KeyRange last = {0, ordering.last, length, length - 1};
 	size_t taken = 0;
 
-	if (kept <= FEW)
-		return gather_few(cx, ordering, lane, length, kept, items);
+	if (kept <= MAX_INSERTION_TOP_K)
+		return gather_by_insertion(cx, ordering, line, length, kept, items);
 	if (kept < length)
-		TRY(select_rank(cx, ordering, lane, length, kept - 1, &last));
+		TRY(select_rank(cx, ordering, line, length, kept - 1, &last));
 	for (size_t i = 0, ties = last.rank + 1; taken < kept; i++)
 	{
-		u64 key = key_at(&ordering, lane, i);
+		u64 key = key_at(&ordering, line, i);
 
 		TRY(context_continue_at(cx, i));
 		if (key > last.high || (key >= last.low && ties == 0))
 			continue;
 		ties -= key >= last.low;
-		store_bits(items.values, ordering.size, taken, load_bits(lane, ordering.size, i));
+		store_bits(items.values, ordering.size, taken, load_bits(line, ordering.size, i));
 		items.positions[taken++] = (i64) i;
 	}
 	return true;
 }
 
-/* The first `kept` of each sorted lane, and their positions if `positions` is not NULL. */
+/* The first `kept` of each sorted line, and their positions if `positions` is not NULL. */
 static bool
-sort_lanes(Context *cx, const Lanes *lanes, bool descending, size_t kept, Tensor *values,
+sort_lines(Context *cx, const Lines *lines, bool descending, size_t kept, Tensor *values,
 		   Tensor *positions)
 {
-	Ordering ordering = ordering_of(lanes->tensor.dtype, descending);
+	Ordering ordering = ordering_of(lines->tensor.dtype, descending);
 	Items spare = {0};
 
-	TRY(positions == NULL || lanes_new(cx, lanes, DT_i64, kept, positions));
-	TRY(lanes_new(cx, lanes, lanes->tensor.dtype, kept, values));
+	TRY(positions == NULL || lines_new(cx, lines, DT_i64, kept, positions));
+	TRY(lines_new(cx, lines, lines->tensor.dtype, kept, values));
 	if (values->count == 0)
 		return true;
 	spare.values = context_allocate(cx, kept * ordering.size);
 	TRY(spare.values != NULL && (positions == NULL || ALLOCATE(cx, spare.positions, kept)));
 	TRY(context_touch(cx, spare.values, kept * ordering.size));
 	TRY(positions == NULL || context_touch(cx, spare.positions, kept * sizeof(i64)));
-	for (size_t i = 0; i < lanes->count; i++)
+	for (size_t i = 0; i < lines->count; i++)
 	{
-		const void *lane = tensor_at(&lanes->tensor, i * lanes->length);
+		const void *line = tensor_at(&lines->tensor, i * lines->length);
 		Items items = {tensor_at(values, i * kept),
 					   positions != NULL ? tensor_at(positions, i * kept) : NULL};
 
 		TRY(context_continue(cx));
-		TRY(positions != NULL ? gather_first(cx, ordering, lane, lanes->length, kept, items)
-							  : context_copy(cx, items.values, lane, kept * ordering.size));
+		TRY(positions != NULL ? gather_first(cx, ordering, line, lines->length, kept, items)
+							  : context_copy(cx, items.values, line, kept * ordering.size));
 		TRY(sort_items(cx, ordering, items, spare, kept));
 	}
 	return true;
@@ -202,33 +202,33 @@ sort_lanes(Context *cx, const Lanes *lanes, bool descending, size_t kept, Tensor
 bool
 tensor_sort(Context *cx, const Tensor *source, i32 axis, bool descending, Tensor *result)
 {
-	Lanes lanes;
+	Lines lines;
 
-	return lanes_open(cx, source, axis, &lanes) &&
-		   sort_lanes(cx, &lanes, descending, lanes.length, result, NULL) &&
-		   lanes_close(cx, &lanes, result);
+	return lines_open(cx, source, axis, &lines) &&
+		   sort_lines(cx, &lines, descending, lines.length, result, NULL) &&
+		   lines_close(cx, &lines, result);
 }
 
 bool
 tensor_argsort(Context *cx, const Tensor *source, i32 axis, bool descending, Tensor *result)
 {
-	Lanes lanes;
+	Lines lines;
 	Tensor sorted;
 
-	return lanes_open(cx, source, axis, &lanes) &&
-		   sort_lanes(cx, &lanes, descending, lanes.length, &sorted, result) &&
-		   lanes_close(cx, &lanes, result);
+	return lines_open(cx, source, axis, &lines) &&
+		   sort_lines(cx, &lines, descending, lines.length, &sorted, result) &&
+		   lines_close(cx, &lines, result);
 }
 
 bool
 tensor_top_k(Context *cx, const Tensor *source, i32 k, i32 axis, Tensor *scores, Tensor *indices)
 {
-	Lanes lanes;
+	Lines lines;
 
-	TRY(lanes_open(cx, source, axis, &lanes));
-	if (k < 0 || (size_t) k > lanes.length)
+	TRY(lines_open(cx, source, axis, &lines));
+	if (k < 0 || (size_t) k > lines.length)
 		return FAIL(cx, STATUS_PARAMETER, "k %d is out of range for an axis of length %zu", k,
-					lanes.length);
-	return sort_lanes(cx, &lanes, true, (size_t) k, scores, indices) &&
-		   lanes_close(cx, &lanes, scores) && lanes_close(cx, &lanes, indices);
+					lines.length);
+	return sort_lines(cx, &lines, true, (size_t) k, scores, indices) &&
+		   lines_close(cx, &lines, scores) && lines_close(cx, &lines, indices);
 }

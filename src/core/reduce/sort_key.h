@@ -1,10 +1,13 @@
-/* Unsigned keys, as wide as the elements, that order as they do: -0 with 0, and NaN last. */
+/*
+ * A sort key is an unsigned integer, as wide as its element, that orders as the element does. -0
+ * and 0 have the same key, and NaN has the greatest.
+ */
 #pragma once
 
 #include "core/base/dtype.h"
 
 /* Keys are sorted and searched a byte at a time. */
-#define DIGITS 256
+#define RADIX 256
 
 typedef struct Ordering
 {
@@ -25,10 +28,11 @@ ordering_of(DType dtype, bool descending)
 	static const u64 infinities[DTYPE_COUNT] = {
 		[DT_f16] = 0x7c00, [DT_bf16] = 0x7f80, [DT_f32] = 0x7f800000, [DT_f64] = 0x7ffULL << 52};
 	size_t size = dtype_size(dtype);
+	bool is_signed = dtype_class(dtype) == CLASS_SIGNED || dtype_is_float(dtype);
 	u64 last = UINT64_MAX >> (64 - 8 * size);
 
-	return (Ordering){size, dtype_class(dtype) >= CLASS_SIGNED ? last / 2 + 1 : 0,
-					  infinities[dtype], last, descending ? last : 0};
+	return (Ordering){size, is_signed ? last / 2 + 1 : 0, infinities[dtype], last,
+					  descending ? last : 0};
 }
 
 SCALAR u64
@@ -59,7 +63,7 @@ key_of_bits(const Ordering *ordering, u64 bits)
 	if (ordering->infinity == 0)
 		return bits ^ ordering->sign ^ ordering->flip;
 
-	/* Signs are as good as random, so negate without a branch. */
+	/* A branch on the sign would often be mispredicted, so negate without one. */
 	u64 magnitude = bits & (ordering->sign - 1);
 	u64 negative = 0 - (u64) (bits != magnitude);
 	u64 key = (ordering->sign + ((magnitude ^ negative) - negative)) ^ ordering->flip;

@@ -7,7 +7,7 @@
 typedef struct Selection
 {
 	Walk walk;
-	/* Of the first element visited; 0 if there is none. */
+	/* The index of the first element visited; 0 if there is none. */
 	ptrdiff_t offset;
 } Selection;
 
@@ -36,7 +36,7 @@ select_all(const Shape *shape)
 	return (Selection){walk_of_shape(shape), 0};
 }
 
-/* The caller's copy of the elements in [begin, end) is all that the selection visits. */
+/* The selection visits only elements in [begin, end), so a caller need fetch no others. */
 void selection_bounds(const Selection *selection, size_t *begin, size_t *end);
 
 /* Sets the error for an index that lies outside an axis, and is false. */

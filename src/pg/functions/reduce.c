@@ -27,13 +27,13 @@ axes_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 
 /* From argument `n` on, a function may have skip_nan, and after it ddof or p. */
 static inline Reduction
-reduction_arg(FunctionCallInfo fcinfo, Reducer reducer, int n)
+reduction_arg(FunctionCallInfo fcinfo, ReductionKind kind, int n)
 {
-	Reduction reduction = {reducer, n < PG_NARGS() && PG_GETARG_BOOL(n), 0, 0.5};
+	Reduction reduction = {kind, n < PG_NARGS() && PG_GETARG_BOOL(n), 0, 0.5};
 
-	if (reducer == REDUCE_VAR || reducer == REDUCE_STD)
+	if (kind == REDUCE_VAR || kind == REDUCE_STD)
 		reduction.ddof = PG_GETARG_INT32(n + 1);
-	if (reducer == REDUCE_NORM)
+	if (kind == REDUCE_NORM)
 		reduction.parameter = PG_GETARG_FLOAT8(n + 1);
 	return reduction;
 }
@@ -47,10 +47,10 @@ whole(FunctionCallInfo fcinfo, const Reduction *reduction)
 	f64 value = 0;
 
 	CHECK(reduce_whole(cx, stream, reduction, &value));
-	if (reduction->reducer == REDUCE_ANY || reduction->reducer == REDUCE_ALL)
+	if (reduction->kind == REDUCE_ANY || reduction->kind == REDUCE_ALL)
 		return end_call(cx, BoolGetDatum(value != 0));
-	return end_call(cx, reduction->reducer >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
-															 : Float8GetDatum(value));
+	return end_call(cx, reduction->kind >= REDUCE_NONZERO ? Int32GetDatum((int32) value)
+														  : Float8GetDatum(value));
 }
 
 static Datum
@@ -67,18 +67,18 @@ along(FunctionCallInfo fcinfo, const Reduction *reduction, int axes_at, bool kee
 }
 
 /* name(t, options) and name(t, axes, keepdims, options) */
-#define REDUCTION(name, reducer)                                 \
-	ENTRY_POINT(tensor_##name)                                   \
-	{                                                            \
-		Reduction reduction = reduction_arg(fcinfo, reducer, 1); \
-                                                                 \
-		return whole(fcinfo, &reduction);                        \
-	}                                                            \
-	ENTRY_POINT(tensor_##name##_along)                           \
-	{                                                            \
-		Reduction reduction = reduction_arg(fcinfo, reducer, 3); \
-                                                                 \
-		return along(fcinfo, &reduction, 1, PG_GETARG_BOOL(2));  \
+#define REDUCTION(name, kind)                                   \
+	ENTRY_POINT(tensor_##name)                                  \
+	{                                                           \
+		Reduction reduction = reduction_arg(fcinfo, kind, 1);   \
+                                                                \
+		return whole(fcinfo, &reduction);                       \
+	}                                                           \
+	ENTRY_POINT(tensor_##name##_along)                          \
+	{                                                           \
+		Reduction reduction = reduction_arg(fcinfo, kind, 3);   \
+                                                                \
+		return along(fcinfo, &reduction, 1, PG_GETARG_BOOL(2)); \
 	}
 REDUCTION(reduce_sum, REDUCE_SUM)
 REDUCTION(reduce_prod, REDUCE_PROD)
@@ -99,7 +99,7 @@ REDUCTION(argmax, REDUCE_ARGMAX)
 /* reduce_quantile(t, q) and reduce_quantile(t, q, axis) */
 ENTRY_POINT(tensor_reduce_quantile)
 {
-	Reduction reduction = {.reducer = REDUCE_QUANTILE, .parameter = PG_GETARG_FLOAT8(1)};
+	Reduction reduction = {.kind = REDUCE_QUANTILE, .parameter = PG_GETARG_FLOAT8(1)};
 
 	return PG_NARGS() == 2 ? whole(fcinfo, &reduction) : along(fcinfo, &reduction, 2, false);
 }

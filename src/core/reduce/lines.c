@@ -1,5 +1,5 @@
 /* Moving axes to the end of a tensor, and back. */
-#include "core/reduce/lanes.h"
+#include "core/reduce/lines.h"
 
 #include "core/base/walk.h"
 
@@ -29,31 +29,31 @@ swap_with_last(Context *cx, int axis, Tensor *tensor)
 }
 
 bool
-lanes_open(Context *cx, const Tensor *source, i32 axis, Lanes *lanes)
+lines_open(Context *cx, const Tensor *source, i32 axis, Lines *lines)
 {
-	const Shape *shape = &lanes->tensor.shape;
+	const Shape *shape = &lines->tensor.shape;
 
-	lanes->tensor = *source;
-	TRY(shape_axis(cx, shape->rank, axis, &lanes->axis));
-	TRY(swap_with_last(cx, lanes->axis, &lanes->tensor));
-	lanes->length = (size_t) shape->lengths[shape->rank - 1];
-	lanes->count = lanes->length > 0 ? shape_span(shape, 0, shape->rank - 1) : 0;
+	lines->tensor = *source;
+	TRY(shape_axis(cx, shape->rank, axis, &lines->axis));
+	TRY(swap_with_last(cx, lines->axis, &lines->tensor));
+	lines->length = (size_t) shape->lengths[shape->rank - 1];
+	lines->count = lines->length > 0 ? shape_span(shape, 0, shape->rank - 1) : 0;
 	return true;
 }
 
 bool
-lanes_new(Context *cx, const Lanes *lanes, DType dtype, size_t length, Tensor *result)
+lines_new(Context *cx, const Lines *lines, DType dtype, size_t length, Tensor *result)
 {
-	Shape shape = lanes->tensor.shape;
+	Shape shape = lines->tensor.shape;
 
 	shape.lengths[shape.rank - 1] = (i32) length;
 	return tensor_new(cx, dtype, &shape, result);
 }
 
 bool
-lanes_close(Context *cx, const Lanes *lanes, Tensor *result)
+lines_close(Context *cx, const Lines *lines, Tensor *result)
 {
-	return swap_with_last(cx, lanes->axis, result);
+	return swap_with_last(cx, lines->axis, result);
 }
 
 bool
