@@ -52,6 +52,13 @@ def reals(array: np.ndarray) -> np.ndarray:
     return widen(array.astype(real_dtype(array.dtype)))
 
 
+def relative(rows: np.ndarray) -> np.ndarray:
+    """For functions of differences alone: integers are subtracted before they are rounded."""
+    if is_float(rows.dtype):
+        return widen(rows)
+    return widen(rows) - widen(rows).min(axis=-1, keepdims=True, initial=2.0**64)
+
+
 def _without_nan(rows: np.ndarray, skip_nan: bool, neutral: float) -> np.ndarray:
     x = reals(rows)
     return np.where(np.isnan(x), neutral, x) if skip_nan else x
@@ -73,8 +80,8 @@ def product(rows: np.ndarray, skip_nan: bool = False) -> Totals:
     dtype = summed_dtype(rows.dtype)
     if not is_float(dtype):
         return Totals(dtype, checked(np.array([math.prod(r) for r in integers(rows)], "O"), dtype))
-    # In order and in float64, so it overflows and underflows where NumPy's does.
-    return Totals(dtype, widen(_without_nan(rows, skip_nan, 1).astype(FLOAT64).prod(axis=1)))
+    values = _without_nan(rows, skip_nan, 1).prod(axis=1)
+    return Totals(dtype, values, rows.shape[1] * EPSILON * np.abs(values))
 
 
 def mean(rows: np.ndarray, skip_nan: bool = False) -> Totals:
@@ -121,7 +128,7 @@ def quantile(rows: np.ndarray, q: float = 0.5, skip_nan: bool = False) -> Totals
 
 
 def variance(rows: np.ndarray, skip_nan: bool = False, ddof: int = 0) -> Totals:
-    x = reals(rows)
+    x = relative(rows)
     count = _count(rows, skip_nan)
     values = (np.nanvar if skip_nan and is_float(rows.dtype) else np.var)(x, axis=1, ddof=ddof)
     drift = mean(rows, skip_nan).error ** 2 * count / np.fmax(count - ddof, 1)

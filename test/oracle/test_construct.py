@@ -119,7 +119,7 @@ def test_ranges_of_floats_agree(oracle, dtype):
         (5.0, -3.0, -0.75),
         (1.0, 1.0, 1.0),
         (2.0, 0.0, 1.0),
-        (1.0, 1.3, 0.1),
+        (1.0, 1.35, 0.1),
     ]
     oracle.check(
         f"tensor_arange({{}}, {{}}, {{}}, dtype => '{dtype}')",

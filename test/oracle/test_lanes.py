@@ -21,8 +21,17 @@ from oracle.dtypes import (
 )
 from oracle.expect import Near, Refusal
 from oracle.generate import choose, small
-from oracle.model import Number, promote, round_to
-from oracle.reductions import EPSILON, checked, integers, real_dtype, reals, samples, summed_dtype
+from oracle.model import Number, round_to
+from oracle.reductions import (
+    EPSILON,
+    checked,
+    integers,
+    real_dtype,
+    reals,
+    relative,
+    samples,
+    summed_dtype,
+)
 from oracle.runner import case
 
 SHAPES = [(), (0,), (1,), (9,), (130,), (0, 3), (4, 1), (3, 19), (2, 3, 4), (2, 0, 3)]
@@ -83,7 +92,7 @@ def summing(x):
 
 
 def shifted(x):
-    below = reals(x) - reals(x).max(axis=-1, keepdims=True, initial=-np.inf)
+    below = widen(x) - widen(x).max(axis=-1, keepdims=True, initial=-np.inf)
     return below, np.exp(below).sum(axis=-1, keepdims=True)
 
 
@@ -106,7 +115,7 @@ def l2_normalize(x):
 
 
 def layer_norm(x, eps=1e-5):
-    y, count = reals(x), np.longdouble(x.shape[-1])
+    y, count = relative(x), np.longdouble(x.shape[-1])
     centred = y - y.sum(axis=-1, keepdims=True) / count
     spread = np.sqrt((centred**2).sum(axis=-1, keepdims=True) / count + eps)
     size = np.abs(y).sum(axis=-1, keepdims=True) / count
@@ -183,9 +192,7 @@ def test_top_k(oracle, rng, k):
 
 def test_bucketize(oracle, rng):
     def digitize(x, edges):
-        common = promote(x.dtype, edges.dtype)
-        exact = (lambda a: widen(a.astype(FLOAT64))) if is_float(common) else widen
-        x, edges = exact(x), exact(edges)
+        x, edges = widen(x), widen(edges)
         if edges.size > 0 and edges[0] > edges[-1]:
             return edges.size - np.searchsorted(edges[::-1], x, side="right")
         return np.searchsorted(edges, x, side="right")

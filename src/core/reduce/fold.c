@@ -75,6 +75,9 @@ typedef struct FoldState
 	Element *totals;
 	/* Whether the kernel reads the tensor where it lies, so that a block may have gaps. */
 	bool in_place;
+	/* This takes the elements if there is no kernel. */
+	ElementVisitor visit;
+	void *visit_argument;
 } FoldState;
 
 static bool
@@ -156,8 +159,10 @@ fold_terms(const FoldState *state, void *totals, FoldBlock block)
 		x = apply(kernels, OP_abs, terms, x, x, count);
 	else if (pass->term != TERM_PLAIN)
 		x = apply(kernels, OP_subtract, terms, x, spread, count);
-	if (pass->term == TERM_EXP)
+	if (pass->term == TERM_EXP || pass->term == TERM_EXP_BUT_ONES)
 		apply(kernels, OP_exp, terms, x, x, count);
+	for (size_t i = 0; pass->term == TERM_EXP_BUT_ONES && i < count; i++)
+		terms[i] = x[i] == 1 ? 0 : x[i];
 	if (pass->term == TERM_POWER)
 	{
 		apply(kernels, OP_divide, terms, x, spread, count);
@@ -171,6 +176,19 @@ fold_terms(const FoldState *state, void *totals, FoldBlock block)
 	state->kernel(totals, &block);
 }
 
+static __attribute__((noinline)) void
+visit_block(const FoldState *state, size_t output, const FoldBlock *block)
+{
+	for (size_t r = 0; r < block->rows; r++)
+		for (size_t c = 0; c < block->columns; c++)
+		{
+			Element x = ((const Element *) block->data)[r * block->stride + c];
+
+			if (!state->pass->skip_nan || !isnan(x.as_f64))
+				state->visit(state->visit_argument, output + (state->reducer->across ? r : c), x);
+		}
+}
+
 /* Folds the block at `start` in the stream into the totals from `output` on. */
 static inline bool
 fold_block(const FoldState *state, size_t output, size_t start, FoldBlock *block)
@@ -182,7 +200,9 @@ fold_block(const FoldState *state, size_t output, size_t start, FoldBlock *block
 	TRY(state->in_place || read_block(reducer, state->dtype, start, block->rows * block->columns));
 	block->data = state->in_place ? tensor_at(&reducer->stream->tensor, start) : reducer->cached;
 	block->given = pass->given != NULL ? (const Element *) pass->given + output : NULL;
-	if (has_terms(pass))
+	if (state->kernel == NULL)
+		visit_block(state, output, block);
+	else if (has_terms(pass))
 		fold_terms(state, state->totals + output, *block);
 	else
 		state->kernel(state->totals + output, block);
@@ -261,9 +281,12 @@ fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
 				  : fits_f32 && !has_terms(pass) ? DT_f32
 												 : DT_f64;
 	FoldState state = {
-		reducer, pass,
-		dtype,	 (reducer->across ? kernels->across : kernels->down)[pass->fold][dtype],
-		totals,	 reducer->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
+		.reducer = reducer,
+		.pass = pass,
+		.dtype = dtype,
+		.kernel = (reducer->across ? kernels->across : kernels->down)[pass->fold][dtype],
+		.totals = totals,
+		.in_place = reducer->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
 	Element neutral = neutral_total(pass->fold, dtype);
 	bool offloaded = false;
 
@@ -284,4 +307,17 @@ fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
 
 	block.stride = block.columns;
 	return fold_block(&state, 0, 0, &block);
+}
+
+bool
+reducer_visit(Reducer *reducer, bool skip_nan, ElementVisitor visit, void *argument)
+{
+	DType dtype = reducer->stream->tensor.dtype;
+	FoldState state = {.reducer = reducer,
+					   .pass = &(FoldPass){.skip_nan = skip_nan},
+					   .dtype = dtype_is_float(dtype) ? DT_f64 : dtype_summed(dtype),
+					   .visit = visit,
+					   .visit_argument = argument};
+
+	return reducer->length == 0 || fold_in_blocks(&state);
 }

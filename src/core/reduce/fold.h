@@ -21,9 +21,10 @@ typedef enum Term
 {
 	TERM_PLAIN,
 	TERM_ABS,
-	TERM_CENTRED, /* x - given */
-	TERM_EXP,	  /* exp(x - given) */
-	TERM_POWER	  /* (|x| / given) ^ power */
+	TERM_CENTRED,	   /* x - given */
+	TERM_EXP,		   /* exp(x - given) */
+	TERM_EXP_BUT_ONES, /* the same, but 0 in place of 1 */
+	TERM_POWER		   /* (|x| / given) ^ power */
 } Term;
 
 typedef struct FoldPass
@@ -71,3 +72,9 @@ bool reducer_next_group(Reducer *reducer);
 
 /* One pass over the group's elements. `totals` has room for the group, at 8 bytes each. */
 bool fold_group(Reducer *reducer, const FoldPass *pass, void *totals);
+
+/* `output` counts from the start of the group. `x` is float64, or of dtype_summed() if no float. */
+typedef void (*ElementVisitor)(void *argument, size_t output, Element x);
+
+/* Calls `visit` on each output's elements in order. It is for rare cases that no kernel serves. */
+bool reducer_visit(Reducer *reducer, bool skip_nan, ElementVisitor visit, void *argument);

@@ -1,16 +1,7 @@
-/* Means, variances and extremes of a Reducer's group. */
+/* Variances and extremes of a Reducer's group. */
 #include "core/reduce/moments.h"
 
-/* How many elements take part in each output. */
-static bool
-group_counts(Reducer *reducer, bool skip_nan, f64 *counts)
-{
-	if (skip_nan)
-		return fold_group(reducer, &(FoldPass){.fold = FOLD_PRESENT}, counts);
-	for (size_t i = 0; i < reducer->count; i++)
-		counts[i] = (f64) reducer->length;
-	return true;
-}
+#include "core/reduce/totals.h"
 
 bool
 group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes)
@@ -31,70 +22,113 @@ group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes)
 	return true;
 }
 
-static bool
-means_and_counts(Reducer *reducer, bool skip_nan, f64 *means, f64 *counts)
-{
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));
-	TRY(group_counts(reducer, skip_nan, counts));
-	for (size_t i = 0; i < reducer->count; i++)
-		means[i] /= counts[i];
-	return true;
-}
-
 bool
-group_means(Reducer *reducer, bool skip_nan, f64 *means)
-{
-	f64 counts[MAX_GROUP_OUTPUTS];
-
-	return means_and_counts(reducer, skip_nan, means, counts);
-}
-
-static __attribute__((noinline)) bool
-settle_equal_values(Reducer *reducer, bool skip_nan, f64 *means, f64 *squares)
-{
-	f64 least[MAX_GROUP_OUTPUTS];
-	f64 most[MAX_GROUP_OUTPUTS];
-
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_MIN, .skip_nan = skip_nan}, least));
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_MAX, .skip_nan = skip_nan}, most));
-	for (size_t i = 0; i < reducer->count; i++)
-		if (least[i] == most[i] && isfinite(least[i]))
-		{
-			means[i] = least[i];
-			squares[i] = 0;
-		}
-	return true;
-}
-
-bool
-group_moments(Reducer *reducer, bool skip_nan, i32 ddof, f64 *means, f64 *variances)
+group_moments(Reducer *reducer, bool skip_nan, f64 *counts, f64 *means, f64 *squares)
 {
 	FoldPass deviations = {.fold = skip_nan ? FOLD_SQUARES : FOLD_DEVIATIONS,
 						   .term = skip_nan ? TERM_CENTRED : TERM_PLAIN,
 						   .skip_nan = skip_nan,
 						   .given = means};
-	f64 counts[MAX_GROUP_OUTPUTS];
-	bool may_be_equal = false;
 
-	TRY(means_and_counts(reducer, skip_nan, means, counts));
+	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));
+	TRY(group_counts(reducer, skip_nan, counts));
+	for (size_t i = 0; i < reducer->count; i++)
+		means[i] /= counts[i];
+	return fold_group(reducer, &deviations, squares);
+}
 
-	size_t group = reducer->count;
+static void
+add_shifted_value(void *all, size_t output, Element x)
+{
+	ShiftedMoments *moments = (ShiftedMoments *) all + output;
 
-	TRY(fold_group(reducer, &deviations, variances));
+	moments->mean += shifted_value(moments, x);
+}
 
-	/* A spread that the mean's own rounding could explain is worth two more passes. */
-	for (size_t i = 0; i < group; i++)
+static void
+add_shifted_square(void *all, size_t output, Element x)
+{
+	ShiftedMoments *moments = (ShiftedMoments *) all + output;
+	f64 deviation = shifted_value(moments, x) - moments->mean;
+
+	moments->squares += deviation * deviation;
+}
+
+/* A scale at which the squares of differences up to `range` neither overflow nor underflow. */
+static f64
+scale_for_range(f64 range)
+{
+	return range > 0x1p400 ? 0x1p-600 : range > 0 && range < 0x1p-400 ? 0x1p600 : 1;
+}
+
+bool
+group_shifted_moments(Reducer *reducer, bool skip_nan, const f64 *counts, ShiftedMoments *moments)
+{
+	bool is_integer = !dtype_is_float(reducer->stream->tensor.dtype);
+	size_t outputs = reducer->count;
+	FoldPass pass = {.fold = FOLD_MIN, .skip_nan = skip_nan, .exact = is_integer};
+	Element extremes[MAX_GROUP_OUTPUTS];
+
+	TRY(fold_group(reducer, &pass, extremes));
+	for (size_t i = 0; i < outputs; i++)
+		moments[i] = (ShiftedMoments){.least = extremes[i], .is_integer = is_integer, .scale = 1};
+	if (!is_integer)
 	{
-		f64 drift = counts[i] * DBL_EPSILON * means[i];
-
-		may_be_equal |= variances[i] != 0 && !(variances[i] > counts[i] * drift * drift);
+		pass.fold = FOLD_MAX;
+		TRY(fold_group(reducer, &pass, extremes));
+		for (size_t i = 0; i < outputs; i++)
+			moments[i].scale = scale_for_range(extremes[i].as_f64 - moments[i].least.as_f64);
 	}
-	if (may_be_equal)
-		TRY(settle_equal_values(reducer, skip_nan, means, variances));
+	TRY(reducer_visit(reducer, skip_nan, add_shifted_value, moments));
+	for (size_t i = 0; i < outputs; i++)
+		moments[i].mean /= counts[i];
+	return reducer_visit(reducer, skip_nan, add_shifted_square, moments);
+}
 
-	for (size_t i = 0; i < group; i++)
-		variances[i] = counts[i] > ddof ? variances[i] / (counts[i] - ddof)
-					   : skip_nan		? NAN
-										: variances[i] * INFINITY;
+static f64
+variance_of(f64 squares, f64 count, i32 ddof, bool skip_nan)
+{
+	return count > ddof ? squares / (count - ddof) : skip_nan ? NAN : squares * INFINITY;
+}
+
+static __attribute__((noinline)) bool
+redo_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, const f64 *counts,
+			   const bool *accurate, f64 *results)
+{
+	size_t outputs = reducer->count;
+	ShiftedMoments moments[MAX_GROUP_OUTPUTS];
+
+	TRY(group_shifted_moments(reducer, skip_nan, counts, moments));
+	for (size_t i = 0; i < outputs; i++)
+	{
+		f64 scale = moments[i].scale;
+		f64 scaled = variance_of(moments[i].squares, counts[i], ddof, skip_nan);
+
+		if (!accurate[i])
+			results[i] = (root ? sqrt(scaled) : scaled / scale) / scale;
+	}
 	return true;
+}
+
+bool
+group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *results)
+{
+	DType dtype = reducer->stream->tensor.dtype;
+	f64 counts[MAX_GROUP_OUTPUTS];
+	f64 means[MAX_GROUP_OUTPUTS];
+	bool accurate[MAX_GROUP_OUTPUTS];
+	bool all_accurate = true;
+
+	TRY(group_moments(reducer, skip_nan, counts, means, results));
+	for (size_t i = 0; i < reducer->count; i++)
+	{
+		f64 variance = variance_of(results[i], counts[i], ddof, skip_nan);
+
+		/* The mean is off by count * epsilon at most, and the variance by the square of that. */
+		accurate[i] =
+			moments_are_accurate(dtype, counts[i], means[i], results[i], counts[i] * DBL_EPSILON);
+		all_accurate &= accurate[i];
+		results[i] = root ? sqrt(variance) : variance;
+	}
+	return all_accurate || redo_variances(reducer, skip_nan, ddof, root, counts, accurate, results);
 }

@@ -1,11 +1,52 @@
-/* Means, variances and extremes of a Reducer's group, in float64. `skip_nan` is for floats only. */
+/* Variances and extremes of a Reducer's group, in float64. `skip_nan` is for floats only. */
 #pragma once
 
+#include "core/base/integers.h"
 #include "core/reduce/fold.h"
-
-bool group_means(Reducer *reducer, bool skip_nan, f64 *means);
-/* Equal values have exactly their value as mean, and a variance of exactly 0. */
-bool group_moments(Reducer *reducer, bool skip_nan, i32 ddof, f64 *means, f64 *variances);
 
 /* The least or greatest term. With `skip_nan`, NaN where there are no others. */
 bool group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes);
+
+/* Variances or, with `root`, standard deviations. Equal values give exactly 0. */
+bool group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *results);
+
+/* The fast way to each output's count, mean and sum of squared deviations from that mean. */
+bool group_moments(Reducer *reducer, bool skip_nan, f64 *counts, f64 *means, f64 *squares);
+
+/*
+ * Whether what group_moments() gave for elements of `dtype` can be used. It cannot if something may
+ * have overflowed or underflowed, if integers may have been rounded, or if variance / mean^2 is so
+ * small that the rounding of the mean matters. The caller says how small with `least_ratio`.
+ */
+static inline bool
+moments_are_accurate(DType dtype, f64 count, f64 mean, f64 squares, f64 least_ratio)
+{
+	if (dtype_exceeds_f64(dtype) && fabs(mean) + sqrt(squares) > MAX_EXACT_INTEGER / 2)
+		return false;
+	/* Beside a mean that is not tiny, the square of any deviation would have been above 0. */
+	if (squares == 0)
+		return dtype != DT_f64 || fabs(mean) > 0x1p-390;
+	return squares > 0x1p-900 && squares < 0x1p900 && squares > count * least_ratio * mean * mean;
+}
+
+/* The moments of (x - least) * scale, where the scale is a power of two. */
+typedef struct ShiftedMoments
+{
+	/* As reducer_visit() gives elements. */
+	Element least;
+	bool is_integer;
+	f64 scale;
+	f64 mean;
+	f64 squares;
+} ShiftedMoments;
+
+static inline f64
+shifted_value(const ShiftedMoments *moments, Element x)
+{
+	return moments->is_integer ? (f64) (x.as_u64 - moments->least.as_u64)
+							   : x.as_f64 * moments->scale - moments->least.as_f64 * moments->scale;
+}
+
+/* The slow way, which is accurate for any elements. `counts` is what group_moments() gave. */
+bool group_shifted_moments(Reducer *reducer, bool skip_nan, const f64 *counts,
+						   ShiftedMoments *moments);

@@ -3,8 +3,12 @@
 
 #include "core/reduce/moments.h"
 
-/* Above this, no float64 sum of squares has lost a digit to squares that underflowed. */
-#define SAFE_SQUARES 0x1p-900
+/* Whether a Euclidean norm may have overflowed, or lost digits to squares that underflowed. */
+static bool
+needs_scaling(f64 norm)
+{
+	return norm < 0x1p-450 || isinf(norm);
+}
 
 static void
 apply_to_group(const Reducer *reducer, Operation operation, f64 *values, const f64 *second)
@@ -42,7 +46,7 @@ rescale_euclidean_norms(Reducer *reducer, bool skip_nan, f64 *norms)
 
 	TRY(scaled_norms(reducer, skip_nan, 2, scaled));
 	for (size_t i = 0; i < reducer->count; i++)
-		if (norms[i] * norms[i] < SAFE_SQUARES || isinf(norms[i]))
+		if (needs_scaling(norms[i]))
 			norms[i] = scaled[i];
 	return true;
 }
@@ -55,8 +59,8 @@ euclidean_norms(Reducer *reducer, bool skip_nan, f64 *norms)
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SQUARES, .skip_nan = skip_nan}, norms));
 	for (size_t i = 0; i < reducer->count; i++)
 	{
-		unsafe |= norms[i] < SAFE_SQUARES || isinf(norms[i]);
 		norms[i] = sqrt(norms[i]);
+		unsafe |= needs_scaling(norms[i]);
 	}
 	return !unsafe || reducer->stream->tensor.dtype != DT_f64 ||
 		   rescale_euclidean_norms(reducer, skip_nan, norms);
@@ -82,14 +86,39 @@ group_norms(Reducer *reducer, bool skip_nan, f64 p, f64 *norms)
 	return true;
 }
 
+/* The sum is 1, for the greatest element, plus terms that the 1 has rounded away. */
+static bool
+needs_log1p(f64 most, f64 log_sum)
+{
+	return log_sum < 0x1p-4 && fabs(most) < 1;
+}
+
+static __attribute__((noinline)) bool
+redo_with_log1p(Reducer *reducer, const f64 *most, f64 *log_sums)
+{
+	f64 others[MAX_GROUP_OUTPUTS];
+
+	TRY(fold_group(reducer, &(FoldPass){FOLD_SUM, TERM_EXP_BUT_ONES, .given = most}, others));
+	apply_to_group(reducer, OP_log1p, others, others);
+	for (size_t i = 0; i < reducer->count; i++)
+		if (needs_log1p(most[i], log_sums[i]))
+			log_sums[i] = others[i];
+	return true;
+}
+
 bool
 group_logsumexp(Reducer *reducer, f64 *results)
 {
 	f64 most[MAX_GROUP_OUTPUTS];
+	bool redo = false;
 
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_MAX}, most));
 	TRY(fold_group(reducer, &(FoldPass){FOLD_SUM, TERM_EXP, .given = most}, results));
 	apply_to_group(reducer, OP_ln, results, results);
+	for (size_t i = 0; i < reducer->count; i++)
+		redo |= needs_log1p(most[i], results[i]);
+	if (redo)
+		TRY(redo_with_log1p(reducer, most, results));
 	for (size_t i = 0; i < reducer->count; i++)
 		results[i] = isinf(most[i]) ? most[i] : results[i] + most[i];
 	return true;

@@ -1,6 +1,7 @@
 /* Quantiles, by linear interpolation. */
 #include "core/reduce/quantile.h"
 
+#include "core/base/integers.h"
 #include "core/reduce/rank.h"
 
 static f64
@@ -10,10 +11,27 @@ interpolate(f64 low, f64 high, f64 fraction)
 
 	if (fraction == 0 || low == high)
 		return low;
-	/* A median is the mean of the two. The gap is of no use beside an infinity. */
+	if (fraction == 0.5 && isfinite(low + high))
+		return (low + high) / 2;
+	/* The gap is of no use if it has overflowed, or beside an infinity. */
 	if (fraction == 0.5 || !isfinite(gap))
 		return low * (1 - fraction) + high * fraction;
 	return fraction < 0.5 ? low + gap * fraction : high - gap * (1 - fraction);
+}
+
+/* The same for integers that float64 would round, and so it rounds only the result. */
+static f64
+interpolate_integers(__int128 low, __int128 high, f64 fraction)
+{
+	/* In fixed point. The gap is below 2^64, so the bits that this drops are worth under 2^-60. */
+	const int point = 60;
+	int exponent = 0;
+	u64 digits = (u64) ldexp(frexp(fraction, &exponent), DBL_MANT_DIG);
+	__int128 step = (high - low) * digits;
+	int shift = point + exponent - DBL_MANT_DIG;
+
+	step = shift >= 0 ? step << shift : step >> LESSER(-shift, 127);
+	return ldexp((f64) (low * ((__int128) 1 << point) + step), -point);
 }
 
 /* The value `position` of the way through the sorted line, which is not past its last number. */
@@ -43,8 +61,14 @@ line_value_at(Context *cx, DType dtype, const void *line, size_t length, f64 pos
 	}
 	if (selected.rank + 1 < selected.count)
 		high = low;
-	*value = interpolate((f64) element_value(dtype, line, low),
-						 (f64) element_value(dtype, line, high), position - floor(position));
+
+	long double ends[2] = {element_value(dtype, line, low), element_value(dtype, line, high)};
+	f64 fraction = position - floor(position);
+
+	if (dtype_exceeds_f64(dtype) && (ends[0] < -MAX_EXACT_INTEGER || ends[1] > MAX_EXACT_INTEGER))
+		*value = interpolate_integers((__int128) ends[0], (__int128) ends[1], fraction);
+	else
+		*value = interpolate((f64) ends[0], (f64) ends[1], fraction);
 	return true;
 }
 

@@ -6,6 +6,7 @@
 #include "core/reduce/moments.h"
 #include "core/reduce/norms.h"
 #include "core/reduce/quantile.h"
+#include "core/reduce/totals.h"
 
 static DType
 result_dtype(ReductionKind kind, DType dtype)
@@ -19,12 +20,6 @@ result_dtype(ReductionKind kind, DType dtype)
 	return kind >= REDUCE_NONZERO ? DT_i64 : dtype_real(dtype);
 }
 
-static bool
-is_wider_than_f64(DType dtype)
-{
-	return dtype == DT_i64 || dtype == DT_u64;
-}
-
 /* What a group's results are before they become the result's dtype. */
 static DType
 total_dtype(ReductionKind kind, DType dtype)
@@ -34,7 +29,7 @@ total_dtype(ReductionKind kind, DType dtype)
 
 	DType result = result_dtype(kind, dtype);
 
-	return is_wider_than_f64(result) ? result : DT_f64;
+	return dtype_exceeds_f64(result) ? result : DT_f64;
 }
 
 /*
@@ -49,7 +44,7 @@ group_exact(Reducer *reducer, Fold fold, Element *totals)
 	f64 estimates[MAX_GROUP_OUTPUTS];
 
 	TRY(fold_group(reducer, &(FoldPass){.fold = fold, .exact = true}, totals));
-	if (fold == FOLD_SUM && !is_wider_than_f64(dtype))
+	if (fold == FOLD_SUM && !dtype_exceeds_f64(dtype))
 		return true;
 	TRY(fold_group(reducer, &(FoldPass){.fold = fold}, estimates));
 	for (size_t i = 0; i < reducer->count; i++)
@@ -65,23 +60,12 @@ group_exact(Reducer *reducer, Fold fold, Element *totals)
 static __attribute__((noinline)) bool
 group_positions(Reducer *reducer, Fold fold, f64 *positions)
 {
-	bool exact = is_wider_than_f64(reducer->stream->tensor.dtype);
+	bool exact = dtype_exceeds_f64(reducer->stream->tensor.dtype);
 	Element extremes[MAX_GROUP_OUTPUTS];
 
 	return group_extremes(reducer, &(FoldPass){.fold = fold, .exact = exact}, extremes) &&
 		   fold_group(reducer, &(FoldPass){.fold = FOLD_FIND, .exact = exact, .given = extremes},
 					  positions);
-}
-
-static __attribute__((noinline)) bool
-group_spreads(Reducer *reducer, const Reduction *reduction, bool skip_nan, f64 *spreads)
-{
-	f64 means[MAX_GROUP_OUTPUTS];
-
-	TRY(group_moments(reducer, skip_nan, reduction->ddof, means, spreads));
-	for (size_t i = 0; reduction->kind == REDUCE_STD && i < reducer->count; i++)
-		spreads[i] = sqrt(spreads[i]);
-	return true;
 }
 
 static bool
@@ -102,15 +86,16 @@ reduce_group(Reducer *reducer, const Reduction *reduction, void *totals)
 	DType dtype = reducer->stream->tensor.dtype;
 	ReductionKind kind = reduction->kind;
 	bool skip_nan = reduction->skip_nan && dtype_is_float(dtype);
-	FoldPass pass = {.skip_nan = skip_nan, .exact = is_wider_than_f64(dtype)};
+	FoldPass pass = {.skip_nan = skip_nan, .exact = dtype_exceeds_f64(dtype)};
 
 	switch (kind)
 	{
 		case REDUCE_SUM:
+			return dtype_is_float(dtype) ? group_float_sums(reducer, skip_nan, totals)
+										 : group_exact(reducer, FOLD_SUM, totals);
 		case REDUCE_PROD:
-			pass.fold = kind == REDUCE_SUM ? FOLD_SUM : FOLD_PRODUCT;
-			return dtype_is_float(dtype) ? fold_group(reducer, &pass, totals)
-										 : group_exact(reducer, pass.fold, totals);
+			return dtype_is_float(dtype) ? group_float_products(reducer, skip_nan, totals)
+										 : group_exact(reducer, FOLD_PRODUCT, totals);
 		case REDUCE_MIN:
 		case REDUCE_MAX:
 			pass.fold = kind == REDUCE_MIN ? FOLD_MIN : FOLD_MAX;
@@ -122,7 +107,7 @@ reduce_group(Reducer *reducer, const Reduction *reduction, void *totals)
 			return group_means(reducer, skip_nan, totals);
 		case REDUCE_VAR:
 		case REDUCE_STD:
-			return group_spreads(reducer, reduction, skip_nan, totals);
+			return group_variances(reducer, skip_nan, reduction->ddof, kind == REDUCE_STD, totals);
 		case REDUCE_NORM:
 			return group_norms(reducer, skip_nan, reduction->parameter, totals);
 		case REDUCE_LOGSUMEXP:
@@ -300,7 +285,7 @@ reduce_to_1d(Context *cx, const Stream *stream, i32 axis, const Number *scale, T
 	{
 		const void *in[MAX_ARITY] = {totals, factors, totals, totals};
 
-		TRY(total == DT_f64 ? fold_group(&reducer, &(FoldPass){.fold = FOLD_SUM}, totals)
+		TRY(total == DT_f64 ? group_float_sums(&reducer, false, (f64 *) totals)
 							: group_exact(&reducer, FOLD_SUM, totals));
 		if (kernel_for_operation(kernels, OP_multiply, total)(totals, in, reducer.count) != 0)
 			return fail_overflow(cx, "scaled sum", dtype);

@@ -1,0 +1,211 @@
+"""Inputs that overflow, underflow or cancel in float64, against exact arithmetic."""
+
+import math
+from bisect import bisect_right
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+
+from oracle.dtypes import FLOAT32, FLOAT64, FLOATS, INT64, WIDE, ulp, widen
+from oracle.expect import Near
+from oracle.model import Number
+from oracle.runner import Case
+
+UINT64 = np.dtype(np.uint64)
+LENGTHS = (2, 7, 40)
+
+
+@pytest.fixture(autouse=True)
+def many_digits():
+    with localcontext(prec=120):
+        yield
+
+
+def exact(values):
+    return [Fraction(x) for x in values.tolist()]
+
+
+def decimal(x):
+    return Decimal(x.numerator) / x.denominator
+
+
+def near(values, ulps, scale=None):
+    """Within `ulps` of each of the Decimal `values`, or of `scale`."""
+    wide = np.vectorize(lambda x: np.longdouble(str(x)), [WIDE])(np.array(values, object))
+    return Near(FLOAT64, wide, ulps * ulp(wide if scale is None else scale(wide), FLOAT64))
+
+
+def large_integers(rng, length):
+    """Matrices whose rows are close together, or cancel, or span the dtype."""
+    noise = rng.integers(0, 1000, (4, length))
+    signs = np.resize([1, -1], length)
+    signed = [1700000000000000000, -(2**63), 2**62 * signs, rng.integers(-(2**63), 2**62, length)]
+    unsigned = np.array([[2**64 - 1000], [2**63], [2**53], [0]], UINT64)
+    return [np.stack(np.broadcast_arrays(*signed)) + noise, unsigned + noise.astype(UINT64)]
+
+
+def hard_floats(rng, length):
+    """Rows that need care, beside one that does not."""
+    scales = np.array([[1.7e308], [1e160], [1e154], [1], [1e-160], [1e-300]])
+    close = 1e16 + 2.0 * rng.integers(0, 4, (1, length))
+    rows = [rng.uniform(-1, 1, (6, length)) * scales, rng.uniform(0.9, 1, (1, length)) * 1.7e308]
+    return np.concatenate([*rows, close, np.full((1, length), 0.1)])
+
+
+def hard_matrices(rng):
+    return [x for n in LENGTHS for x in (*large_integers(rng, n), hard_floats(rng, n))]
+
+
+def mean(row):
+    return sum(row) / len(row)
+
+
+def variance(row):
+    centre = mean(row)
+    return mean([(x - centre) ** 2 for x in row])
+
+
+def along_both_axes(matrices, answer):
+    answers = [(x, answer([exact(row) for row in x])) for x in matrices]
+    return [
+        Case((x if axis else x.T.copy(), Number("int4", axis)), wanted)
+        for (x, wanted), axis in product(answers, (0, 1))
+    ]
+
+
+def test_means_and_quantiles_of_integers_are_rounded_once(oracle, rng):
+    def quantile(q):
+        def of_row(row):
+            index, fraction = divmod(Fraction(q * (len(row) - 1)), 1)
+            low, high = sorted(row)[index : index + 2]
+            return low + (high - low) * fraction
+
+        return of_row
+
+    matrices = [x for n in LENGTHS for x in large_integers(rng, n)]
+    for sql, model in [
+        ("reduce_mean({}, {})", mean),
+        ("reduce_median({}, {})", quantile(0.5)),
+        ("reduce_quantile({}, 0.3, {})", quantile(0.3)),
+    ]:
+        cases = along_both_axes(matrices, lambda rows, f=model: [float(f(r)) for r in rows])
+        oracle.check(sql, cases)
+
+
+@pytest.mark.parametrize(
+    "name, model",
+    [
+        ("reduce_var", lambda row: decimal(variance(row))),
+        ("reduce_std", lambda row: decimal(variance(row)).sqrt()),
+    ],
+)
+def test_variances(oracle, rng, name, model):
+    cases = along_both_axes(hard_matrices(rng), lambda rows: near([model(r) for r in rows], 16))
+    oracle.check(f"{name}({{}}, {{}})", cases)
+    oracle.check(f"{name}(maximum({{0}}, {{0}}), {{1}}, skip_nan => true)", cases)
+
+
+@pytest.mark.parametrize(
+    "name, model, row",
+    [
+        ("reduce_sum", sum, [1e308] * 20 + [-1e308] * 19),
+        ("reduce_mean", mean, [1.7e308] * 33),
+        ("reduce_prod", math.prod, [1e200] * 9 + [1e-190] * 9),
+        ("reduce_prod", math.prod, [1e-200] * 9 + [-1e190] * 9),
+    ],
+)
+def test_totals_that_leave_the_range_and_come_back(oracle, rng, name, model, row):
+    x = np.array(row) * rng.uniform(0.99, 1, (3, len(row)))
+    cases = along_both_axes([x], lambda rows: near([decimal(model(r)) for r in rows], 200))
+    oracle.check(f"{name}({{}}, {{}})", cases)
+
+
+@pytest.mark.parametrize("eps", [1e-5, 1e-310])
+def test_layer_norm(oracle, rng, eps):
+    def of_row(row):
+        centre, spread = mean(row), decimal(variance(row) + Fraction(eps)).sqrt()
+        return [decimal(x - centre) / spread for x in row]
+
+    def largest(values):
+        return np.abs(values).max(axis=1, keepdims=True)
+
+    cases = [
+        Case((x,), near([of_row(exact(r)) for r in x], 16, largest)) for x in hard_matrices(rng)
+    ]
+    oracle.check(f"layer_norm({{}}, {eps})", cases)
+
+
+def test_small_terms_beside_the_greatest_are_kept(oracle, rng):
+    def log_sum(row):
+        return sum(decimal(x - max(row)).exp() for x in row).ln()
+
+    logits = rng.permuted(np.hstack([np.zeros((6, 1)), -rng.integers(5, 90, (6, 3))]), axis=1)
+    logits = logits.astype(INT64)
+    cases = along_both_axes([logits * 1.0], lambda rows: near([log_sum(r) for r in rows], 8))
+    oracle.check("reduce_logsumexp({}, {})", cases)
+    wanted = near([[decimal(x) - log_sum(r) for x in r] for r in map(exact, logits)], 8)
+    narrow = Near(FLOAT32, wanted.value, 4 * ulp(wanted.value, FLOAT32))
+    cases = [Case((x,), wanted) for x in (logits * 1.0, logits + 2**62)]
+    oracle.check("log_softmax({})", [*cases, Case((logits.astype(FLOAT32),), narrow)])
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        *(f"reduce_{name}({{}}, -1)" for name in ("sum", "prod", "mean", "var", "logsumexp")),
+        *(f"{name}({{}})" for name in ("layer_norm", "log_softmax", "l2_normalize")),
+        "norm({}, -1)",
+    ],
+)
+def test_a_row_has_the_same_bits_alone_as_among_others(oracle, rng, sql):
+    for length in LENGTHS:
+        special = np.array([[np.nan], [np.inf], [0], [-50]]) * np.ones(length)
+        special[:, 0] = 0
+        x = np.concatenate([hard_floats(rng, length), special, rng.normal(0, 1, (4, length))])
+        alone = np.stack(oracle.evaluate(sql, [(row,) for row in x]))
+        oracle.check(sql, [Case((x,), alone)])
+
+
+def test_bins_of_large_integers(oracle, rng):
+    offsets = rng.integers(-600, 2600, 300)
+    for low, bins in product([2**60, -(2**62)], [1, 7, 16]):
+        edges = [low + Fraction(2048 * i, bins) for i in range(bins)]
+        x = np.concatenate([offsets, [0, 2048, 2049, -1]]) + low
+        places = [bisect_right(edges, v) - 1 for v in x.tolist() if low <= v <= low + 2048]
+        wanted = np.bincount(places, minlength=bins)
+        oracle.check(f"histogram({{}}, {bins}, {low}, {low + 2048})", [Case((x,), wanted)])
+
+    values = [(offsets + 2**60).astype(dtype) for dtype in (INT64, UINT64, FLOAT64)]
+    cases = []
+    for x, edges in product(values, [np.sort(v[:40]) for v in values]):
+        rising = exact(edges)
+        cases.append(Case((x, edges), np.array([bisect_right(rising, v) for v in exact(x)])))
+    oracle.check("bucketize({}, {})", cases)
+
+
+def test_a_linspace_of_integers_rounds_exact_steps_down(oracle, rng):
+    ends = [(0, 30), (7, -23), (-0.5, 9.5), (2.0**60, 2.0**60 + 1024), (-(2.0**63), 2.0**62)]
+    cases = []
+    for (start, stop), count in product(ends, [2, 23, *rng.integers(3, 700, 5).tolist()]):
+        step = (Fraction(stop) - Fraction(start)) / (count - 1)
+        wanted = np.array([math.floor(Fraction(start) + i * step) for i in range(count)])
+        numbers = Number("float8", start), Number("float8", stop), Number("int4", count)
+        cases.append(Case(numbers, wanted))
+    oracle.check("tensor_linspace({}, {}, {}, 'int64')", cases)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_a_range_has_every_step_before_its_stop_and_no_other(oracle, rng, dtype):
+    ranges = []
+    for start, step, count in rng.integers([-30, -9, 1], [30, 9, 40], (200, 3)).tolist():
+        if step != 0:
+            ranges.append((start / 10, (start + count * step) / 10, step / 10))
+    rows = [tuple(Number("float8", x) for x in r) for r in ranges]
+    results = oracle.evaluate(f"tensor_arange({{}}, {{}}, {{}}, '{dtype}')", rows)
+    for (start, stop, step), result in zip(ranges, results, strict=True):
+        steps = (start + step * np.arange(len(np.arange(start, stop, step)))).astype(dtype)
+        before = (widen(steps) - widen(np.array(stop).astype(dtype))) * step < 0
+        assert result.tolist() == steps[before].tolist(), (start, stop, step)
