@@ -167,15 +167,29 @@ modifier_text(const Modifier *modifier)
 	return out;
 }
 
-bool
-modifier_check_shape(Context *cx, const Modifier *modifier, const Shape *shape)
+static bool
+allows_shape(const Modifier *modifier, const Shape *shape)
 {
 	bool fits = modifier->shape.rank == shape->rank;
 
 	for (int axis = 0; fits && axis < shape->rank; axis++)
 		fits = modifier->shape.lengths[axis] == ANY_LENGTH ||
 			   modifier->shape.lengths[axis] == shape->lengths[axis];
-	return fits || !modifier->has_shape ||
+	return fits || !modifier->has_shape;
+}
+
+bool
+modifier_check_shape(Context *cx, const Modifier *modifier, const Shape *shape)
+{
+	return allows_shape(modifier, shape) ||
 		   FAIL(cx, STATUS_DATA, "expected a tensor of shape %s, not %s",
 				shape_text(&modifier->shape).text, shape_text(shape).text);
+}
+
+/* Only ANY_LENGTH in `to` allows an ANY_LENGTH in `from`, since it equals no other length. */
+bool
+modifier_implies(const Modifier *from, const Modifier *to)
+{
+	return (to->dtype == DT_NONE || to->dtype == from->dtype) &&
+		   (from->has_shape ? allows_shape(to, &from->shape) : !to->has_shape);
 }

@@ -23,3 +23,5 @@ bool typmod_parse(Context *cx, const char *const *words, int count, i32 *typmod)
 bool typmod_decode(Context *cx, i32 typmod, Modifier *modifier);
 ModifierText modifier_text(const Modifier *modifier);
 bool modifier_check_shape(Context *cx, const Modifier *modifier, const Shape *shape);
+/* Whether every tensor that satisfies `from` also satisfies `to`, with no conversion. */
+bool modifier_implies(const Modifier *from, const Modifier *to);

@@ -9,6 +9,19 @@ CREATE OPERATOR = (FUNCTION = tensor_eq, LEFTARG = tensor, RIGHTARG = tensor, CO
 CREATE OPERATOR <> (FUNCTION = tensor_ne, LEFTARG = tensor, RIGHTARG = tensor, COMMUTATOR = <>,
     NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel);
 
+-- PostgreSQL's own estimators would run a one-element comparison on a column's statistics, where it
+-- may be an error. Its join estimators for <, <=, > and >= run nothing, and need no stand-in.
+@for NAME in eq neq scalarlt scalarle scalargt scalarge
+--- {NAME}sel for comparisons of one element
+CREATE FUNCTION tensor_{NAME}sel(internal, oid, internal, integer) RETURNS float8
+    STABLE STRICT PARALLEL SAFE IN_C(tensor_{NAME}sel);
+@end
+@for NAME in eq neq
+--- {NAME}joinsel for comparisons of one element
+CREATE FUNCTION tensor_{NAME}joinsel(internal, oid, internal, smallint, internal) RETURNS float8
+    STABLE STRICT PARALLEL SAFE IN_C(tensor_{NAME}joinsel);
+@end
+
 @for OP(name:symbol:commutator:negator) in lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
 --- a *{OP.symbol} b in the order of rank, shape and values
 CREATE FUNCTION tensor_order_{OP.name}(tensor, tensor) RETURNS boolean
@@ -20,12 +33,12 @@ CREATE OPERATOR *{OP.symbol} (FUNCTION = tensor_order_{OP.name}, LEFTARG = tenso
 CREATE FUNCTION tensor_{OP.name}(tensor, tensor) RETURNS boolean
     STRICT COST 2 PURE(tensor_single_{OP.name});
 CREATE OPERATOR {OP.symbol} (FUNCTION = tensor_{OP.name}, LEFTARG = tensor, RIGHTARG = tensor,
-    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator});
+    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator},
+    RESTRICT = tensor_scalar{OP.name}sel, JOIN = scalar{OP.name}joinsel);
 @end
 
--- Smaller integers and real reach float8 exactly. There are no selectivity estimators, since those
--- would run the operator on the column's statistics, where it may be an error.
-@for OP(name:symbol:commutator:negator) in eq:=:=:<> ne:<>:<>:= lt:<:>:>= le:<=:>=:> gt:>:<:<= ge:>=:<=:<
+-- Smaller integers and real reach float8 exactly.
+@for OP(name:symbol:commutator:negator:restrict:join) in eq:=:=:<>:eq:tensor_eq ne:<>:<>:=:neq:tensor_neq lt:<:>:>=:scalarlt:scalarlt le:<=:>=:>:scalarle:scalarle gt:>:<:<=:scalargt:scalargt ge:>=:<=:<:scalarge:scalarge
 @for N in int8 float8 numeric
 @for ARGS(left:right) in tensor:{N} {N}:tensor
 --- a {OP.symbol} b for a tensor of one element and a number
@@ -33,7 +46,8 @@ CREATE FUNCTION tensor_{OP.name}({ARGS.left}, {ARGS.right}) RETURNS boolean
     STRICT COST 2 PURE(tensor_single_{OP.name});
 CREATE OPERATOR {OP.symbol} (FUNCTION = tensor_{OP.name},
     LEFTARG = {ARGS.left}, RIGHTARG = {ARGS.right},
-    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator});
+    COMMUTATOR = {OP.commutator}, NEGATOR = {OP.negator},
+    RESTRICT = tensor_{OP.restrict}sel, JOIN = {OP.join}joinsel);
 @end
 @end
 @end

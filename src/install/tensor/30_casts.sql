@@ -6,8 +6,12 @@ CREATE FUNCTION astype(t tensor, dtype text, saturate boolean DEFAULT false) RET
 --- converts to another dtype, as astype does
 CREATE FUNCTION "cast"(t tensor, dtype text) RETURNS tensor STRICT COST 7 FUSED(astype);
 
+--- planner support that drops a type modifier which the value already satisfies
+CREATE FUNCTION tensor_coerce_support(internal) RETURNS internal STRICT PURE(tensor_coerce_support);
+-- The planner fuses this function too, but FUSED would give it the common support function.
 --- applies a type modifier
-CREATE FUNCTION tensor_coerce(tensor, integer, boolean) RETURNS tensor STRICT COST 7 FUSED(coerce);
+CREATE FUNCTION tensor_coerce(tensor, integer, boolean) RETURNS tensor
+    STRICT COST 7 SUPPORT tensor_coerce_support PURE(tensor_form_coerce);
 CREATE CAST (tensor AS tensor) WITH FUNCTION tensor_coerce(tensor, integer, boolean) AS IMPLICIT;
 
 @for T in bool int2 int4 int8 float4 float8 numeric
