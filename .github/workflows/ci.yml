@@ -27,7 +27,10 @@ jobs:
           apt-get update
           apt-get install -y --no-install-recommends cuda-nvcc-13-0 cuda-cudart-dev-13-0 libcublas-dev-13-0
           echo /usr/local/cuda-13.0/bin >>"$GITHUB_PATH"
+      # The upgrade test builds each release from its commit.
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

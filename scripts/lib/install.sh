@@ -91,3 +91,23 @@ stage() {
 	) 9>"$destdir.lock"
 	cat "$destdir.bindir"
 }
+
+# install_commit COMMIT DESTDIR SERVER
+# Install the extension as it was at that commit. Its sources and objects stay in
+# the cache, so only the first run compiles it.
+install_commit() {
+	local sources=$CACHE/commit-$1 options=(WITH_CUDA=0 WERROR=)
+	open_cache
+	(
+		flock 9
+		if [[ ! -e $sources/.complete ]]; then
+			git cat-file -e "$1" || die "this clone lacks commit $1; run git fetch --unshallow"
+			mkdir -p "$sources"
+			git archive "$1" | tar -x -C "$sources"
+			touch "$sources/.complete"
+		fi
+		say "Building commit $1 for PostgreSQL ($3)"
+		make_for "$3" -C "$sources" "${options[@]}" >&2
+		make_for "$3" -C "$sources" "${options[@]}" install DESTDIR="$2" >&2
+	) 9>"$sources.lock"
+}

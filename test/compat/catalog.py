@@ -1,5 +1,6 @@
-"""The extensions' objects as lines of text. As a program, this rewrites catalog.txt."""
+"""The extensions' objects as lines of text. As a program, this adds to catalog.txt."""
 
+import sys
 from pathlib import Path
 
 from harness import Connection, Server
@@ -27,7 +28,7 @@ _QUERY = """
     UNION ALL
     SELECT format('operator %%s -> %%s', oid::regoperator, oprresult::regtype),
         concat_ws(' ', oprcode::oid::regprocedure, oprcom::regoperator, oprnegate::regoperator,
-            oprrest, oprjoin, oprcanhash, oprcanmerge)
+            oprrest, oprjoin, oprcanhash, oprcanmerge, obj_description(oid, 'pg_operator'))
     FROM pg_operator JOIN member ON (classid, objid) = (tableoid, oid)
     UNION ALL
     SELECT format('%%s context=%%s', name, castcontext), castfunc::regprocedure::text
@@ -61,6 +62,11 @@ def public(db: Connection) -> list[str]:
     return [line for line, _ in whole(db)]
 
 
+def lost(db: Connection) -> list[str]:
+    """The released lines that are gone or have changed, which breaks users' SQL."""
+    return sorted(set(LISTING.read_text().splitlines()) - set(public(db)))
+
+
 def install(db: Connection) -> None:
     db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
 
@@ -68,4 +74,6 @@ def install(db: Connection) -> None:
 if __name__ == "__main__":
     with Server() as server, server.database(extension=False) as connection:
         install(connection)
+        if lines := lost(connection):
+            sys.exit("\n".join(["released, but now gone or changed:", *lines]))
         LISTING.write_text("".join(f"{line}\n" for line in public(connection)))

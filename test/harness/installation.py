@@ -60,6 +60,11 @@ class Installation:
         """Whatever was installed or unpacked into `destdir`, with that server around it."""
         return cls(_stage("--around", str(destdir), str(server)))
 
+    @classmethod
+    def of_commit(cls, commit: str) -> "Installation":
+        """An earlier commit for the newest version, in a new directory that a test may change."""
+        return cls(_stage("--commit", commit, str(scratch_directory()), str(NEWEST_VERSION)))
+
     @property
     def pkglibdir(self) -> Path:
         return self._staged("--pkglibdir")
