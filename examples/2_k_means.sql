@@ -10,13 +10,16 @@ SELECT digits.*, argmin(pairwise_distance(pixels, centres)) AS cluster
 FROM digits, k_means;
 
 -- A step moves each centre to the mean of its images, and is one scan of the table.
--- A centre that has none is dropped.
+-- A centre that has none is dropped. OFFSET 0 makes the planner expect few clusters, so that it
+-- groups the images in a hash table instead of sorting them.
 DO $$
 BEGIN
     FOR step IN 1..100 LOOP
         UPDATE k_means SET centres = moved, steps = step
         FROM (SELECT tensor_agg(centre ORDER BY cluster) AS moved
-              FROM (SELECT cluster, avg(pixels) AS centre FROM clustered GROUP BY cluster) c) m
+              FROM (SELECT cluster, avg(pixels) AS centre
+                    FROM (SELECT cluster, pixels FROM clustered OFFSET 0) assigned
+                    GROUP BY cluster) c) m
         WHERE moved <> centres;
         EXIT WHEN NOT FOUND;
     END LOOP;

@@ -1,7 +1,6 @@
 /* Loading the library. */
 #include "pg/planner/fuse_plan.h"
 #include "pg/gpu.h"
-#include "pg/planner/group_estimate.h"
 #include "pg/storage/operand_cache.h"
 #include "pg/settings.h"
 
@@ -23,5 +22,4 @@ _PG_init(void)
 #endif
 	operand_cache_install();
 	fusion_install();
-	group_estimate_install();
 }

@@ -1,11 +1,11 @@
-"""Grouping by argmin or argmax is planned for a few groups, and other estimates are as ever."""
+"""Grouping by argmax leaves other estimates alone, and the manual's ways to hash it work."""
 
 import pytest
 
 from harness.queries import plan, value
 
 ROWS = 5000
-FEW = 200
+FILLED = 50
 
 
 @pytest.fixture(scope="module")
@@ -14,41 +14,44 @@ def db(module_db):
         CREATE TABLE items AS
             SELECT id, tensor_randn('{{300}}', id, 'float32') AS v
             FROM generate_series(1, {ROWS}) id;
+        CREATE TABLE sparse AS
+            SELECT CASE WHEN id <= {FILLED} THEN v[0:4] END AS v FROM items;
         CREATE TABLE model AS SELECT tensor_randn('{{4,300}}', 0, 'float32') AS centres;
-        CREATE VIEW clustered AS
-            SELECT *, argmin(pairwise_distance(v, centres)) AS cluster FROM items, model;
-        CREATE TABLE parts (LIKE items) PARTITION BY HASH (id);
-        CREATE TABLE even PARTITION OF parts FOR VALUES WITH (MODULUS 2, REMAINDER 0);
-        CREATE TABLE odd PARTITION OF parts FOR VALUES WITH (MODULUS 2, REMAINDER 1);
-        INSERT INTO parts TABLE items;
-        CREATE SCHEMA mine;
-        CREATE FUNCTION mine.argmax(t tensor) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
         ANALYZE;
     """)
     return module_db
 
 
+def top_node(db, query):
+    return value(db, f"EXPLAIN (FORMAT JSON) {query}")[0]["Plan"]
+
+
 @pytest.mark.parametrize(
-    ("query", "groups"),
+    "query",
     [
-        ("SELECT avg(v) FROM items GROUP BY argmax(v)", FEW),
-        ("SELECT avg(v) FROM items GROUP BY argmin(v * 2 - 1) + 1", FEW),
-        ("SELECT avg(v) FROM clustered GROUP BY cluster", FEW),
-        ("SELECT avg(v) FROM parts GROUP BY argmax(v)", FEW),
-        ("SELECT avg(v) FROM items GROUP BY ROLLUP (argmax(v))", FEW + 1),
-        ("SELECT DISTINCT argmax(v) FROM items", FEW),
-        ("SELECT avg(v) FROM items GROUP BY argmax(v), v", ROWS),
-        ("SELECT avg(v) FROM items GROUP BY argmax(v), id", ROWS),
-        ("SELECT avg(v) FROM items GROUP BY norm(v)", ROWS),
-        ("SELECT avg(v) FROM items GROUP BY mine.argmax(v)", ROWS),
-        ("SELECT avg(v) FROM items GROUP BY argmax(ARRAY[id, 9]::tensor)", ROWS),
-        ("SELECT 1 FROM items a JOIN items b USING (id) GROUP BY argmax(a.v), b.v", ROWS),
+        "SELECT count(*) FROM sparse WHERE v IS NOT NULL GROUP BY argmax(v)",
+        "SELECT DISTINCT argmin(v) FROM sparse WHERE v IS NOT NULL",
     ],
 )
-def test_the_number_of_groups_expected(db, query, groups):
-    assert value(db, f"EXPLAIN (FORMAT JSON) {query}")[0]["Plan"]["Plan Rows"] == groups
+def test_where_is_estimated_from_the_statistics_of_the_column(db, query):
+    node = top_node(db, query)
+    while "Plans" in node:
+        (node,) = node["Plans"]
+    assert node["Plan Rows"] == FILLED
 
 
-def test_a_step_of_k_means_sorts_no_tensors_even_as_the_first_statement(server, db):
-    with server.connect(db.info.dbname) as fresh:
-        assert "Sort" not in plan(fresh, "SELECT avg(v) FROM clustered GROUP BY cluster")
+def test_a_step_of_k_means_over_a_fenced_subquery_sorts_no_tensors(db):
+    step = """
+        SELECT avg(v) FROM (
+            SELECT v, argmin(pairwise_distance(v, centres)) AS cluster FROM items, model {}
+        ) assigned GROUP BY cluster
+    """
+    assert "Sort" in plan(db, step.format(""))
+    assert "Sort" not in plan(db, step.format("OFFSET 0"))
+
+
+def test_statistics_on_the_expression_give_the_number_of_groups(db):
+    with db.transaction(force_rollback=True):
+        db.execute("CREATE STATISTICS classes ON (argmax(v)) FROM items; ANALYZE items")
+        node = top_node(db, "SELECT avg(v) FROM items GROUP BY argmax(v)")
+    assert (node["Strategy"], node["Plan Rows"]) == ("Hashed", 300)
