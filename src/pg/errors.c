@@ -1,7 +1,7 @@
-/* The core's errors as PostgreSQL's. */
+/* Raising the core's errors as PostgreSQL errors. */
 #include "pg/call.h"
 
-#include "miscadmin.h"
+#include "pg/interrupts.h"
 
 static int
 sqlstate_of(Status status)
@@ -36,7 +36,8 @@ raise_error(Context *cx)
 {
 	/* The memory context may outlive the error, as it does in a PL/pgSQL exception block. */
 	context_release(cx, 0);
-	CHECK_FOR_INTERRUPTS();
+	if (cx->error.status == STATUS_INTERRUPTED || interrupts_stop_call())
+		interrupts_raise();
 	ereport(ERROR, ERROR_FIELDS(cx->error));
 }
 

@@ -1,9 +1,9 @@
-/* What the core gets from a backend: memory, interrupts, the float printer and hints. */
+/* What the core gets from a backend: memory, interrupt checks and the float printer. */
 #include "pg/call.h"
+#include "pg/interrupts.h"
 #include "pg/lookahead.h"
 
 #include "common/shortest_dec.h"
-#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include <sys/mman.h>
@@ -31,16 +31,10 @@ backend_allocate(void *pool, size_t bytes)
 	return block;
 }
 
-static bool
-backend_interrupted(void)
-{
-	return (QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED();
-}
-
 Host backend_host = {
 	.allocate = backend_allocate,
 	.release = pfree,
-	.interrupted = backend_interrupted,
+	.interrupted = interrupts_stop_call,
 	.print_f32 = float_to_shortest_decimal_bufn,
 	.print_f64 = double_to_shortest_decimal_bufn,
 	.guess_next_rows = lookahead_rows,
