@@ -1,12 +1,21 @@
-/* Returning a set of rows, all made in one call. */
+/*
+ * Returning rows: a set of them, or one.
+ *
+ * In a select list a set is returned a row at a time, so a LIMIT pays only for what it takes. In
+ * FROM the executor stores the whole set in any case, and it is quicker to fill its tuplestore
+ * here.
+ */
 #include "pg/rows.h"
 
 #include "access/htup_details.h"
+#include "funcapi.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #define MAX_COLUMNS 4
 
+/* This leaves garbage in the current memory context, which must therefore be short-lived. */
 static TupleDesc
 result_columns(FunctionCallInfo fcinfo)
 {
@@ -18,39 +27,85 @@ result_columns(FunctionCallInfo fcinfo)
 	return columns;
 }
 
-ReturnSetInfo *
-rows_start(FunctionCallInfo fcinfo)
-{
-	ReturnSetInfo *rows = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	if (rows == NULL || !IsA(rows, ReturnSetInfo) || (rows->allowedModes & SFRM_Materialize) == 0)
-		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-						errmsg("set-valued function called in context that cannot accept a set")));
-
-	MemoryContext before = MemoryContextSwitchTo(rows->econtext->ecxt_per_query_memory);
-
-	rows->returnMode = SFRM_Materialize;
-	rows->setDesc = result_columns(fcinfo);
-	rows->setResult =
-		tuplestore_begin_heap((rows->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
-	MemoryContextSwitchTo(before);
-	return rows;
-}
-
-void
-rows_add(ReturnSetInfo *rows, Datum *values)
+static Datum
+form_row(TupleDesc columns, Datum *values)
 {
 	bool nulls[MAX_COLUMNS] = {false};
 
-	CHECK_FOR_INTERRUPTS();
-	tuplestore_putvalues(rows->setResult, rows->setDesc, values, nulls);
+	return HeapTupleGetDatum(heap_form_tuple(columns, values, nulls));
+}
+
+static Datum
+return_next_row(FunctionCallInfo fcinfo, RowSource source)
+{
+	if (SRF_IS_FIRSTCALL())
+	{
+		FuncCallContext *set = SRF_FIRSTCALL_INIT();
+		MemoryContext before = MemoryContextSwitchTo(set->multi_call_memory_ctx);
+
+		/* What this Context holds is freed with the set's memory. */
+		BEGIN_CALL(cx);
+		set->tuple_desc = BlessTupleDesc(result_columns(fcinfo));
+		set->user_fctx = source.start(cx, fcinfo);
+		MemoryContextSwitchTo(before);
+	}
+
+	BEGIN_CALL(cx);
+	FuncCallContext *set = SRF_PERCALL_SETUP();
+	Datum values[MAX_COLUMNS];
+
+	if (!source.next(cx, set->user_fctx, values))
+		SRF_RETURN_DONE(set);
+	SRF_RETURN_NEXT(set, end_call(cx, form_row(set->tuple_desc, values)));
+}
+
+static Datum
+return_all_rows(FunctionCallInfo fcinfo, RowSource source, ReturnSetInfo *set)
+{
+	BEGIN_CALL(cx);
+	void *state = source.start(cx, fcinfo);
+	int held_by_state = cx->held_count;
+	TupleDesc columns = result_columns(fcinfo);
+	/* NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): in PostgreSQL's macro */
+	MemoryContext row_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "tensor row", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext before = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);
+	Datum values[MAX_COLUMNS];
+	bool nulls[MAX_COLUMNS] = {false};
+
+	/* The executor frees these two. */
+	set->setDesc = CreateTupleDescCopy(columns);
+	set->setResult =
+		tuplestore_begin_heap((set->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
+	set->returnMode = SFRM_Materialize;
+
+	MemoryContextSwitchTo(row_memory);
+	while (source.next(cx, state, values))
+	{
+		tuplestore_putvalues(set->setResult, columns, values, nulls);
+		context_release(cx, held_by_state);
+		MemoryContextReset(row_memory);
+		CHECK(context_continue(cx));
+	}
+	context_release(cx, 0);
+	MemoryContextSwitchTo(before);
+	MemoryContextDelete(row_memory);
+	return (Datum) 0;
+}
+
+Datum
+return_rows(FunctionCallInfo fcinfo, RowSource source)
+{
+	ReturnSetInfo *set = (ReturnSetInfo *) fcinfo->resultinfo;
+
+	if (set != NULL && IsA(set, ReturnSetInfo) &&
+		(set->allowedModes & SFRM_Materialize_Preferred) != 0)
+		return return_all_rows(fcinfo, source, set);
+	return return_next_row(fcinfo, source);
 }
 
 Datum
 row_datum(FunctionCallInfo fcinfo, Datum *values)
 {
-	bool nulls[MAX_COLUMNS] = {false};
-
-	return HeapTupleGetDatum(
-		heap_form_tuple(BlessTupleDesc(result_columns(fcinfo)), values, nulls));
+	return form_row(BlessTupleDesc(result_columns(fcinfo)), values);
 }

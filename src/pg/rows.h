@@ -1,14 +1,18 @@
-/* Returning a set of rows, all made in one call. */
+/* Returning rows: a set of them, or one. No column may be NULL. */
 #pragma once
 
 #include "pg/call.h"
 
-#include "funcapi.h"
+typedef struct RowSource
+{
+	/* Reads the arguments and returns a state. What it allocates lasts until the set ends. */
+	void *(*start)(Context *cx, FunctionCallInfo fcinfo);
+	/* Sets the next row's columns, or returns false. What it allocates lasts for that row. */
+	bool (*next)(Context *cx, void *state, Datum *columns);
+} RowSource;
 
-/* Rows go to a tuplestore, which spills to disk past work_mem. The function then returns 0. */
-ReturnSetInfo *rows_start(FunctionCallInfo fcinfo);
-/* None of the values may be NULL. They are copied. */
-void rows_add(ReturnSetInfo *rows, Datum *values);
+/* The whole body of a set-returning function with OUT parameters. */
+Datum return_rows(FunctionCallInfo fcinfo, RowSource source);
 
 /* For a function with OUT parameters that returns one row. */
 Datum row_datum(FunctionCallInfo fcinfo, Datum *values);

@@ -41,6 +41,7 @@ OPERATIONS = {
     "pad": (COLUMN, "pad(t, 1, 15, 15)"),
     "unstack": ("'int8(536870912,0):[]'::tensor", "unstack(t)"),
     "tensor_elements": (COLUMN, "tensor_elements(t)"),
+    "unstack in FROM": ("'int8(536870912,0):[]'::tensor", "1 FROM unstack(t)"),
     "fused reduction": ("tensor_linspace(1, 2, 8000)", "norm(reshape(t, '{-1,1}') - t, p => 3)"),
     "reduction of short rows": (COLUMN, "reduce_logsumexp(t, 1)"),
     "softmax": (COLUMN, "softmax(t)"),

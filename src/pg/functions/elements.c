@@ -37,42 +37,89 @@ ENTRY_POINT(tensor_item)
 	return end_call(cx, element_as_float8(cx, &item, 0));
 }
 
+typedef struct UnstackState
+{
+	Tensor source;
+	int axis;
+	i32 next_index;
+} UnstackState;
+
+static void *
+unstack_start(Context *cx, FunctionCallInfo fcinfo)
+{
+	UnstackState *state = palloc0(sizeof(UnstackState));
+
+	state->source = tensor_arg(cx, fcinfo, 0);
+	state->axis = axis_arg(cx, fcinfo, 1, state->source.shape.rank);
+	return state;
+}
+
+static bool
+unstack_next(Context *cx, void *argument, Datum *columns)
+{
+	UnstackState *state = argument;
+
+	if (state->next_index == state->source.shape.lengths[state->axis])
+		return false;
+
+	Selection selection = select_all(&state->source.shape);
+	Tensor part;
+
+	select_position(&selection, state->axis, state->next_index);
+	CHECK(selection_read(cx, &state->source, &selection, &part));
+	columns[0] = Int32GetDatum(state->next_index++);
+	columns[1] = tensor_datum(cx, &part);
+	return true;
+}
+
 /* unstack(t, axis) */
 ENTRY_POINT(tensor_unstack)
 {
-	BEGIN_CALL(cx);
-	ReturnSetInfo *rows = rows_start(fcinfo);
-	Tensor source = tensor_arg(cx, fcinfo, 0);
-	int axis = axis_arg(cx, fcinfo, 1, source.shape.rank);
+	return return_rows(fcinfo, (RowSource){unstack_start, unstack_next});
+}
 
-	for (i32 index = 0; index < source.shape.lengths[axis]; index++)
-	{
-		Selection selection = select_all(&source.shape);
-		Tensor part;
+typedef struct ElementsState
+{
+	Tensor source;
+	size_t next_element;
+	/* The last row's index column. Each row is a copy, so this array is updated in place. */
+	Datum index;
+} ElementsState;
 
-		select_position(&selection, axis, index);
-		CHECK(selection_read(cx, &source, &selection, &part));
-		rows_add(rows, (Datum[]){Int32GetDatum(index), tensor_datum(cx, &part)});
-		pfree(part.stored);
-	}
-	return end_call(cx, (Datum) 0);
+static void *
+elements_start(Context *cx, FunctionCallInfo fcinfo)
+{
+	ElementsState *state = palloc0(sizeof(ElementsState));
+
+	state->source = tensor_arg(cx, fcinfo, 0);
+	state->index = shape_datum(&(Shape){.rank = state->source.shape.rank});
+	return state;
+}
+
+static void
+advance_index(Datum index, const Shape *shape)
+{
+	i32 *position = (i32 *) ARR_DATA_PTR((ArrayType *) DatumGetPointer(index));
+
+	for (int axis = shape->rank - 1; axis >= 0 && ++position[axis] == shape->lengths[axis]; axis--)
+		position[axis] = 0;
+}
+
+static bool
+elements_next(Context *cx, void *argument, Datum *columns)
+{
+	ElementsState *state = argument;
+
+	if (state->next_element == state->source.count)
+		return false;
+	if (state->next_element > 0)
+		advance_index(state->index, &state->source.shape);
+	columns[0] = state->index;
+	columns[1] = element_as_float8(cx, &state->source, state->next_element++);
+	return true;
 }
 
 ENTRY_POINT(tensor_elements)
 {
-	BEGIN_CALL(cx);
-	ReturnSetInfo *rows = rows_start(fcinfo);
-	Tensor source = tensor_arg(cx, fcinfo, 0);
-	/* Each row takes a copy, so one array serves as the counter. */
-	Datum index = shape_datum(&(Shape){.rank = source.shape.rank});
-	i32 *position = (i32 *) ARR_DATA_PTR((ArrayType *) DatumGetPointer(index));
-
-	for (size_t i = 0; i < source.count; i++)
-	{
-		rows_add(rows, (Datum[]){index, element_as_float8(cx, &source, i)});
-		for (int axis = source.shape.rank - 1;
-			 axis >= 0 && ++position[axis] == source.shape.lengths[axis]; axis--)
-			position[axis] = 0;
-	}
-	return end_call(cx, (Datum) 0);
+	return return_rows(fcinfo, (RowSource){elements_start, elements_next});
 }

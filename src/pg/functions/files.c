@@ -79,25 +79,41 @@ name_datum(Context *cx, const NamedTensor *entry)
 	return CStringGetTextDatum(pg_any_to_server(pnstrdup(entry->name, length), length, PG_UTF8));
 }
 
+typedef struct SafetensorsState
+{
+	NamedTensor *entries;
+	size_t count;
+	size_t next_entry;
+} SafetensorsState;
+
+static void *
+safetensors_start(Context *cx, FunctionCallInfo fcinfo)
+{
+	SafetensorsState *state = palloc0(sizeof(SafetensorsState));
+	Bytes file = bytes_arg(fcinfo, 0);
+
+	CHECK(safetensors_list(cx, file.data, file.size, &state->entries, &state->count));
+	return state;
+}
+
+static bool
+safetensors_next(Context *cx, void *argument, Datum *columns)
+{
+	SafetensorsState *state = argument;
+
+	if (state->next_entry == state->count)
+		return false;
+
+	const NamedTensor *entry = &state->entries[state->next_entry++];
+	Tensor tensor;
+
+	CHECK(safetensors_load(cx, entry, &tensor));
+	columns[0] = name_datum(cx, entry);
+	columns[1] = tensor_datum(cx, &tensor);
+	return true;
+}
+
 ENTRY_POINT(tensor_from_safetensors)
 {
-	BEGIN_CALL(cx);
-	ReturnSetInfo *rows = rows_start(fcinfo);
-	Bytes file = bytes_arg(fcinfo, 0);
-	NamedTensor *entries = NULL;
-	size_t count = 0;
-
-	CHECK(safetensors_list(cx, file.data, file.size, &entries, &count));
-	for (size_t i = 0; i < count; i++)
-	{
-		Tensor tensor;
-
-		CHECK(safetensors_load(cx, &entries[i], &tensor));
-
-		Datum values[] = {name_datum(cx, &entries[i]), tensor_datum(cx, &tensor)};
-
-		rows_add(rows, values);
-		pfree(DatumGetPointer(values[1]));
-	}
-	return end_call(cx, (Datum) 0);
+	return return_rows(fcinfo, (RowSource){safetensors_start, safetensors_next});
 }
