@@ -1,6 +1,8 @@
 /* This backend's GPU, and the settings that govern it. */
 #include "pg/gpu.h"
 
+#include "pg/settings.h"
+
 #include "access/parallel.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
@@ -24,6 +26,7 @@ static bool in_workers;
 static int memory_megabytes;
 static char library_path[MAXPGPATH];
 
+/* The core calls this, so ereport() must not serve an interrupt and throw. */
 static void
 log_fallback(const char *reason)
 {
@@ -35,7 +38,7 @@ log_fallback(const char *reason)
 
 Gpu backend_gpu = {.library = library_path, .log = log_fallback};
 
-/* Each worker would take a context of its own, of several hundred MB. */
+/* Parallel workers stay on the CPU by default: each would need a CUDA context of hundreds of MB. */
 static void
 choose_host(int new_mode, bool new_in_workers)
 {
@@ -67,14 +70,18 @@ gpu_define_settings(void)
 {
 	join_path_components(library_path, pkglib_path, "tensor_cuda.so");
 	DefineCustomEnumVariable("tensor.gpu", "Sets when work is offloaded to a GPU.", NULL, &mode,
-							 MODE_OFF, modes, PGC_SUSET, GUC_EXPLAIN, NULL, assign_mode, NULL);
+							 MODE_OFF, modes, PGC_SUSET, SETTING_FLAGS | GUC_EXPLAIN, NULL,
+							 assign_mode, NULL);
 	DefineCustomIntVariable("tensor.gpu_device", "Sets the number of the CUDA device to use.", NULL,
-							&backend_gpu.device, 0, 0, INT_MAX, PGC_SUSET, 0, NULL, NULL, NULL);
-	DefineCustomIntVariable(
-		"tensor.gpu_memory", "Sets the device memory that a connection may hold.", NULL,
-		&memory_megabytes, 1024, 4, INT_MAX, PGC_SUSET, GUC_UNIT_MB, NULL, assign_memory, NULL);
+							&backend_gpu.device, 0, 0, INT_MAX, PGC_SUSET, SETTING_FLAGS, NULL,
+							NULL, NULL);
+	DefineCustomIntVariable("tensor.gpu_memory",
+							"Sets the device memory that a connection may hold.", NULL,
+							&memory_megabytes, 1024, 4, INT_MAX, PGC_SUSET,
+							SETTING_FLAGS | GUC_UNIT_MB, NULL, assign_memory, NULL);
 	DefineCustomBoolVariable("tensor.gpu_in_workers", "Lets each parallel worker open the GPU.",
-							 NULL, &in_workers, false, PGC_SUSET, 0, NULL, assign_in_workers, NULL);
+							 NULL, &in_workers, false, PGC_SUSET, SETTING_FLAGS, NULL,
+							 assign_in_workers, NULL);
 }
 
 const char *

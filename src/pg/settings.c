@@ -1,4 +1,4 @@
-/* The settings, but for those of the GPU. */
+/* The tensor.* settings. Those for the GPU are in gpu.c. */
 #include "pg/settings.h"
 
 #include "pg/call.h"
@@ -21,7 +21,7 @@ static const struct config_enum_entry simd_choices[] = {
 	{"avx512", 3, false}, {"neon", 4, false},	{NULL, 0, false},
 };
 
-/* NULL if this CPU lacks it. */
+/* Returns NULL if this CPU lacks the chosen instruction set. */
 static const Kernels *
 chosen_kernels(int choice)
 {
@@ -51,7 +51,7 @@ assign_simd(int choice, void *extra)
 static void
 assign_fusion(bool enabled, void *extra)
 {
-	/* Cached plans were fused, or not, by the setting as it was. */
+	/* Cached plans were made under the old value. */
 	if (enabled != fusion_enabled)
 		ResetPlanCache();
 }
@@ -60,17 +60,17 @@ void
 define_settings(void)
 {
 	DefineCustomBoolVariable("tensor.fusion", "Evaluates a whole expression in one pass.", NULL,
-							 &fusion_enabled, true, PGC_USERSET, GUC_EXPLAIN, NULL, assign_fusion,
-							 NULL);
+							 &fusion_enabled, true, PGC_USERSET, SETTING_FLAGS | GUC_EXPLAIN, NULL,
+							 assign_fusion, NULL);
 	DefineCustomEnumVariable("tensor.simd", "Sets the instruction set of the kernels.", NULL,
-							 &simd_choice, 0, simd_choices, PGC_USERSET, 0, check_simd, assign_simd,
-							 NULL);
+							 &simd_choice, 0, simd_choices, PGC_USERSET, SETTING_FLAGS, check_simd,
+							 assign_simd, NULL);
 	DefineCustomIntVariable("tensor.operand_cache",
 							"Sets the memory for operands that repeat from row to row.", NULL,
 							&operand_cache_limit, 256 * 1024, 0, MAX_KILOBYTES, PGC_USERSET,
-							GUC_UNIT_KB, NULL, NULL, NULL);
+							SETTING_FLAGS | GUC_UNIT_KB, NULL, NULL, NULL);
 	DefineCustomIntVariable(
 		"tensor.lapack_limit", "Sets the side of the largest square matrix to solve or decompose.",
 		"That work cannot be canceled. Other shapes may take as much of it.", &lapack_limit, 2048,
-		1, MAX_LAPACK_LIMIT, PGC_SUSET, 0, NULL, NULL, NULL);
+		1, MAX_LAPACK_LIMIT, PGC_SUSET, SETTING_FLAGS, NULL, NULL, NULL);
 }

@@ -3,6 +3,20 @@
 
 #include "postgres.h"
 
+#include "utils/guc.h"
+
+/*
+ * The flags that each of our settings needs. Defining a setting applies the value that it was given
+ * before the library was loaded. That can happen in a parallel scan, where PostgreSQL otherwise
+ * refuses any change. It still checks the privileges of whoever gave the value. Old minor releases
+ * lack the flag.
+ */
+#ifdef GUC_ALLOW_IN_PARALLEL
+#define SETTING_FLAGS GUC_ALLOW_IN_PARALLEL
+#else
+#define SETTING_FLAGS 0
+#endif
+
 typedef struct Statistics
 {
 	uint64 fused_calls;
