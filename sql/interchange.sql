@@ -43,6 +43,9 @@ FROM tensor_to_npy('[1,2,3]') file;
 SELECT tensor_from_npy(substr(tensor_to_npy('[1,2,3]'), 1, 130));
 SELECT tensor_from_npy(substr(tensor_to_npy('[1,2,3]'), 1, 100));
 SELECT tensor_from_npy('PK\003\004');
+-- A true that is not 1, and a dtype with no byte order.
+SELECT tensor_from_npy('\x934e554d5059010033007b276465736372273a277c6231272c27666f727472616e5f6f72646572273a46616c73652c277368617065273a28332c297d0aff0002');
+SELECT tensor_from_npy('\x934e554d5059010032007b276465736372273a276634272c27666f727472616e5f6f72646572273a46616c73652c277368617065273a28312c297d0a00002040');
 
 CREATE FUNCTION pg_temp.safetensors(header text, data bytea) RETURNS bytea LANGUAGE sql
     AS $$ SELECT tensor_to_bytes(length(header)::int8::tensor) || convert_to(header, 'UTF8') || data $$;
@@ -53,4 +56,7 @@ SELECT count(*) FROM tensor_from_safetensors(pg_temp.safetensors('{}', ''));
 SELECT tensor_from_safetensors(pg_temp.safetensors(
     '{"w": {"dtype": "I8", "shape": [2], "data_offsets": [0, 2]}}', '\x01'));
 SELECT tensor_from_safetensors(pg_temp.safetensors('{"w": 1}', ''));
+SELECT * FROM tensor_from_safetensors(pg_temp.safetensors(
+    '{"a": {"dtype": "F8_E4M3", "shape": [2], "data_offsets": [0, 2]},
+      "b": {"dtype": "U8", "shape": [1], "data_offsets": [2, 3]}}', '\x38c007'));
 DROP FUNCTION pg_temp.safetensors;

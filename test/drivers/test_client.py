@@ -56,6 +56,8 @@ def test_every_dtype_and_shape_comes_back_the_same(conn, placeholder, binary):
 @pytest.mark.parametrize(
     ("array", "text"),
     [
+        (np.array([[255, 0], [2, 1]], np.uint8).view(bool).T, "[[true,true],[false,true]]"),
+        (np.array(255, np.uint8).view(bool), "true"),
         (MATRIX, "int16:[[0,1,2],[3,4,5]]"),
         (MATRIX.T, "int16:[[0,3],[1,4],[2,5]]"),
         (MATRIX[::-1, ::2], "int16:[[3,5],[0,2]]"),

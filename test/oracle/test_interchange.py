@@ -2,9 +2,12 @@
 
 import io
 import json
+import string
 import struct
+import warnings
 from itertools import product
 
+import ml_dtypes
 import numpy as np
 import psycopg
 import pytest
@@ -113,6 +116,34 @@ def described(shape, descr="<f4"):
     return npy_with_header(f"{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}}}")
 
 
+def test_npy_takes_the_dtype_spellings_that_numpy_takes(oracle):
+    sized = [kind + size for kind in "biufc?d" for size in [*"0123489", "16", "04", "+4", " 4"]]
+    names = [*np.sctypeDict, "Float32", "bfloat16", "int128", "float8", "f4 ", ""]
+    for order, name in product(["", *"<>=|"], [*string.ascii_letters, "?", *sized, *names]):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                dtype = np.dtype(order + name)
+        except (TypeError, ValueError):
+            dtype = np.dtype(object)
+        if dtype.kind in "biuf" and dtype.newbyteorder("=") in NPY_DTYPES:
+            file = described((2,), order + name) + np.array([0, 77], dtype).tobytes()
+            ((got,),) = read(oracle.connection, "tensor_from_npy", file)
+            wanted = np.load(io.BytesIO(file)).astype(dtype.newbyteorder("="))
+            assert mismatch(got, wanted) is None, order + name
+        else:
+            assert_refused(
+                oracle.connection, "tensor_from_npy", described((0,), order + name), None
+            )
+
+
+def test_any_byte_but_zero_is_true_in_a_file(oracle):
+    mask = np.arange(256, dtype="u1").view(bool)
+    wanted = bytes([0] + [1] * 255)
+    assert each(oracle, "tensor_to_bytes(tensor_from_npy(x))", [npy(mask)]) == [wanted]
+    file = safetensors_with_header({"mask": entry(0, 256, dtype="BOOL")}, mask.tobytes())
+    assert read(oracle.connection, "tensor_from_safetensors", file)[0][1].tobytes() == wanted
+
+
 BAD_NPY = {
     "Python objects": npy(np.array([{}], object)),
     "complex": npy(np.zeros(2, complex)),
@@ -129,7 +160,6 @@ BAD_NPY = {
     "lacks": npy_with_header("{'descr': '<f4'}"),
     "repeated key": npy_with_header("{'descr': '<f4', 'descr': '<f4', 'shape': ()}"),
     "expected a string": npy_with_header("{'descr': eval('1')}"),
-    "not 0 or 1": described((1,), "|b1") + b"\2",
 }
 
 
@@ -153,6 +183,46 @@ def test_safetensors_that_the_library_writes(oracle, rng):
     assert_same([value for _, value in rows], [tensors[name] for name, _ in rows])
 
 
+FLOAT8 = {
+    "F8_E4M3": ml_dtypes.float8_e4m3fn,
+    "F8_E5M2": ml_dtypes.float8_e5m2,
+    "F8_E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
+    "F8_E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
+}
+
+
+@pytest.mark.parametrize("name", FLOAT8)
+def test_every_8_bit_float_widens_exactly(oracle, name):
+    data = bytes(range(256))
+    file = safetensors_with_header({"w": entry(0, 256, dtype=name, shape=[8, 32])}, data)
+    ((_, got),) = read(oracle.connection, "tensor_from_safetensors", file)
+    wanted = np.frombuffer(data, FLOAT8[name]).astype(FLOAT32).reshape(8, 32)
+    assert got.dtype == np.float16
+    np.testing.assert_array_equal(got.astype(FLOAT32), wanted)
+    assert (np.signbit(got) == np.signbit(wanted))[~np.isnan(wanted)].all()
+
+
+@pytest.mark.parametrize(
+    ("bad", "sqlstate"),
+    [
+        (entry(dtype="C64"), "22P03"),
+        (entry(strides=[1]), "22P03"),
+        (entry(shape=[-1]), "22P03"),
+        (entry(shape=[3]), "22P03"),
+        (entry(0, 2), "22P03"),
+        (entry(1, 1), "22P03"),
+        (1, "22P03"),
+        (entry(shape=[1] * 17), "54000"),
+        # It is within the limit of 1 GB only until it is widened.
+        (entry(dtype="F8_E5M2", shape=[2**29 + 1]), "54000"),
+    ],
+)
+def test_an_error_gives_the_whole_name_of_the_tensor(oracle, bad, sqlstate):
+    name = "model.language_model.layers.10.self_attn.q_proj.weight_scale_inv"
+    file = safetensors_with_header({"fine": entry(0, 0), name: bad}, b"\7")
+    assert_refused(oracle.connection, "tensor_from_safetensors", file, f'"{name}"', sqlstate)
+
+
 def test_escaped_names(oracle):
     name = "a/é漢🙂\t\x01"
     file = safetensors_with_header({name: entry(), "__metadata__": None}, b"\7")
@@ -168,12 +238,11 @@ BAD_SAFETENSORS = {
     "overlaps": {"a": entry(), "b": entry()},
     "follows a gap": {"w": entry(1, 1)},
     "more data": {},
-    "F8_E4M3": {"w": entry(dtype="F8_E4M3")},
+    "F8_E8M0": {"w": entry(dtype="F8_E8M0")},
     "C64": {"w": entry(dtype="C64")},
     "lacks": {"w": {"dtype": "U8"}},
     "unknown or repeated field": {"w": entry(strides=[1])},
     "expected a size": {"w": entry(shape=[-1])},
-    "not 0 or 1": {"w": entry(dtype="BOOL")},
     "zero byte": {"w\0": entry()},
     "surrogates": {"\ud83d": entry()},
     "not UTF-8": b'{"\xff":%s}' % ONE_BYTE,

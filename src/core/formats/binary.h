@@ -11,5 +11,5 @@ bool binary_read(Context *cx, const u8 *data, size_t size, Tensor *result);
 bool binary_read_raw(Context *cx, const u8 *data, size_t size, DType dtype, const Shape *wanted,
 					 Tensor *result);
 
-/* For data that came from outside as bytes: kernels count on every bool being 0 or 1. */
+/* Refuses a bool other than 0 or 1, which kernels rely on. For bytes that came from outside. */
 bool binary_check_elements(Context *cx, const Tensor *tensor, Status status);

@@ -100,3 +100,16 @@ file_read_shape(FileHeader *header, const char *opening, const char *closing, Sh
 	}
 	return true;
 }
+
+bool
+file_normalize_bools(Context *cx, const Tensor *tensor)
+{
+	u8 *bytes = tensor->data;
+
+	for (size_t i = 0; tensor->dtype == DT_b8 && i < tensor->count; i++)
+	{
+		TRY(context_continue_at(cx, i));
+		bytes[i] = bytes[i] != 0;
+	}
+	return true;
+}

@@ -24,7 +24,10 @@ bool file_open(FileHeader *header, const u8 *file, size_t size, size_t offset, s
 
 bool file_expect(FileHeader *header, const char *token);
 bool file_expect_end(FileHeader *header);
-/* Digits, as a number that stops growing far past any size that is allowed. */
+/* Reads a decimal size. It saturates, far above any size that is allowed, and cannot overflow. */
 bool file_read_size(FileHeader *header, size_t *size);
 /* Lengths with commas between them, in the two brackets given. */
 bool file_read_shape(FileHeader *header, const char *opening, const char *closing, Shape *shape);
+
+/* NumPy takes any byte but 0 as true, and writes it unchanged. A tensor holds only 0 and 1. */
+bool file_normalize_bools(Context *cx, const Tensor *tensor);

@@ -7,14 +7,14 @@
 #include "core/base/ascii.h"
 #include "core/base/convert.h"
 #include "core/base/walk.h"
-#include "core/formats/binary.h"
 #include "core/formats/file_header.h"
+#include "core/formats/npy_dtype.h"
 
 #include <stdio.h>
 
 #define MAGIC "\x93NUMPY"
 #define MAGIC_BYTES 6
-/* Two bytes of version come between. */
+/* The header's length follows the magic string and two bytes of version. */
 #define LENGTH_OFFSET 8
 #define DATA_ALIGNMENT 64
 
@@ -25,23 +25,6 @@ typedef struct Description
 	bool fortran_order;
 	Shape shape;
 } Description;
-
-/* As in "<f4", after the byte order. */
-typedef struct TypeCode
-{
-	char text[3];
-} TypeCode;
-
-static TypeCode
-type_code(DType dtype)
-{
-	static const char kinds[] = {[CLASS_BOOLEAN] = 'b',
-								 [CLASS_UNSIGNED] = 'u',
-								 [CLASS_SIGNED] = 'i',
-								 [CLASS_FLOATING] = 'f'};
-
-	return (TypeCode){{kinds[dtype_class(dtype)], (char) ('0' + dtype_size(dtype)), '\0'}};
-}
 
 static bool
 read_string(FileHeader *header, const char **text, size_t *length)
@@ -61,28 +44,6 @@ read_string(FileHeader *header, const char **text, size_t *length)
 	return true;
 }
 
-static const char *
-contents_of_kind(char kind)
-{
-	switch (kind)
-	{
-		case 'O':
-			return "Python objects";
-		case 'c':
-			return "complex numbers";
-		case 'S':
-		case 'U':
-			return "strings";
-		case 'M':
-		case 'm':
-			return "dates or times";
-		case 'V':
-			return "opaque bytes";
-		default:
-			return "elements of an unsupported type";
-	}
-}
-
 static bool
 read_dtype(FileHeader *header, Description *array)
 {
@@ -95,15 +56,10 @@ read_dtype(FileHeader *header, Description *array)
 		return FAIL_HINT(header->in.cx, "Save each field as an array of its own.");
 	}
 	TRY(read_string(header, &text, &length));
-	for (int dtype = 0; dtype < DTYPE_COUNT && length == 3; dtype++)
-		if (dtype != DT_bf16 && memcmp(text + 1, type_code(dtype).text, 2) == 0 &&
-			(text[0] == '<' || text[0] == '>' || (text[0] == '|' && dtype_size(dtype) == 1)))
-		{
-			array->dtype = dtype;
-			array->big_endian = text[0] == '>';
-			return true;
-		}
-	file_error(header, "it holds %s, as dtype \"%s\"", contents_of_kind(text[length > 1 ? 1 : 0]),
+	array->dtype = npy_parse_dtype(text, length, &array->big_endian);
+	if (array->dtype != DT_NONE)
+		return true;
+	file_error(header, "it holds %s, as dtype \"%s\"", npy_describe_unsupported(text, length),
 			   excerpt(text, length).text);
 	return FAIL_HINT(header->in.cx, "Convert the array with astype() before saving it.");
 }
@@ -175,7 +131,7 @@ swap_bytes(Context *cx, const Tensor *tensor)
 	return true;
 }
 
-/* Puts in row-major order elements whose first axis varies fastest. */
+/* Rearranges column-major elements into row-major order. */
 static bool
 undo_fortran_order(Context *cx, Tensor *tensor)
 {
@@ -226,7 +182,7 @@ npy_read(Context *cx, const u8 *file, size_t size, Tensor *result)
 		TRY(swap_bytes(cx, result));
 	if (array.fortran_order && array.shape.rank > 1 && result->count > 0)
 		TRY(undo_fortran_order(cx, result));
-	return binary_check_elements(cx, result, STATUS_BAD_BINARY);
+	return file_normalize_bools(cx, result);
 }
 
 bool
@@ -242,7 +198,7 @@ npy_write(Context *cx, const Tensor *tensor, NpyFile *file)
 	size_t end =
 		start + (size_t) snprintf(file->header + start, sizeof(file->header) - start,
 								  "{'descr': '%c%s', 'fortran_order': False, 'shape': %.*s%s), }",
-								  dtype_size(dtype) == 1 ? '|' : '<', type_code(dtype).text,
+								  dtype_size(dtype) == 1 ? '|' : '<', npy_type_code(dtype).text,
 								  (int) strlen(shape.text) - 1, shape.text,
 								  tensor->shape.rank == 1 ? "," : "");
 

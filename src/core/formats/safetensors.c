@@ -4,9 +4,9 @@
  */
 #include "core/formats/safetensors.h"
 
-#include "core/formats/binary.h"
 #include "core/formats/json_header.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SHORTEST_ENTRY "\"\":{\"dtype\":\"U8\",\"shape\":[],\"data_offsets\":[0,1]}"
@@ -17,6 +17,21 @@ typedef struct Listing
 	size_t count;
 } Listing;
 
+/* Adds the tensor's name to the error that is set, and returns false. */
+static bool
+fail_in_tensor(Context *cx, const NamedTensor *entry)
+{
+	/* An excerpt() is too short: the names in a model often differ only at their ends. */
+	char name[200] = {0};
+	size_t used = strlen(cx->error.message);
+
+	for (size_t i = 0; i < LESSER(entry->name_length, sizeof(name) - 1); i++)
+		name[i] = excerpt(entry->name + i, 1).text[0];
+	(void) snprintf(cx->error.message + used, sizeof(cx->error.message) - used,
+					", in tensor \"%s\"", name);
+	return false;
+}
+
 static bool
 skip_metadata_member(JsonHeader *json, Text key, void *unused)
 {
@@ -26,18 +41,32 @@ skip_metadata_member(JsonHeader *json, Text key, void *unused)
 }
 
 static bool
-read_dtype(JsonHeader *json, DType *dtype)
+read_dtype(JsonHeader *json, NamedTensor *entry)
 {
 	static const char *const names[DTYPE_COUNT] = {
 		[DT_b8] = "BOOL",	[DT_i8] = "I8",	  [DT_i16] = "I16", [DT_i32] = "I32", [DT_i64] = "I64",
 		[DT_u8] = "U8",		[DT_u16] = "U16", [DT_u32] = "U32", [DT_u64] = "U64", [DT_f16] = "F16",
 		[DT_bf16] = "BF16", [DT_f32] = "F32", [DT_f64] = "F64"};
+	static const char *const float8_names[] = {[FLOAT8_E4M3] = "F8_E4M3",
+											   [FLOAT8_E5M2] = "F8_E5M2",
+											   [FLOAT8_E4M3FNUZ] = "F8_E4M3FNUZ",
+											   [FLOAT8_E5M2FNUZ] = "F8_E5M2FNUZ"};
 	Text name;
 
 	TRY(json_read_string(json, &name));
-	for (*dtype = 0; *dtype < DTYPE_COUNT; (*dtype)++)
-		if (names[*dtype] != NULL && text_is(name, names[*dtype]))
+	for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
+		if (names[dtype] != NULL && text_is(name, names[dtype]))
+		{
+			entry->dtype = dtype;
 			return true;
+		}
+	for (int format = FLOAT8_E4M3; format < COUNT_OF(float8_names); format++)
+		if (text_is(name, float8_names[format]))
+		{
+			entry->dtype = DT_f16;
+			entry->float8 = format;
+			return true;
+		}
 	return FAIL_FILE(&json->header, "dtype \"%s\" is not supported",
 					 excerpt(name.start, name.length).text);
 }
@@ -52,8 +81,7 @@ read_offsets(FileHeader *header, NamedTensor *entry)
 		file_read_size(header, &end) && file_expect(header, "]"));
 	if (begin > end || end > header->data_size)
 	{
-		file_error(header, "the data of \"%s\" %s", excerpt(entry->name, entry->name_length).text,
-				   begin > end ? "ends before it begins" : "is truncated");
+		file_error(header, "the data %s", begin > end ? "ends before it begins" : "is truncated");
 		return FAIL_DETAIL(header->in.cx, "Its offsets are %zu and %zu, in %zu bytes of data.",
 						   begin, end, header->data_size);
 	}
@@ -68,7 +96,7 @@ read_field(JsonHeader *json, Text key, void *state)
 	NamedTensor *entry = state;
 
 	if (text_is(key, "dtype") && entry->dtype == DT_NONE)
-		return read_dtype(json, &entry->dtype);
+		return read_dtype(json, entry);
 	if (text_is(key, "shape") && entry->shape.rank < 0)
 		return file_read_shape(&json->header, "[", "]", &entry->shape);
 	if (text_is(key, "data_offsets") && entry->data == NULL)
@@ -78,26 +106,39 @@ read_field(JsonHeader *json, Text key, void *state)
 }
 
 static bool
+read_tensor_description(JsonHeader *json, NamedTensor *entry)
+{
+	FileHeader *header = &json->header;
+
+	if (memchr(entry->name, '\0', entry->name_length) != NULL)
+		return FAIL_FILE(header, "the name holds a zero byte");
+	TRY(json_read_object(json, read_field, entry));
+	if (entry->dtype == DT_NONE || entry->shape.rank < 0 || entry->data == NULL)
+		return FAIL_FILE(header, "the header lacks a dtype, a shape or data_offsets");
+	TRY(shape_check(header->in.cx, &entry->shape, entry->dtype));
+
+	bool is_float8 = entry->float8 != FLOAT8_NONE;
+
+	return entry->size == shape_count(&entry->shape) * (is_float8 ? 1 : dtype_size(entry->dtype)) ||
+		   FAIL_FILE(header, "%zu bytes do not match shape %s of %s", entry->size,
+					 shape_text(&entry->shape).text,
+					 is_float8 ? "8-bit floats" : dtype_name(entry->dtype));
+}
+
+static bool
 read_entry(JsonHeader *json, Text name, void *state)
 {
 	Listing *listing = state;
-	FileHeader *header = &json->header;
-	NamedTensor entry = {name.start, name.length, DT_NONE, {.rank = -1}, NULL, 0};
-	Excerpt shown = excerpt(name.start, name.length);
+	Context *cx = json->header.in.cx;
+	NamedTensor entry = {
+		.name = name.start, .name_length = name.length, .dtype = DT_NONE, .shape.rank = -1};
 
 	if (text_is(name, "__metadata__"))
-		return scanner_accept(&header->in, "null") ||
+		return scanner_accept(&json->header.in, "null") ||
 			   json_read_object(json, skip_metadata_member, NULL);
-	if (memchr(name.start, '\0', name.length) != NULL)
-		return FAIL_FILE(header, "the name \"%s\" holds a zero byte", shown.text);
-	TRY(context_continue(header->in.cx) && json_read_object(json, read_field, &entry));
-	if (entry.dtype == DT_NONE || entry.shape.rank < 0 || entry.data == NULL)
-		return FAIL_FILE(header, "\"%s\" lacks a dtype, a shape or data_offsets", shown.text);
-	TRY(shape_check(header->in.cx, &entry.shape, entry.dtype));
-	if (entry.size != shape_count(&entry.shape) * dtype_size(entry.dtype))
-		return FAIL_FILE(header, "\"%s\" has %zu bytes, which do not match shape %s of %s",
-						 shown.text, entry.size, shape_text(&entry.shape).text,
-						 dtype_name(entry.dtype));
+	TRY(context_continue(cx));
+	if (!read_tensor_description(json, &entry))
+		return fail_in_tensor(cx, &entry);
 	listing->entries[listing->count++] = entry;
 	return true;
 }
@@ -105,7 +146,7 @@ read_entry(JsonHeader *json, Text name, void *state)
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int
-by_place(const void *left, const void *right)
+by_offset(const void *left, const void *right)
 {
 	const NamedTensor *a = left;
 	const NamedTensor *b = right;
@@ -125,19 +166,21 @@ by_name(const void *left, const void *right)
 
 /* If tensors could share bytes, a small file could unpack to any size. */
 static bool
-check_places(const FileHeader *header, const Listing *listing)
+check_offsets(const FileHeader *header, const Listing *listing)
 {
 	const u8 *next = header->data;
 
-	qsort(listing->entries, listing->count, sizeof(NamedTensor), by_place);
+	qsort(listing->entries, listing->count, sizeof(NamedTensor), by_offset);
 	for (size_t i = 0; i < listing->count; i++)
 	{
 		const NamedTensor *entry = &listing->entries[i];
 
 		if (entry->data != next)
-			return FAIL_FILE(header, "the data of \"%s\" %s",
-							 excerpt(entry->name, entry->name_length).text,
-							 entry->data < next ? "overlaps another's" : "follows a gap");
+		{
+			file_error(header, "the data %s",
+					   entry->data < next ? "overlaps another's" : "follows a gap");
+			return fail_in_tensor(header->in.cx, entry);
+		}
 		next += entry->size;
 	}
 	return next == header->data + header->data_size ||
@@ -152,8 +195,10 @@ check_names(const FileHeader *header, const Listing *listing)
 	qsort(entries, listing->count, sizeof(NamedTensor), by_name);
 	for (size_t i = 1; i < listing->count; i++)
 		if (by_name(&entries[i - 1], &entries[i]) == 0)
-			return FAIL_FILE(header, "the name \"%s\" is repeated",
-							 excerpt(entries[i].name, entries[i].name_length).text);
+		{
+			file_error(header, "the name is repeated");
+			return fail_in_tensor(header->in.cx, &entries[i]);
+		}
 	return true;
 }
 
@@ -170,15 +215,24 @@ safetensors_list(Context *cx, const u8 *file, size_t size, NamedTensor **entries
 	TRY(ALLOCATE(cx, json.strings, length + 1));
 	TRY(ALLOCATE(cx, listing.entries, length / strlen(SHORTEST_ENTRY) + 1));
 	TRY(json_read_object(&json, read_entry, &listing) && file_expect_end(&json.header));
-	TRY(check_places(&json.header, &listing) && check_names(&json.header, &listing));
+	TRY(check_offsets(&json.header, &listing) && check_names(&json.header, &listing));
 	*entries = listing.entries;
 	*count = listing.count;
 	return true;
 }
 
+static bool
+load_elements(Context *cx, const NamedTensor *entry, Tensor *result)
+{
+	if (entry->float8 != FLOAT8_NONE)
+		return tensor_new(cx, entry->dtype, &entry->shape, result) &&
+			   float8_widen(cx, entry->float8, entry->data, result->count, result->data);
+	return tensor_from_data(cx, entry->dtype, &entry->shape, entry->data, result) &&
+		   file_normalize_bools(cx, result);
+}
+
 bool
 safetensors_load(Context *cx, const NamedTensor *entry, Tensor *result)
 {
-	return tensor_from_data(cx, entry->dtype, &entry->shape, entry->data, result) &&
-		   binary_check_elements(cx, result, STATUS_BAD_BINARY);
+	return load_elements(cx, entry, result) || fail_in_tensor(cx, entry);
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "core/base/tensor.h"
+#include "core/formats/float8.h"
 
 typedef struct NamedTensor
 {
 	/* Not terminated, and free of zero bytes. The caller must check that it is valid UTF-8. */
 	const char *name;
 	size_t name_length;
+	/* The dtype once loaded: float16, if the file holds 8-bit floats. */
 	DType dtype;
+	Float8Format float8;
 	Shape shape;
 	/* Where its elements lie in the file, perhaps unaligned. */
 	const u8 *data;

@@ -18,8 +18,11 @@ read_file(Context *cx, const u8 *file, size_t size)
 
 		INSIST(memchr(entry->name, '\0', entry->name_length) == NULL);
 		TRY(safetensors_load(cx, entry, &tensor));
-		INSIST(tensor_bytes(&tensor) == entry->size);
-		INSIST(memcmp(tensor.data, entry->data, entry->size) == 0);
+		if (entry->float8 != FLOAT8_NONE || entry->dtype == DT_b8)
+			INSIST(tensor.count == entry->size);
+		else
+			INSIST(tensor_bytes(&tensor) == entry->size &&
+				   memcmp(tensor.data, entry->data, entry->size) == 0);
 		TRY(round_trip(cx, &tensor));
 	}
 	return true;
@@ -65,5 +68,7 @@ fuzz_seeds(Context *cx)
 
 	for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
 		add_file(types[dtype], dtype_size(dtype));
+	add_file("F8_E4M3", 1);
+	add_file("F8_E5M2FNUZ", 1);
 	return true;
 }

@@ -78,6 +78,9 @@ def to_binary(value: ArrayLike) -> bytes:
     """The binary form of an array in any layout or byte order, or of what `asarray` takes."""
     array = _as_array(value)
     header, dtype = _plan_writing(array.dtype, array.shape)
+    if dtype.kind == "b":
+        # NumPy takes any byte but 0 as true, as in Pillow's masks. The server takes only 1.
+        return header + array.view(np.uint8).astype(bool).tobytes()
     return header + array.astype(dtype, copy=False).tobytes()
 
 
