@@ -41,7 +41,6 @@ device_open(GpuCall *call, int index)
 	}
 	CUDA(call, cudaGetDeviceProperties, &properties, index);
 	CUDA(call, cudaSetDevice, index);
-	device.open = true;
 	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
 		CUDA(call, cudaStreamCreateWithFlags, &lane->stream, cudaStreamNonBlocking);
 	CUDA(call, cudaHostAlloc, (void **) &device.fault, sizeof(u32), cudaHostAllocMapped);
@@ -71,9 +70,13 @@ free_buffers(void)
 void
 device_close(void)
 {
-	/* This frees all that the context has, and gives back the context's own memory. */
-	if (device.open)
-		cudaDeviceReset();
+	/* Other libraries in the process may share the CUDA context, so it must not be reset. */
+	free_buffers();
+	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
+		if (lane->stream != NULL)
+			cudaStreamDestroy(lane->stream);
+	if (device.fault != NULL)
+		cudaFreeHost(device.fault);
 	device = (Device){0};
 }
 

@@ -24,7 +24,6 @@ typedef struct Lane
 
 typedef struct Device
 {
-	bool open;
 	Lane lanes[LANE_COUNT];
 	/* Of each of a lane's four buffers; 0 if they are not all there. */
 	size_t buffer_bytes;

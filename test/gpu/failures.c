@@ -1,4 +1,4 @@
-/* Failing CUDA's first call, then its second, and so on; and cancelling at each chance. */
+/* Failing each CUDA call in turn, cancelling at each interrupt check, and closing the device. */
 #include "gpu/check.h"
 
 #include "gpu/double/control.h"
@@ -40,6 +40,23 @@ check_aftermath(const char *what, long number, bool recovers)
 	check(run_work(&cx) == recovers, "after %s %ld the GPU %s", what, number,
 		  recovers ? "fails" : "is still used");
 	gpu_close(&gpu);
+	check(control->device_bytes == 0 && control->pinned_bytes == 0 && control->streams == 0,
+		  "closing after %s %ld left memory or a stream behind", what, number);
+}
+
+static void
+close_beside_another_library(void)
+{
+	const size_t foreign_bytes = 12345;
+	void *foreign = control->allocate_foreign(foreign_bytes);
+	Context cx;
+
+	check(run_work(&cx) && control->device_bytes > foreign_bytes, "the GPU was not used");
+	gpu_close(&gpu);
+	check(control->device_bytes == foreign_bytes, "%zu bytes are left, not the other's %zu",
+		  control->device_bytes, foreign_bytes);
+	if (control->device_bytes >= foreign_bytes)
+		control->free_foreign(foreign);
 }
 
 static void
@@ -116,5 +133,7 @@ check_failures(void)
 	end_test("the context dies at each call");
 	cancel_at_each_chance();
 	end_test("a cancel at each chance");
+	close_beside_another_library();
+	end_test("closing frees only our own memory");
 	context_release(&cx, 0);
 }

@@ -15,5 +15,10 @@ typedef struct DoubleControl
 	bool fatal;
 	bool dead;
 	size_t device_bytes;
+	size_t pinned_bytes;
+	int streams;
 	int queued;
+	/* Takes device memory, as another library in the same process would. */
+	void *(*allocate_foreign)(size_t bytes);
+	void (*free_foreign)(void *address);
 } DoubleControl;

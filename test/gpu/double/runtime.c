@@ -33,6 +33,7 @@ struct CUstream_st
 	Queued queue[MAX_QUEUED];
 	int length;
 	bool polled;
+	bool exists;
 };
 
 typedef struct Copy
@@ -42,13 +43,26 @@ typedef struct Copy
 	size_t bytes;
 } Copy;
 
+static void *
+allocate_foreign(size_t bytes)
+{
+	void *address = NULL;
+
+	return cudaMalloc(&address, bytes) == cudaSuccess ? address : NULL;
+}
+
+static void
+free_foreign(void *address)
+{
+	cudaFree(address);
+}
+
 extern __attribute__((visibility("default"))) DoubleControl double_control;
-DoubleControl double_control;
+DoubleControl double_control = {.allocate_foreign = allocate_foreign, .free_foreign = free_foreign};
 
 static Region regions[MAX_REGIONS];
 static Region registered;
 static struct CUstream_st streams[MAX_STREAMS];
-static int stream_count;
 
 #define ENTER(failure)                                \
 	do                                                \
@@ -117,14 +131,15 @@ drain(cudaStream_t stream)
 static void
 drain_all(void)
 {
-	for (int i = stream_count - 1; i >= 0; i--)
+	for (int i = MAX_STREAMS - 1; i >= 0; i--)
 		drain(&streams[i]);
 }
 
 void
 double_enqueue(cudaStream_t stream, void (*work)(const void *), const void *argument, size_t size)
 {
-	if (stream == NULL || stream->length == MAX_QUEUED || size > sizeof(stream->queue[0].argument))
+	if (stream == NULL || !stream->exists || stream->length == MAX_QUEUED ||
+		size > sizeof(stream->queue[0].argument))
 		double_misuse("work cannot be queued");
 	stream->queue[stream->length].work = work;
 	memcpy(stream->queue[stream->length++].argument, argument, size);
@@ -144,6 +159,7 @@ allocate(void **address, size_t bytes, bool on_device)
 	*region = (Region){*address, bytes, on_device};
 	protect(region, PROT_NONE);
 	double_control.device_bytes += on_device ? bytes : 0;
+	double_control.pinned_bytes += on_device ? 0 : bytes;
 	return cudaSuccess;
 }
 
@@ -153,6 +169,7 @@ free_region(Region *region)
 	protect(region, PROT_READ | PROT_WRITE);
 	free(region->address);
 	double_control.device_bytes -= region->on_device ? region->bytes : 0;
+	double_control.pinned_bytes -= region->on_device ? 0 : region->bytes;
 	*region = (Region){0};
 }
 
@@ -253,11 +270,13 @@ cudaSetDevice(int device)
 	return double_enter(cudaErrorDevicesUnavailable);
 }
 
+/* As the real one does, this destroys what every library in the process holds. */
 cudaError_t
 cudaDeviceReset(void)
 {
 	drain_all();
-	stream_count = 0;
+	memset(streams, 0, sizeof(streams));
+	double_control.streams = 0;
 	for (Region *region = regions; region < regions + MAX_REGIONS; region++)
 		free_region(region);
 	return cudaSuccess;
@@ -267,13 +286,29 @@ cudaError_t
 cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)
 {
 	ENTER(cudaErrorMemoryAllocation);
-	if (stream_count == MAX_STREAMS)
-		double_misuse("streams are leaking");
-	*pStream = &streams[stream_count++];
+	for (cudaStream_t stream = streams; stream < streams + MAX_STREAMS; stream++)
+		if (!stream->exists)
+		{
+			stream->exists = true;
+			double_control.streams++;
+			*pStream = stream;
+			return cudaSuccess;
+		}
+	double_misuse("streams are leaking");
+}
+
+cudaError_t
+cudaStreamDestroy(cudaStream_t stream)
+{
+	if (stream == NULL || !stream->exists)
+		double_misuse("destroying a stream that does not exist");
+	drain(stream);
+	stream->exists = false;
+	double_control.streams--;
 	return cudaSuccess;
 }
 
-/* Work is never ready at the first asking. */
+/* The first query of queued work always says that it is not ready. */
 cudaError_t
 cudaStreamQuery(cudaStream_t stream)
 {
