@@ -27,8 +27,8 @@ cublas_close(void)
 }
 
 GpuOutcome
-cublas_multiply(GpuCall *call, const Lane *lane, DType dtype, size_t batches, size_t m, size_t n,
-				size_t k, Matrices a, Matrices b, bool accumulate, void *out)
+cublas_multiply(GpuCall *call, const DeviceStream *stream, DType dtype, size_t batches, size_t m,
+				size_t n, size_t k, Matrices a, Matrices b, bool accumulate, void *out)
 {
 	const Element alpha = dtype == DT_f32 ? (Element){.as_f32 = 1} : (Element){.as_f64 = 1};
 	const Element beta = accumulate ? alpha : (Element){.as_u64 = 0};
@@ -41,9 +41,9 @@ cublas_multiply(GpuCall *call, const Lane *lane, DType dtype, size_t batches, si
 		CUBLAS(call, cublasCreate, &created);
 		handle = created;
 	}
-	CUBLAS(call, cublasSetStream, handle, lane->stream);
+	CUBLAS(call, cublasSetStream, handle, stream->handle);
 	/*
-	 * cuBLAS is column-major, and sees each matrix transposed: so it is asked for b · a. PEDANTIC
+	 * cuBLAS is column-major, and sees each matrix transposed. So we ask it for b · a. PEDANTIC
 	 * rules out TF32 and emulation, whatever the environment says.
 	 */
 	CUBLAS(call, cublasGemmStridedBatchedEx, handle, b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,

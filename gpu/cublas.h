@@ -13,6 +13,7 @@ typedef struct Matrices
 } Matrices;
 
 /* Queues out = a · b, plus what `out` held if `accumulate`. The results are packed end to end. */
-GpuOutcome cublas_multiply(GpuCall *call, const Lane *lane, DType dtype, size_t batches, size_t m,
-						   size_t n, size_t k, Matrices a, Matrices b, bool accumulate, void *out);
+GpuOutcome cublas_multiply(GpuCall *call, const DeviceStream *stream, DType dtype, size_t batches,
+						   size_t m, size_t n, size_t k, Matrices a, Matrices b, bool accumulate,
+						   void *out);
 void cublas_close(void);

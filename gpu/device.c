@@ -1,4 +1,4 @@
-/* The device, and the lanes that data takes to it and back. */
+/* The device, and the CUDA streams that carry data to it and back. */
 #include "gpu/device.h"
 
 #include <stdio.h>
@@ -41,8 +41,8 @@ device_open(GpuCall *call, int index)
 	}
 	CUDA(call, cudaGetDeviceProperties, &properties, index);
 	CUDA(call, cudaSetDevice, index);
-	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
-		CUDA(call, cudaStreamCreateWithFlags, &lane->stream, cudaStreamNonBlocking);
+	for (DeviceStream *stream = device.streams; stream < device.streams + STREAM_COUNT; stream++)
+		CUDA(call, cudaStreamCreateWithFlags, &stream->handle, cudaStreamNonBlocking);
 	CUDA(call, cudaHostAlloc, (void **) &device.fault, sizeof(u32), cudaHostAllocMapped);
 	(void) snprintf(call->message, sizeof(call->message), "%.200s, %zu MiB", properties.name,
 					properties.totalGlobalMem >> 20);
@@ -53,17 +53,17 @@ static void
 free_buffers(void)
 {
 	device.buffer_bytes = 0;
-	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
+	for (DeviceStream *stream = device.streams; stream < device.streams + STREAM_COUNT; stream++)
 	{
-		if (lane->host_in != NULL)
-			cudaFreeHost(lane->host_in);
-		if (lane->host_out != NULL)
-			cudaFreeHost(lane->host_out);
-		if (lane->device_in != NULL)
-			cudaFree(lane->device_in);
-		if (lane->device_out != NULL)
-			cudaFree(lane->device_out);
-		*lane = (Lane){.stream = lane->stream};
+		if (stream->host_in != NULL)
+			cudaFreeHost(stream->host_in);
+		if (stream->host_out != NULL)
+			cudaFreeHost(stream->host_out);
+		if (stream->device_in != NULL)
+			cudaFree(stream->device_in);
+		if (stream->device_out != NULL)
+			cudaFree(stream->device_out);
+		*stream = (DeviceStream){.handle = stream->handle};
 	}
 }
 
@@ -72,9 +72,9 @@ device_close(void)
 {
 	/* Other libraries in the process may share the CUDA context, so it must not be reset. */
 	free_buffers();
-	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
-		if (lane->stream != NULL)
-			cudaStreamDestroy(lane->stream);
+	for (DeviceStream *stream = device.streams; stream < device.streams + STREAM_COUNT; stream++)
+		if (stream->handle != NULL)
+			cudaStreamDestroy(stream->handle);
 	if (device.fault != NULL)
 		cudaFreeHost(device.fault);
 	device = (Device){0};
@@ -83,12 +83,12 @@ device_close(void)
 static GpuOutcome
 allocate_buffers(GpuCall *call, size_t bytes)
 {
-	for (Lane *lane = device.lanes; lane < device.lanes + LANE_COUNT; lane++)
+	for (DeviceStream *stream = device.streams; stream < device.streams + STREAM_COUNT; stream++)
 	{
-		CUDA(call, cudaHostAlloc, (void **) &lane->host_in, bytes, cudaHostAllocDefault);
-		CUDA(call, cudaHostAlloc, (void **) &lane->host_out, bytes, cudaHostAllocDefault);
-		CUDA(call, cudaMalloc, (void **) &lane->device_in, bytes);
-		CUDA(call, cudaMalloc, (void **) &lane->device_out, bytes);
+		CUDA(call, cudaHostAlloc, (void **) &stream->host_in, bytes, cudaHostAllocDefault);
+		CUDA(call, cudaHostAlloc, (void **) &stream->host_out, bytes, cudaHostAllocDefault);
+		CUDA(call, cudaMalloc, (void **) &stream->device_in, bytes);
+		CUDA(call, cudaMalloc, (void **) &stream->device_out, bytes);
 	}
 	device.buffer_bytes = bytes;
 	return GPU_DONE;
@@ -99,8 +99,8 @@ device_prepare(GpuCall *call)
 {
 	size_t bytes = MAX_BUFFER_BYTES;
 
-	/* The lanes take at most half of the budget. */
-	while (bytes > MIN_BUFFER_BYTES && bytes * 2 * LANE_COUNT > call->budget / 2)
+	/* The staging buffers take at most half of the budget. */
+	while (bytes > MIN_BUFFER_BYTES && bytes * 2 * STREAM_COUNT > call->budget / 2)
 		bytes /= 2;
 	*device.fault = 0;
 	if (bytes == device.buffer_bytes)
@@ -115,25 +115,25 @@ device_prepare(GpuCall *call)
 }
 
 size_t
-device_lane_bytes(void)
+device_staging_bytes(void)
 {
-	return device.buffer_bytes * 2 * LANE_COUNT;
+	return device.buffer_bytes * 2 * STREAM_COUNT;
 }
 
 bool
-device_settle(void)
+device_drain(void)
 {
-	/* An error that survives being read is one that has killed the context. */
+	/* This clears an ordinary error. A sticky one remains, and means that the context is dead. */
 	cudaGetLastError();
 	return cudaDeviceSynchronize() == cudaSuccess;
 }
 
 GpuOutcome
-lane_wait(GpuCall *call, const Lane *lane)
+stream_wait(GpuCall *call, const DeviceStream *stream)
 {
 	cudaError_t state = cudaSuccess;
 
-	for (size_t polls = 0; (state = cudaStreamQuery(lane->stream)) == cudaErrorNotReady; polls++)
+	for (size_t polls = 0; (state = cudaStreamQuery(stream->handle)) == cudaErrorNotReady; polls++)
 		if (polls >= POLLS_BEFORE_SLEEP)
 		{
 			CALLBACK(call->proceed(call));
@@ -143,41 +143,41 @@ lane_wait(GpuCall *call, const Lane *lane)
 }
 
 GpuOutcome
-lane_upload(GpuCall *call, const Lane *lane, void *destination, size_t bytes)
+stream_upload(GpuCall *call, const DeviceStream *stream, void *destination, size_t bytes)
 {
 	if (bytes > 0)
-		CUDA(call, cudaMemcpyAsync, destination, lane->host_in, bytes, cudaMemcpyHostToDevice,
-			 lane->stream);
+		CUDA(call, cudaMemcpyAsync, destination, stream->host_in, bytes, cudaMemcpyHostToDevice,
+			 stream->handle);
 	call->bytes_in += bytes;
 	return GPU_DONE;
 }
 
 GpuOutcome
-lane_download(GpuCall *call, const Lane *lane, const void *source, size_t bytes)
+stream_download(GpuCall *call, const DeviceStream *stream, const void *source, size_t bytes)
 {
-	CUDA(call, cudaMemcpyAsync, lane->host_out, source, bytes, cudaMemcpyDeviceToHost,
-		 lane->stream);
+	CUDA(call, cudaMemcpyAsync, stream->host_out, source, bytes, cudaMemcpyDeviceToHost,
+		 stream->handle);
 	call->bytes_out += bytes;
 	return GPU_DONE;
 }
 
 GpuOutcome
-lanes_run(GpuCall *call, void *job, size_t count, TileStep start, TileStep finish)
+streams_run_tiles(GpuCall *call, void *job, size_t count, TileStep start, TileStep finish)
 {
-	for (size_t tile = 0; tile < count + LANE_COUNT; tile++)
+	for (size_t tile = 0; tile < count + STREAM_COUNT; tile++)
 	{
-		const Lane *lane = &device.lanes[tile % LANE_COUNT];
+		const DeviceStream *stream = &device.streams[tile % STREAM_COUNT];
 
-		if (tile >= LANE_COUNT)
+		if (tile >= STREAM_COUNT)
 		{
-			STEP(lane_wait(call, lane));
+			STEP(stream_wait(call, stream));
 			if (finish != NULL)
-				STEP(finish(call, job, lane, tile - LANE_COUNT));
+				STEP(finish(call, job, stream, tile - STREAM_COUNT));
 		}
 		if (tile > 0 && tile < count)
 			CALLBACK(call->proceed(call));
 		if (tile < count)
-			STEP(start(call, job, lane, tile));
+			STEP(start(call, job, stream, tile));
 	}
 	return GPU_DONE;
 }

@@ -1,8 +1,9 @@
 /*
- * The device, and the lanes that data takes to it and back.
+ * The device, and the CUDA streams that carry data to it and back.
  *
- * A tile's upload, kernel and download go in order down one lane's stream. While they do, the host
- * fills the next lane, so copies overlap with compute without any events.
+ * Each stream has its own staging buffers. A tile's upload, kernel and download are queued in order
+ * on one stream. Meanwhile the host fills the next stream's buffer, so copies overlap with compute
+ * and no CUDA events are needed.
  */
 #pragma once
 
@@ -10,30 +11,31 @@
 
 #include <cuda_runtime_api.h>
 
-#define LANE_COUNT 3
+#define STREAM_COUNT 3
 
-typedef struct Lane
+typedef struct DeviceStream
 {
-	cudaStream_t stream;
-	/* Pinned. The host may touch them only after lane_wait(). */
+	cudaStream_t handle;
+	/* Pinned. The host may touch them only after stream_wait(). */
 	char *host_in;
 	char *host_out;
 	char *device_in;
 	char *device_out;
-} Lane;
+} DeviceStream;
 
 typedef struct Device
 {
-	Lane lanes[LANE_COUNT];
-	/* Of each of a lane's four buffers; 0 if they are not all there. */
+	DeviceStream streams[STREAM_COUNT];
+	/* The size of each of a stream's four buffers, or 0 if they are not allocated. */
 	size_t buffer_bytes;
-	/* Set by a kernel. Pinned, and at the same address on the device. */
+	/* A kernel sets this if an element is an error. Pinned, and at the same address on the device.
+	 */
 	u32 *fault;
 } Device;
 
 extern Device device;
 
-/* Passes on any outcome but GPU_DONE. */
+/* Returns from the caller on any outcome but GPU_DONE. */
 #define STEP(call)                    \
 	do                                \
 	{                                 \
@@ -55,20 +57,23 @@ GpuOutcome cuda_outcome(GpuCall *call, const char *function, cudaError_t error);
 
 GpuOutcome device_open(GpuCall *call, int index);
 void device_close(void);
-/* Sizes the lanes for the call's budget. */
+/* Sizes the staging buffers for the call's budget. */
 GpuOutcome device_prepare(GpuCall *call);
-size_t device_lane_bytes(void);
-/* Leaves the device idle after work that ended early, and says whether it is still alive. */
-bool device_settle(void);
+size_t device_staging_bytes(void);
+/* Waits for the work that a failed call left queued. False if the CUDA context has died. */
+bool device_drain(void);
 
 /* Polls, so that the call can be cancelled and a long wait does not spin. */
-GpuOutcome lane_wait(GpuCall *call, const Lane *lane);
-GpuOutcome lane_upload(GpuCall *call, const Lane *lane, void *destination, size_t bytes);
-GpuOutcome lane_download(GpuCall *call, const Lane *lane, const void *source, size_t bytes);
+GpuOutcome stream_wait(GpuCall *call, const DeviceStream *stream);
+GpuOutcome stream_upload(GpuCall *call, const DeviceStream *stream, void *destination,
+						 size_t bytes);
+GpuOutcome stream_download(GpuCall *call, const DeviceStream *stream, const void *source,
+						   size_t bytes);
 
 /*
- * Runs tiles 0 to count - 1 through the lanes. `start` queues a tile's work on an idle lane, and
- * `finish` takes its result from that lane once it is idle again; tiles finish in order.
+ * Runs tiles 0 to count - 1 through the streams. `start` queues a tile's work on an idle stream,
+ * and `finish` takes its result from that stream once it is idle again; tiles finish in order.
  */
-typedef GpuOutcome (*TileStep)(GpuCall *call, void *job, const Lane *lane, size_t tile);
-GpuOutcome lanes_run(GpuCall *call, void *job, size_t count, TileStep start, TileStep finish);
+typedef GpuOutcome (*TileStep)(GpuCall *call, void *job, const DeviceStream *stream, size_t tile);
+GpuOutcome streams_run_tiles(GpuCall *call, void *job, size_t count, TileStep start,
+							 TileStep finish);

@@ -1,4 +1,4 @@
-/* The kernels, and what they are told. Pointers here are to device memory. */
+/* The kernels and their arguments. Pointers here are to device memory. */
 #pragma once
 
 #include "scalar/gpu_table.h"
@@ -9,7 +9,7 @@
 
 typedef struct KernelArguments
 {
-	/* For both: the tile's elements. */
+	/* The tile's elements, for both kernels. */
 	void *tile;
 	DType dtype;
 	u32 count;

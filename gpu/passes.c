@@ -75,26 +75,27 @@ place_loads(GpuCall *call, PassJob *job, size_t result_size)
 }
 
 static GpuOutcome
-launch(GpuCall *call, const Lane *lane, const void *kernel, size_t threads,
+launch(GpuCall *call, const DeviceStream *stream, const void *kernel, size_t threads,
 	   KernelArguments *arguments)
 {
 	dim3 grid = {(unsigned) divide_up(threads, BLOCK_THREADS), 1, 1};
 	dim3 block = {BLOCK_THREADS, 1, 1};
 
-	CUDA(call, cudaLaunchKernel, kernel, grid, block, (void *[]){arguments}, 0, lane->stream);
+	CUDA(call, cudaLaunchKernel, kernel, grid, block, (void *[]){arguments}, 0, stream->handle);
 	return GPU_DONE;
 }
 
-/* Queues what leaves elements [start, start + count) in the lane's device_out. */
+/* Queues the work that computes elements [start, start + count) into device_out. */
 static GpuOutcome
-compute_range(GpuCall *call, const PassJob *job, const Lane *lane, size_t start, size_t count)
+compute_range(GpuCall *call, const PassJob *job, const DeviceStream *stream, size_t start,
+			  size_t count)
 {
 	const Pass *pass = job->pass;
 	size_t load_bytes = sizeof(Load) * (size_t) pass->load_count;
-	Load *loads = memcpy(lane->host_in, pass->loads, load_bytes);
+	Load *loads = memcpy(stream->host_in, pass->loads, load_bytes);
 	size_t used = program_bytes(pass);
 
-	memcpy(lane->host_in + load_bytes, pass->steps, sizeof(Step) * (size_t) pass->step_count);
+	memcpy(stream->host_in + load_bytes, pass->steps, sizeof(Step) * (size_t) pass->step_count);
 	for (int i = 0; i < pass->load_count; i++)
 	{
 		size_t size = dtype_size(loads[i].dtype);
@@ -104,27 +105,27 @@ compute_range(GpuCall *call, const PassJob *job, const Lane *lane, size_t start,
 				(const char *) job->whole[i] + (loads[i].kind == LOAD_DIRECT ? start * size : 0);
 		else if (loads[i].kind != LOAD_SINGLE)
 		{
-			call->read_load(call, &pass->loads[i], start, count, lane->host_in + used);
+			call->read_load(call, &pass->loads[i], start, count, stream->host_in + used);
 			loads[i].kind = LOAD_DIRECT;
-			loads[i].data = lane->device_in + used;
+			loads[i].data = stream->device_in + used;
 			used += aligned(count * size);
 		}
 	}
-	STEP(lane_upload(call, lane, lane->device_in, used));
+	STEP(stream_upload(call, stream, stream->device_in, used));
 
 	KernelArguments arguments = {
-		.tile = lane->device_out,
+		.tile = stream->device_out,
 		.dtype = pass->dtype,
 		.count = (u32) count,
-		.loads = (const Load *) lane->device_in,
-		.steps = (const Step *) (lane->device_in + load_bytes),
+		.loads = (const Load *) stream->device_in,
+		.steps = (const Step *) (stream->device_in + load_bytes),
 		.load_count = pass->load_count,
 		.step_count = pass->step_count,
 		.start = (u32) start,
 		.fault = device.fault,
 	};
 
-	return launch(call, lane, pass_kernel_address(), count, &arguments);
+	return launch(call, stream, pass_kernel_address(), count, &arguments);
 }
 
 static size_t
@@ -134,22 +135,22 @@ tile_length(const PassJob *job, size_t tile)
 }
 
 static GpuOutcome
-start_tile(GpuCall *call, void *argument, const Lane *lane, size_t tile)
+start_tile(GpuCall *call, void *argument, const DeviceStream *stream, size_t tile)
 {
 	const PassJob *job = argument;
 	size_t count = tile_length(job, tile);
 
-	STEP(compute_range(call, job, lane, tile * job->capacity, count));
-	return lane_download(call, lane, lane->device_out, count * dtype_size(job->pass->dtype));
+	STEP(compute_range(call, job, stream, tile * job->capacity, count));
+	return stream_download(call, stream, stream->device_out, count * dtype_size(job->pass->dtype));
 }
 
 static GpuOutcome
-finish_tile(GpuCall *call, void *argument, const Lane *lane, size_t tile)
+finish_tile(GpuCall *call, void *argument, const DeviceStream *stream, size_t tile)
 {
 	const PassJob *job = argument;
 	size_t size = dtype_size(job->pass->dtype);
 
-	memcpy((char *) job->out + tile * job->capacity * size, lane->host_out,
+	memcpy((char *) job->out + tile * job->capacity * size, stream->host_out,
 		   tile_length(job, tile) * size);
 	return *(volatile u32 *) device.fault != 0 ? GPU_FAULT : GPU_DONE;
 }
@@ -160,7 +161,8 @@ passes_run(GpuCall *call, const Pass *pass, void *out)
 	PassJob job = {.pass = pass, .out = out};
 
 	STEP(place_loads(call, &job, dtype_size(pass->dtype)));
-	return lanes_run(call, &job, divide_up(pass->count, job.capacity), start_tile, finish_tile);
+	return streams_run_tiles(call, &job, divide_up(pass->count, job.capacity), start_tile,
+							 finish_tile);
 }
 
 typedef struct FoldTile
@@ -185,18 +187,18 @@ fold_tile(const PassJob *job, size_t tile)
 }
 
 static GpuOutcome
-start_fold(GpuCall *call, void *argument, const Lane *lane, size_t tile)
+start_fold(GpuCall *call, void *argument, const DeviceStream *stream, size_t tile)
 {
 	const PassJob *job = argument;
 	const GpuReduction *how = job->how;
 	FoldTile at = fold_tile(job, tile);
 	size_t partials = at.outers * at.pieces * how->inner;
-	/* The pass is done with the lane's input by the time that the fold writes there. */
+	/* The partial results overwrite device_in, which the pass has finished reading by then. */
 	KernelArguments arguments = {
-		.tile = lane->device_out,
+		.tile = stream->device_out,
 		.dtype = job->pass->dtype,
 		.count = (u32) (at.outers * at.rows * how->inner),
-		.partials = (f64 *) lane->device_in,
+		.partials = (f64 *) stream->device_in,
 		.fold = how->fold,
 		.length = (u32) at.rows,
 		.inner = (u32) how->inner,
@@ -207,19 +209,20 @@ start_fold(GpuCall *call, void *argument, const Lane *lane, size_t tile)
 
 	while (arguments.team < BLOCK_THREADS && (size_t) arguments.team * 8 <= at.rows)
 		arguments.team *= 2;
-	STEP(compute_range(call, job, lane, how->start + (at.outer * how->length + at.row) * how->inner,
+	STEP(compute_range(call, job, stream,
+					   how->start + (at.outer * how->length + at.row) * how->inner,
 					   arguments.count));
-	STEP(launch(call, lane, fold_kernel_address(), partials * arguments.team, &arguments));
-	return lane_download(call, lane, arguments.partials, partials * sizeof(f64));
+	STEP(launch(call, stream, fold_kernel_address(), partials * arguments.team, &arguments));
+	return stream_download(call, stream, arguments.partials, partials * sizeof(f64));
 }
 
 static GpuOutcome
-finish_fold(GpuCall *call, void *argument, const Lane *lane, size_t tile)
+finish_fold(GpuCall *call, void *argument, const DeviceStream *stream, size_t tile)
 {
 	const PassJob *job = argument;
 	const GpuReduction *how = job->how;
 	FoldTile at = fold_tile(job, tile);
-	const f64 *partial = (const f64 *) lane->host_out;
+	const f64 *partial = (const f64 *) stream->host_out;
 
 	for (size_t line = 0; line < at.outers * at.pieces; line++)
 	{
@@ -246,7 +249,7 @@ passes_reduce(GpuCall *call, const Pass *pass, const GpuReduction *how, f64 *out
 	}
 	job.rows = LESSER(how->length, job.capacity / how->inner);
 	job.outers = GREATER(job.capacity / (how->length * how->inner), 1);
-	return lanes_run(call, &job,
-					 divide_up(how->outer, job.outers) * divide_up(how->length, job.rows),
-					 start_fold, finish_fold);
+	return streams_run_tiles(call, &job,
+							 divide_up(how->outer, job.outers) * divide_up(how->length, job.rows),
+							 start_fold, finish_fold);
 }

@@ -1,6 +1,6 @@
 /*
  * Matrix products, a tile of the result at a time. Each factor either lies whole on the device or
- * comes through the lanes with each tile, so a product of any size runs within the budget.
+ * is uploaded with each tile, so a product of any size runs within the budget.
  */
 #include "gpu/products.h"
 
@@ -29,13 +29,13 @@ static GpuOutcome
 place_factor(GpuCall *call, const Product *product, const Factor *factor, bool reused,
 			 const char **whole)
 {
-	/* cuBLAS can step through a batch only evenly. */
+	/* cuBLAS needs one constant stride between the matrices of a batch. */
 	bool even = product->batches == 1 || factor->batch.rank == 1;
 	Array array = {factor->data, factor->dtype, factor->count, factor->identity};
 	const void *address = NULL;
 
 	if (even &&
-		(factor->identity != 0 || reused || resident_goes_direct(&array, product->computed)))
+		(factor->identity != 0 || reused || resident_pins_in_place(&array, product->computed)))
 		STEP(resident_place(call, &array, product->computed, &address));
 	*whole = address;
 	return GPU_DONE;
@@ -79,10 +79,11 @@ tile_of(const ProductJob *job, size_t index, size_t *group)
 	return tile;
 }
 
-/* Finds a factor's tiles on the device, or packs them into the lane at `used`. */
+/* Finds a factor's tiles on the device, or packs them into the staging buffer at `used`. */
 static GpuOutcome
-stage_factor(GpuCall *call, const Product *product, const Lane *lane, const Factor *factor,
-			 const char *whole, Tile tile, size_t group, size_t *used, Matrices *matrices)
+stage_factor(GpuCall *call, const Product *product, const DeviceStream *stream,
+			 const Factor *factor, const char *whole, Tile tile, size_t group, size_t *used,
+			 Matrices *matrices)
 {
 	size_t size = dtype_size(product->computed);
 
@@ -94,15 +95,15 @@ stage_factor(GpuCall *call, const Product *product, const Lane *lane, const Fact
 		return GPU_DONE;
 	}
 	*used = divide_up(*used, ALIGNMENT) * ALIGNMENT;
-	*matrices = (Matrices){lane->device_in + *used, factor->transposed ? tile.rows : tile.columns,
+	*matrices = (Matrices){stream->device_in + *used, factor->transposed ? tile.rows : tile.columns,
 						   tile.rows * tile.columns, factor->transposed};
 	for (size_t i = 0; i < group; i++, tile.batch++, *used += matrices->batch_stride * size)
-		CALLBACK(call->pack_tile(call, factor, &tile, lane->host_in + *used));
+		CALLBACK(call->pack_tile(call, factor, &tile, stream->host_in + *used));
 	return GPU_DONE;
 }
 
 static GpuOutcome
-start_tile(GpuCall *call, void *argument, const Lane *lane, size_t index)
+start_tile(GpuCall *call, void *argument, const DeviceStream *stream, size_t index)
 {
 	const ProductJob *job = argument;
 	const Product *product = job->product;
@@ -118,24 +119,24 @@ start_tile(GpuCall *call, void *argument, const Lane *lane, size_t index)
 
 		if (done > 0)
 		{
-			STEP(lane_wait(call, lane));
+			STEP(stream_wait(call, stream));
 			CALLBACK(call->proceed(call));
 		}
-		STEP(stage_factor(call, product, lane, &product->a, job->whole_a,
+		STEP(stage_factor(call, product, stream, &product->a, job->whole_a,
 						  (Tile){tile.batch, tile.row, done, tile.rows, depth}, group, &used, &a));
-		STEP(stage_factor(call, product, lane, &product->b, job->whole_b,
+		STEP(stage_factor(call, product, stream, &product->b, job->whole_b,
 						  (Tile){tile.batch, done, tile.column, depth, tile.columns}, group, &used,
 						  &b));
-		STEP(lane_upload(call, lane, lane->device_in, used));
-		STEP(cublas_multiply(call, lane, product->computed, group, tile.rows, tile.columns, depth,
-							 a, b, done > 0, lane->device_out));
+		STEP(stream_upload(call, stream, stream->device_in, used));
+		STEP(cublas_multiply(call, stream, product->computed, group, tile.rows, tile.columns, depth,
+							 a, b, done > 0, stream->device_out));
 	}
-	return lane_download(call, lane, lane->device_out,
-						 group * tile.rows * tile.columns * dtype_size(product->computed));
+	return stream_download(call, stream, stream->device_out,
+						   group * tile.rows * tile.columns * dtype_size(product->computed));
 }
 
 static GpuOutcome
-finish_tile(GpuCall *call, void *argument, const Lane *lane, size_t index)
+finish_tile(GpuCall *call, void *argument, const DeviceStream *stream, size_t index)
 {
 	const ProductJob *job = argument;
 	size_t group = 0;
@@ -143,7 +144,7 @@ finish_tile(GpuCall *call, void *argument, const Lane *lane, size_t index)
 
 	/* The matrices of a group are end to end in the result too. */
 	tile.rows *= group;
-	CALLBACK(call->finish_tile(call, &tile, lane->host_out));
+	CALLBACK(call->finish_tile(call, &tile, stream->host_out));
 	return GPU_DONE;
 }
 
@@ -160,11 +161,11 @@ products_run(GpuCall *call, const Product *product)
 	size_t capacity = (device.buffer_bytes - ALIGNMENT) / dtype_size(product->computed);
 	ProductJob job = {.product = product};
 
-	/* A factor that several tiles would each bring over goes across once. */
+	/* A factor that several tiles need is uploaded once, whole. */
 	choose_tiles(&job, capacity);
 	STEP(place_factor(call, product, &product->b, job.rows < product->m, &job.whole_b));
 	choose_tiles(&job, capacity);
 	STEP(place_factor(call, product, &product->a, job.columns < product->n, &job.whole_a));
 	choose_tiles(&job, capacity);
-	return lanes_run(call, &job, tile_count(&job), start_tile, finish_tile);
+	return streams_run_tiles(call, &job, tile_count(&job), start_tile, finish_tile);
 }

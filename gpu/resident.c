@@ -1,11 +1,11 @@
-/* Whole operands on the device: for one call, or for as long as they repeat and there is room. */
+/* Whole operands in device memory. One that repeats between calls is cached while there is room. */
 #include "gpu/resident.h"
 
 #define BLOCK_COUNT 32
 /* Pinning cannot be interrupted, so no more than this is pinned at once. */
-#define DIRECT_PIECE ((size_t) 64 << 20)
+#define MAX_PINNED_BYTES ((size_t) 64 << 20)
 
-/* A block without an identity is kept only to be filled again, since cudaMalloc is slow. */
+/* A block with identity 0 caches nothing. It is kept for reuse, because cudaMalloc is slow. */
 typedef struct Block
 {
 	char *address;
@@ -24,7 +24,7 @@ typedef struct Upload
 } Upload;
 
 static Block blocks[BLOCK_COUNT];
-static u64 present_call;
+static u64 current_call;
 
 size_t
 resident_bytes(void)
@@ -51,14 +51,14 @@ resident_free_all(void)
 		free_block(&blocks[i]);
 }
 
-/* Frees the block that has gone unused for longest, unless this call uses them all. */
+/* Frees the least recently used block. False if this call is using them all. */
 static bool
 evict(void)
 {
 	Block *oldest = NULL;
 
 	for (Block *block = blocks; block < blocks + BLOCK_COUNT; block++)
-		if (block->address != NULL && block->last_call < present_call &&
+		if (block->address != NULL && block->last_call < current_call &&
 			(oldest == NULL || block->last_call < oldest->last_call))
 			oldest = block;
 	if (oldest != NULL)
@@ -69,9 +69,9 @@ evict(void)
 static bool
 make_room(const GpuCall *call, size_t bytes)
 {
-	if (device_lane_bytes() + bytes > call->budget)
+	if (device_staging_bytes() + bytes > call->budget)
 		return false;
-	while (device_lane_bytes() + resident_bytes() + bytes > call->budget)
+	while (device_staging_bytes() + resident_bytes() + bytes > call->budget)
 		if (!evict())
 			return false;
 	return true;
@@ -80,7 +80,7 @@ make_room(const GpuCall *call, size_t bytes)
 void
 resident_start(const GpuCall *call)
 {
-	present_call++;
+	current_call++;
 	make_room(call, 0);
 }
 
@@ -95,12 +95,12 @@ unused_slot(void)
 	return NULL;
 }
 
-/* NULL if the budget or the device has no room. */
+/* Sets `taken` to NULL if the budget or the device has no room. */
 static GpuOutcome
 take_block(GpuCall *call, size_t bytes, Block **taken)
 {
 	for (*taken = blocks; *taken < blocks + BLOCK_COUNT; ++*taken)
-		if ((*taken)->identity == 0 && (*taken)->last_call < present_call &&
+		if ((*taken)->identity == 0 && (*taken)->last_call < current_call &&
 			(*taken)->bytes >= bytes && (*taken)->bytes <= 2 * bytes)
 			return GPU_DONE;
 	*taken = make_room(call, bytes) ? unused_slot() : NULL;
@@ -114,7 +114,7 @@ take_block(GpuCall *call, size_t bytes, Block **taken)
 		**taken = (Block){.address = address, .bytes = bytes};
 	else if (error == cudaErrorMemoryAllocation)
 	{
-		/* The operand can still go through the lanes. */
+		/* The operand can still be sent a tile at a time. */
 		cudaGetLastError();
 		*taken = NULL;
 		return GPU_DONE;
@@ -123,7 +123,7 @@ take_block(GpuCall *call, size_t bytes, Block **taken)
 }
 
 static GpuOutcome
-upload_piece(GpuCall *call, void *job, const Lane *lane, size_t index)
+upload_piece(GpuCall *call, void *job, const DeviceStream *stream, size_t index)
 {
 	const Upload *upload = job;
 	const Array *array = upload->array;
@@ -131,29 +131,29 @@ upload_piece(GpuCall *call, void *job, const Lane *lane, size_t index)
 	size_t count = LESSER(upload->piece, array->count - start);
 	size_t size = dtype_size(upload->dtype);
 
-	CALLBACK(call->convert(call, lane->host_in, upload->dtype,
+	CALLBACK(call->convert(call, stream->host_in, upload->dtype,
 						   (const char *) array->data + start * dtype_size(array->dtype),
 						   array->dtype, count));
-	return lane_upload(call, lane, upload->address + start * size, count * size);
+	return stream_upload(call, stream, upload->address + start * size, count * size);
 }
 
 bool
-resident_goes_direct(const Array *array, DType dtype)
+resident_pins_in_place(const Array *array, DType dtype)
 {
 	return array->dtype == dtype && array->count * dtype_size(dtype) >= 2 * device.buffer_bytes;
 }
 
 /* Sets `sent` to false if the system will not pin the memory. */
 static GpuOutcome
-upload_direct(GpuCall *call, const Array *array, char *address, bool *sent)
+upload_pinned_in_place(GpuCall *call, const Array *array, char *address, bool *sent)
 {
 	size_t bytes = array->count * dtype_size(array->dtype);
-	cudaStream_t stream = device.lanes[0].stream;
+	cudaStream_t stream = device.streams[0].handle;
 
-	for (size_t done = 0; done < bytes; done += DIRECT_PIECE)
+	for (size_t done = 0; done < bytes; done += MAX_PINNED_BYTES)
 	{
 		char *piece = (char *) array->data + done;
-		size_t length = LESSER(DIRECT_PIECE, bytes - done);
+		size_t length = LESSER(MAX_PINNED_BYTES, bytes - done);
 
 		CALLBACK(call->proceed(call));
 		if (cudaHostRegister(piece, length, cudaHostRegisterDefault) != cudaSuccess)
@@ -181,11 +181,11 @@ upload_array(GpuCall *call, const Array *array, DType dtype, char *address)
 	Upload upload = {array, dtype, address, device.buffer_bytes / dtype_size(dtype)};
 	bool sent = false;
 
-	if (resident_goes_direct(array, dtype))
-		STEP(upload_direct(call, array, address, &sent));
+	if (resident_pins_in_place(array, dtype))
+		STEP(upload_pinned_in_place(call, array, address, &sent));
 	return sent ? GPU_DONE
-				: lanes_run(call, &upload, divide_up(array->count, upload.piece), upload_piece,
-							NULL);
+				: streams_run_tiles(call, &upload, divide_up(array->count, upload.piece),
+									upload_piece, NULL);
 }
 
 GpuOutcome
@@ -203,12 +203,12 @@ resident_place(GpuCall *call, const Array *array, DType dtype, const void **addr
 		if (block == NULL)
 			return GPU_DONE;
 
-		/* It takes the identity only once it is whole. */
+		/* The identity is set last, so that a failed upload is never found in the cache. */
 		STEP(upload_array(call, array, dtype, block->address));
 		block->identity = array->identity;
 		block->dtype = dtype;
 	}
-	block->last_call = present_call;
+	block->last_call = current_call;
 	*address = block->address;
 	return GPU_DONE;
 }

@@ -25,7 +25,7 @@ open_device(GpuCall *call, int index)
 static size_t
 bytes_held(void)
 {
-	return device_lane_bytes() + resident_bytes();
+	return device_staging_bytes() + resident_bytes();
 }
 
 static GpuOutcome
@@ -41,7 +41,7 @@ end(GpuOutcome outcome)
 {
 	if (outcome == GPU_DONE)
 		return outcome;
-	if (!device_settle())
+	if (!device_drain())
 	{
 		close_device();
 		return GPU_LOST;

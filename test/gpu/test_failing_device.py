@@ -60,5 +60,5 @@ def test_auto_gives_the_right_answer_and_one_log_line(failing, fatal):
             fell_back += counted["gpu_fallbacks"] > 0
             assert counted["gpu_offloads"] + counted["gpu_fallbacks"] == 3
             assert failing.log.count(FALLBACK_LINE) == logged + min(counted["gpu_fallbacks"], 1)
-    # An operand that finds no memory of its own goes through the lanes, which is no fallback.
+    # An operand with no room on the device is sent in tiles. That is not a fallback.
     assert fell_back >= 37

@@ -15,7 +15,7 @@ typedef struct FileHeader
 /* Sets a 22P03 that names the format and the cause. */
 void file_error(const FileHeader *header, const char *cause, ...) PRINTF_LIKE(2);
 #define FAIL_FILE(...) (file_error(__VA_ARGS__), false)
-/* The same, for text that is not what was `expected`, with its place in the header. */
+/* Sets a 22P03 that says what was `expected`, and at which position in the header. */
 void file_syntax_error(const FileHeader *header, const char *expected);
 #define FAIL_EXPECTED(header, expected) (file_syntax_error(header, expected), false)
 

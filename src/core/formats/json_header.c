@@ -21,7 +21,7 @@ read_code_unit(FileHeader *header, u32 *unit)
 	return true;
 }
 
-/* What follows \u, which past the first 65,536 characters is two UTF-16 surrogates. */
+/* Reads what follows \u. A code point above U+FFFF is written as two UTF-16 surrogates. */
 static bool
 read_code_point(FileHeader *header, u32 *point)
 {

@@ -90,7 +90,7 @@ scanner_locate_error(Scanner *in)
 {
 	size_t position = 1;
 
-	/* In characters: whatever was accepted before the error is ASCII or UTF-8. */
+	/* Count characters, not bytes. The text before the error is ASCII or UTF-8. */
 	for (const char *at = in->start; at < in->at; at++)
 		position += !is_continuation(*at);
 	if (in->at < in->end)

@@ -1,4 +1,4 @@
-/* A position in a tensor's text, shared by the reader of its frame and the reader of its body. */
+/* A position in text that is being parsed: a tensor's text form, or a file's header. */
 #pragma once
 
 #include "core/base/tensor.h"
@@ -22,7 +22,7 @@ scanner_peek(const Scanner *in)
 size_t scanner_wide_character(const Scanner *in, u32 *code);
 /* The length of the non-ASCII space at the position, or 0. */
 size_t scanner_wide_space(const Scanner *in);
-/* Also skips invisible characters, but says whether there was any space that one can see. */
+/* Skips white space and invisible characters. Returns true if there was any white space. */
 bool scanner_skip_space(Scanner *in);
 /* Skips white space, then `token` if it comes next. */
 bool scanner_accept(Scanner *in, const char *token);
