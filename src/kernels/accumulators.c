@@ -4,18 +4,18 @@
 #include "kernels/level.h"
 
 /* What `x` does to one element's totals, which are at `p` and at multiples of `stride` from it. */
-#define DEFINE_TALLY(kind) SCALAR void tally_##kind(f64 *p, size_t stride, f64 x, f64 share)
+#define DEFINE_UPDATE(kind) SCALAR void update_##kind(f64 *p, size_t stride, f64 x, f64 share)
 
 /* clang-format off */
-DEFINE_TALLY(sum) { *p += x; }
-DEFINE_TALLY(weighted) { *p += x * share; }
-DEFINE_TALLY(min) { *p = ((x < *p) | (x != x)) ? x : *p; }
-DEFINE_TALLY(max) { *p = ((x > *p) | (x != x)) ? x : *p; }
-DEFINE_TALLY(nanmin) { *p = ((x < *p) | (*p != *p)) ? x : *p; }
-DEFINE_TALLY(nanmax) { *p = ((x > *p) | (*p != *p)) ? x : *p; }
+DEFINE_UPDATE(sum) { *p += x; }
+DEFINE_UPDATE(weighted) { *p += x * share; }
+DEFINE_UPDATE(min) { *p = ((x < *p) | (x != x)) ? x : *p; }
+DEFINE_UPDATE(max) { *p = ((x > *p) | (x != x)) ? x : *p; }
+DEFINE_UPDATE(nanmin) { *p = ((x < *p) | (*p != *p)) ? x : *p; }
+DEFINE_UPDATE(nanmax) { *p = ((x > *p) | (*p != *p)) ? x : *p; }
 /* clang-format on */
 
-DEFINE_TALLY(nansum)
+DEFINE_UPDATE(nansum)
 {
 	p[0] += x == x ? x : 0;
 	p[stride] += x == x ? 0 : 1;
@@ -25,7 +25,7 @@ DEFINE_TALLY(nansum)
  * Welford's update, on differences from the first value. On the values themselves, the rounding of
  * a large mean would be an error in every deviation.
  */
-DEFINE_TALLY(moments)
+DEFINE_UPDATE(moments)
 {
 	f64 deviation = (x - p[0]) - p[stride];
 	f64 step = deviation * share;
@@ -34,7 +34,7 @@ DEFINE_TALLY(moments)
 	p[2 * stride] += deviation * (deviation - step);
 }
 
-DEFINE_TALLY(nanmoments)
+DEFINE_UPDATE(nanmoments)
 {
 	f64 before = p[3 * stride];
 	f64 origin = ((before == 0) & (x == x)) ? x : p[0];
@@ -54,10 +54,10 @@ DEFINE_TALLY(nanmoments)
 	{                                                                                    \
 		INDEPENDENT                                                                      \
 		for (size_t i = 0; i < count; i++)                                               \
-			tally_##kind(planes + i, stride, ((const T *) row)[i], share);               \
+			update_##kind(planes + i, stride, ((const T *) row)[i], share);              \
 	}
 #define LOOPS(kind, planes) FOR_FLOATS(LOOP, kind)
-TALLY_TABLE(LOOPS)
+TOTALS_TABLE(LOOPS)
 
 static void
 add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
@@ -72,7 +72,7 @@ add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 	}
 }
 
-#define ENTRY(T, kind) .of_##T[TALLY_##kind] = kind##_of_##T,
+#define ENTRY(T, kind) .of_##T[TOTALS_##kind] = kind##_of_##T,
 #define ENTRIES(kind, planes) FOR_FLOATS(ENTRY, kind)
 const AccumulatorKernels AT_LEVEL(accumulators) = {.add_exactly = add_exactly,
-												   TALLY_TABLE(ENTRIES)};
+												   TOTALS_TABLE(ENTRIES)};

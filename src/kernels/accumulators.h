@@ -14,24 +14,24 @@
  *
  * A kind's position is its code in a stored state: only ever append.
  */
-#define TALLY_TABLE(X) \
-	X(sum, 1)          \
-	X(nansum, 2)       \
+#define TOTALS_TABLE(X) \
+	X(sum, 1)           \
+	X(nansum, 2)        \
 	X(weighted, 1) X(min, 1) X(max, 1) X(nanmin, 1) X(nanmax, 1) X(moments, 3) X(nanmoments, 4)
 
-#define TALLY_CODE(kind, planes) TALLY_##kind,
-typedef enum Tally
+#define TOTALS_CODE(kind, planes) TOTALS_##kind,
+typedef enum TotalsKind
 {
-	TALLY_TABLE(TALLY_CODE) TALLY_COUNT
-} Tally;
+	TOTALS_TABLE(TOTALS_CODE) TOTALS_COUNT
+} TotalsKind;
 
 /* The planes are `stride` apart. `share` is the row's weight, or for moments 1 / rows. */
-typedef void (*TallyKernel)(f64 *planes, size_t stride, const void *row, size_t count, f64 share);
+typedef void (*TotalsKernel)(f64 *planes, size_t stride, const void *row, size_t count, f64 share);
 
 typedef struct AccumulatorKernels
 {
-	TallyKernel of_f32[TALLY_COUNT];
-	TallyKernel of_f64[TALLY_COUNT];
+	TotalsKernel of_f32[TOTALS_COUNT];
+	TotalsKernel of_f64[TOTALS_COUNT];
 	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
 	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
 } AccumulatorKernels;

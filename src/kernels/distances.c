@@ -8,7 +8,7 @@
 #include "kernels/prefetch.h"
 #include "kernels/wide.h"
 
-/* The square of a narrower dtype is exact, so fusing changes no bit, and it spares the adders. */
+/* The square of a narrower dtype is exact in float64, so a fused multiply-add changes no bit. */
 SCALAR f64_vector
 add_square(f64_vector sum, f64_vector x, DType dtype)
 {
@@ -72,7 +72,7 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 	return sums;
 }
 
-/* Exact, as the sums in float64 are for these dtypes, so the order is the compiler's to choose. */
+/* These sums are exact, so the compiler may add in any order and still match float_sums(). */
 SCALAR DistanceSums
 byte_sums(Metric metric, const void *a, const void *b, DType dtype, size_t count)
 {

@@ -4,8 +4,8 @@
 #include "kernels/kernels.h"
 
 /*
- * float32 and float64 have every fold, with float64 totals. int64 and uint64 have the first five,
- * with totals of their own dtype in which sums and products wrap; but positions are always float64.
+ * float32 and float64 have every fold, with float64 totals. int64 and uint64 have SUM, PRODUCT,
+ * MIN, MAX and FIND. Their totals keep their dtype, and wrap. A position is always float64.
  */
 typedef enum Fold
 {

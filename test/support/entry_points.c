@@ -315,12 +315,12 @@ CALL(aggregate)
 	char *written = NULL;
 	bool defined = false;
 
-	TRY(accumulator_add(cx, &state, statistic_tally(variant), t,
+	TRY(accumulator_add(cx, &state, statistic_totals_kind(variant), t,
 						variant == STATISTIC_weighted_avg));
 	TRY(accumulator_write_text(cx, state, &written));
 	TRY(accumulator_read_text(cx, written, strlen(written), &other));
 	TRY(tensor_convert(cx, t, DT_f32, CAST_ROUND, &wide));
-	TRY(accumulator_add(cx, &state, statistic_tally(variant), &wide, 0));
+	TRY(accumulator_add(cx, &state, statistic_totals_kind(variant), &wide, 0));
 	return accumulator_combine(cx, &state, other) &&
 		   statistic_of(cx, state, (Statistic) variant, result, &defined);
 }

@@ -149,7 +149,7 @@ run_aggregates(Context *cx, DType dtype, Values values)
 		{
 			Tensor added = vector_for_case(cx, dtype, values).tensor;
 
-			worked = accumulator_add(cx, &state, statistic_tally(statistic), &added,
+			worked = accumulator_add(cx, &state, statistic_totals_kind(statistic), &added,
 									 statistic == STATISTIC_weighted_avg ? 0.3 : 0);
 		}
 		note(cx, worked && statistic_of(cx, state, statistic, &result, &defined), &result,

@@ -6,43 +6,43 @@
 /* Elements converted at a time, so that they are still in L1 when they are read. */
 #define BLOCK 1024
 
-#define TALLY_TRAITS(kind, planes) {#kind, planes},
+#define TOTALS_TRAITS(kind, planes) {#kind, planes},
 static const struct
 {
 	const char *name;
 	size_t planes;
-} tallies[] = {TALLY_TABLE(TALLY_TRAITS)};
+} kinds[] = {TOTALS_TABLE(TOTALS_TRAITS)};
 
 DType
-accumulator_held(Tally tally, DTypeSet dtypes)
+accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes)
 {
 	DType dtype = dtype_set_promote(dtypes);
 
-	if (dtype_is_float(dtype) || !(tally_is_total(tally) || tally_is_extreme(tally)))
+	if (dtype_is_float(dtype) || !(totals_are_sums(kind) || totals_are_extremes(kind)))
 		return DT_f64;
-	return dtype == DT_u64 && tally_is_extreme(tally) ? DT_u64 : DT_i64;
+	return dtype == DT_u64 && totals_are_extremes(kind) ? DT_u64 : DT_i64;
 }
 
 static bool
 has_integer_totals(const Accumulator *state)
 {
-	return state->held != DT_f64 && tally_is_total(state->tally);
+	return state->plane_dtype != DT_f64 && totals_are_sums(state->kind);
 }
 
 size_t
 accumulator_size(const Accumulator *state)
 {
-	size_t planes = has_integer_totals(state) ? 2 : tallies[state->tally].planes;
+	size_t planes = has_integer_totals(state) ? 2 : kinds[state->kind].planes;
 
 	return sizeof(Accumulator) + planes * shape_count(&state->shape) * sizeof(f64);
 }
 
 bool
-accumulator_expect(Context *cx, const Accumulator *state, Tally tally)
+accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind)
 {
-	return state->tally == tally ||
+	return state->kind == kind ||
 		   FAIL(cx, STATUS_PARAMETER, "expected an aggregate state of kind %s, not %s",
-				tallies[tally].name, tallies[state->tally].name);
+				kinds[kind].name, kinds[state->kind].name);
 }
 
 /* A state with this header and planes of zeros. */
@@ -74,34 +74,34 @@ allocate_like(Context *cx, const Accumulator *header, Accumulator **state)
 
 /* A state of no rows that is ready for `row`. */
 static bool
-start(Context *cx, Tally tally, const Tensor *row, Accumulator **state)
+start(Context *cx, TotalsKind kind, const Tensor *row, Accumulator **state)
 {
 	Accumulator header = {.version = ACCUMULATOR_VERSION,
-						  .tally = (u8) tally,
+						  .kind = (u8) kind,
 						  .dtypes = dtype_set_of(row->dtype),
 						  .shape.rank = row->shape.rank};
 
-	header.held = accumulator_held(tally, header.dtypes);
+	header.plane_dtype = accumulator_plane_dtype(kind, header.dtypes);
 	memcpy(header.shape.lengths, row->shape.lengths, sizeof(i32) * (size_t) row->shape.rank);
 	TRY(allocate_like(cx, &header, state));
-	if (!tally_is_extreme(tally) && tally != TALLY_moments)
+	if (!totals_are_extremes(kind) && kind != TOTALS_moments)
 		return true;
-	return convert_elements(cx, (*state)->planes, header.held, row->data, row->dtype, row->count,
-							CAST_ROUND);
+	return convert_elements(cx, (*state)->planes, header.plane_dtype, row->data, row->dtype,
+							row->count, CAST_ROUND);
 }
 
 /* A copy of `state` whose planes hold another dtype. */
 static bool
-convert_planes(Context *cx, const Accumulator *state, DType held, Accumulator **result)
+convert_planes(Context *cx, const Accumulator *state, DType plane_dtype, Accumulator **result)
 {
 	size_t count = shape_count(&state->shape);
 	Accumulator header = *state;
 
-	header.held = held;
+	header.plane_dtype = plane_dtype;
 	TRY(allocate_like(cx, &header, result));
 	if (!has_integer_totals(state))
-		return convert_elements(cx, (*result)->planes, held, state->planes, state->held, count,
-								CAST_ROUND);
+		return convert_elements(cx, (*result)->planes, plane_dtype, state->planes,
+								state->plane_dtype, count, CAST_ROUND);
 	for (size_t i = 0; i < count; i++)
 	{
 		TRY(context_continue_at(cx, i));
@@ -117,30 +117,30 @@ admit_dtypes(Context *cx, Accumulator **state, DTypeSet dtypes)
 	if (dtypes == (*state)->dtypes)
 		return true;
 
-	DType held = accumulator_held((*state)->tally, dtypes);
+	DType plane_dtype = accumulator_plane_dtype((*state)->kind, dtypes);
 
-	if (held != (*state)->held)
-		TRY(convert_planes(cx, *state, held, state));
+	if (plane_dtype != (*state)->plane_dtype)
+		TRY(convert_planes(cx, *state, plane_dtype, state));
 	(*state)->dtypes = dtypes;
 	return true;
 }
 
 /* The dtype in which the kernels take a row of this one. */
 static DType
-dtype_tallied_in(const Accumulator *state, DType dtype)
+dtype_for_kernels(const Accumulator *state, DType dtype)
 {
-	if (state->held == DT_f64)
+	if (state->plane_dtype == DT_f64)
 		return dtype_computed_in(dtype) == DT_f32 ? DT_f32 : DT_f64;
-	return dtype == DT_u64 ? DT_u64 : (DType) state->held;
+	return dtype == DT_u64 ? DT_u64 : (DType) state->plane_dtype;
 }
 
 static void
-tally_integers(const Kernels *kernels, Tally tally, f64 *planes, size_t stride, DType dtype,
-			   const void *row, size_t count)
+add_integers(const Kernels *kernels, TotalsKind kind, f64 *planes, size_t stride, DType dtype,
+			 const void *row, size_t count)
 {
-	int operation = tally == TALLY_min || tally == TALLY_nanmin ? OP_minimum : OP_maximum;
+	int operation = kind == TOTALS_min || kind == TOTALS_nanmin ? OP_minimum : OP_maximum;
 
-	if (tally_is_total(tally))
+	if (totals_are_sums(kind))
 		kernels->accumulators->add_exactly((u64 *) planes, (u64 *) planes + stride, row, count,
 										   dtype == DT_i64);
 	else
@@ -149,11 +149,11 @@ tally_integers(const Kernels *kernels, Tally tally, f64 *planes, size_t stride, 
 }
 
 static bool
-tally_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
+add_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
 {
 	const Kernels *kernels = cx->host->kernels;
-	DType dtype = dtype_tallied_in(state, row->dtype);
-	const TallyKernel *floats =
+	DType dtype = dtype_for_kernels(state, row->dtype);
+	const TotalsKernel *floats =
 		dtype == DT_f32 ? kernels->accumulators->of_f32 : kernels->accumulators->of_f64;
 	f64 converted[BLOCK];
 
@@ -169,11 +169,11 @@ tally_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
 			kernels_cast(kernels, converted, dtype, data, row->dtype, count);
 			data = converted;
 		}
-		if (state->held == DT_f64)
-			floats[state->tally](state->planes + done, row->count, data, count, share);
+		if (state->plane_dtype == DT_f64)
+			floats[state->kind](state->planes + done, row->count, data, count, share);
 		else
-			tally_integers(kernels, state->tally, state->planes + done, row->count, dtype, data,
-						   count);
+			add_integers(kernels, state->kind, state->planes + done, row->count, dtype, data,
+						 count);
 	}
 	return true;
 }
@@ -187,16 +187,16 @@ count_rows(Context *cx, Accumulator *state, i64 rows, f64 weight)
 }
 
 bool
-accumulator_add(Context *cx, Accumulator **state, Tally tally, const Tensor *row, f64 weight)
+accumulator_add(Context *cx, Accumulator **state, TotalsKind kind, const Tensor *row, f64 weight)
 {
 	if (*state == NULL)
-		TRY(start(cx, tally, row, state));
-	TRY(accumulator_expect(cx, *state, tally));
+		TRY(start(cx, kind, row, state));
+	TRY(accumulator_expect(cx, *state, kind));
 	TRY(check_row_shape(cx, &(*state)->shape, &row->shape));
 	TRY(admit_dtypes(cx, state, dtype_set_of(row->dtype)));
 	TRY(count_rows(cx, *state, 1, weight));
-	return tally_elements(cx, *state, row,
-						  tally == TALLY_moments ? 1 / (f64) (*state)->rows : weight);
+	return add_elements(cx, *state, row,
+						kind == TOTALS_moments ? 1 / (f64) (*state)->rows : weight);
 }
 
 /* Chan's formula for one element, of which `a` has seen `in_a` values and `b` has seen `in_b`. */
@@ -229,39 +229,40 @@ combine_element(Accumulator *state, const Accumulator *other, size_t count, size
 		((u64 *) a)[0] = (u64) total;
 		((u64 *) a)[count] = (u64) (total >> 64);
 	}
-	else if (state->tally == TALLY_moments)
+	else if (state->kind == TOTALS_moments)
 		combine_moments(a, (f64) state->rows, b, (f64) other->rows, count);
-	else if (state->tally == TALLY_nanmoments)
+	else if (state->kind == TOTALS_nanmoments)
 	{
 		combine_moments(a, a[3 * count], b, b[3 * count], count);
 		a[3 * count] += b[3 * count];
 	}
 	else
-		for (size_t plane = 0; plane < tallies[state->tally].planes; plane++)
+		for (size_t plane = 0; plane < kinds[state->kind].planes; plane++)
 			a[plane * count] += b[plane * count];
 }
 
 bool
 accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 {
-	TRY(accumulator_expect(cx, other, (*state)->tally));
+	TRY(accumulator_expect(cx, other, (*state)->kind));
 	TRY(check_row_shape(cx, &(*state)->shape, &other->shape));
 	TRY(admit_dtypes(cx, state, other->dtypes));
-	if (other->held != (*state)->held)
+	if (other->plane_dtype != (*state)->plane_dtype)
 	{
 		Accumulator *converted = NULL;
 
-		TRY(convert_planes(cx, other, (*state)->held, &converted));
+		TRY(convert_planes(cx, other, (*state)->plane_dtype, &converted));
 		other = converted;
 	}
 
 	size_t count = shape_count(&other->shape);
 
-	if (tally_is_extreme(other->tally))
+	if (totals_are_extremes(other->kind))
 	{
-		Tensor extremes = {.dtype = other->held, .count = count, .data = (void *) other->planes};
+		Tensor extremes = {
+			.dtype = other->plane_dtype, .count = count, .data = (void *) other->planes};
 
-		TRY(tally_elements(cx, *state, &extremes, 0));
+		TRY(add_elements(cx, *state, &extremes, 0));
 	}
 	else
 		for (size_t i = 0; i < count; i++)

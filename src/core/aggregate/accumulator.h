@@ -16,12 +16,13 @@ typedef struct Accumulator
 {
 	u32 size_word; /* the caller's, as in a tensor */
 	u8 version;
-	u8 tally;
+	u8 kind;
 	DTypeSet dtypes;
 	i64 rows;
-	f64 weight; /* of all rows, for TALLY_weighted */
-	/* The planes' dtype: see accumulator_held(). Integer totals are two planes, low then high. */
-	i32 held;
+	f64 weight; /* of all rows, for TOTALS_weighted */
+	/* The planes' dtype: see accumulator_plane_dtype(). Integer totals are two planes, low then
+	 * high. */
+	i32 plane_dtype;
 	Shape shape;
 	f64 planes[];
 } Accumulator;
@@ -29,28 +30,30 @@ typedef struct Accumulator
 _Static_assert(sizeof(Accumulator) == 96, "the stored form must not change");
 
 static inline bool
-tally_is_total(Tally tally)
+totals_are_sums(TotalsKind kind)
 {
-	return tally == TALLY_sum || tally == TALLY_nansum;
+	return kind == TOTALS_sum || kind == TOTALS_nansum;
 }
 
 static inline bool
-tally_is_extreme(Tally tally)
+totals_are_extremes(TotalsKind kind)
 {
-	return tally >= TALLY_min && tally <= TALLY_nanmax;
+	return kind == TOTALS_min || kind == TOTALS_max || kind == TOTALS_nanmin ||
+		   kind == TOTALS_nanmax;
 }
 
 /* int64 or uint64 while the answer can be exact, and otherwise float64. */
-DType accumulator_held(Tally tally, DTypeSet dtypes);
+DType accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes);
 /* For a state whose shape is within the limits. */
 size_t accumulator_size(const Accumulator *state);
-bool accumulator_expect(Context *cx, const Accumulator *state, Tally tally);
+bool accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind);
 
 /*
  * These two change `*state` in place, or point it at a new one that the Context holds. The first
  * takes NULL for a state with no rows. After a failure the state is of no use.
  */
-bool accumulator_add(Context *cx, Accumulator **state, Tally tally, const Tensor *row, f64 weight);
+bool accumulator_add(Context *cx, Accumulator **state, TotalsKind kind, const Tensor *row,
+					 f64 weight);
 bool accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other);
 
 /* An integer total. */

@@ -32,9 +32,9 @@ accumulator_check(Context *cx, const Accumulator *state, size_t size, Status sta
 	TRY(check_size(cx, size, status));
 	if (state->version != ACCUMULATOR_VERSION)
 		return fail_state(cx, status, "Its format version is unknown.");
-	if (state->tally >= TALLY_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
-		state->held != accumulator_held(state->tally, state->dtypes) || state->rows < 1 ||
-		(state->tally != TALLY_weighted && state->weight != 0) ||
+	if (state->kind >= TOTALS_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
+		state->plane_dtype != accumulator_plane_dtype(state->kind, state->dtypes) ||
+		state->rows < 1 || (state->kind != TOTALS_weighted && state->weight != 0) ||
 		!is_valid_shape(cx, &state->shape))
 		return fail_state(cx, status, "Its header is malformed.");
 	return size == accumulator_size(state) ||
@@ -52,13 +52,13 @@ is_possible_element(const Accumulator *state, size_t count, size_t index)
 {
 	const f64 *p = state->planes + index;
 
-	switch (state->tally)
+	switch (state->kind)
 	{
-		case TALLY_nansum:
-			return state->held != DT_f64 || is_count_of_rows(state, p[count]);
-		case TALLY_moments:
+		case TOTALS_nansum:
+			return state->plane_dtype != DT_f64 || is_count_of_rows(state, p[count]);
+		case TOTALS_moments:
 			return !(p[2 * count] < 0);
-		case TALLY_nanmoments:
+		case TOTALS_nanmoments:
 			return !(p[2 * count] < 0) && is_count_of_rows(state, p[3 * count]);
 		default:
 			return true;

@@ -2,9 +2,8 @@
  * The covariance matrix of rows that arrive one at a time.
  *
  * Rows are gathered into a block, centred on the block's own mean, and multiplied by BLAS. Chan's
- * formula then owes one outer product for the gap between that mean and the mean so far, which
- * rides along as an extra row of the block. Nothing large is ever subtracted from a sum of
- * products.
+ * formula adds one more outer product, of the gap between that mean and the mean so far. The gap is
+ * appended to the block as an extra row. Nothing large is ever subtracted from a sum of products.
  */
 #include "core/aggregate/covariance.h"
 
@@ -18,21 +17,21 @@
 /* BLAS cannot be interrupted, so wide rows go in shorter blocks. */
 #define BLOCK_PRODUCTS ((size_t) 1 << 31)
 
-typedef struct Parts
+typedef struct ScatterParts
 {
 	size_t width;
 	f64 *origin;
 	f64 *mean;
 	f64 *products;
-} Parts;
+} ScatterParts;
 
-static Parts
+static ScatterParts
 parts_of(const Scatter *scatter)
 {
 	size_t width = (size_t) scatter->width;
 	f64 *values = (f64 *) scatter->values;
 
-	return (Parts){width, values, values + width, values + 2 * width};
+	return (ScatterParts){width, values, values + width, values + 2 * width};
 }
 
 size_t
@@ -53,7 +52,7 @@ start(Context *cx, Covariance *state, const Tensor *row)
 	TRY(state->scatter != NULL);
 	*state->scatter = header;
 
-	Parts own = parts_of(state->scatter);
+	ScatterParts own = parts_of(state->scatter);
 
 	for (size_t line = 0; line <= own.width; line++)
 	{
@@ -78,7 +77,7 @@ make_room(Context *cx, Covariance *state)
 	TRY(block != NULL);
 	if (state->block != NULL)
 	{
-		memcpy(block, state->block, state->waiting * width * sizeof(f64));
+		memcpy(block, state->block, state->pending * width * sizeof(f64));
 		cx->host->release(state->block);
 	}
 	state->block = block;
@@ -105,11 +104,11 @@ covariance_add(Context *cx, Covariance *state, const Tensor *row)
 	if (state->scatter == NULL)
 		TRY(start(cx, state, row));
 	TRY(check_row_shape(cx, &(Shape){1, {state->scatter->width}}, &row->shape));
-	if (state->waiting == state->capacity)
+	if (state->pending == state->capacity)
 		TRY(make_room(cx, state));
 
-	Parts own = parts_of(state->scatter);
-	f64 *line = state->block + state->waiting++ * own.width;
+	ScatterParts own = parts_of(state->scatter);
+	f64 *line = state->block + state->pending++ * own.width;
 
 	kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
 	update(cx, OP_subtract, line, own.origin, own.width);
@@ -117,11 +116,11 @@ covariance_add(Context *cx, Covariance *state, const Tensor *row)
 	return true;
 }
 
-/* Counts `added` rows with this mean, which becomes the vector whose outer product is owed. */
+/* Counts `added` rows with this mean. Replaces `mean` with the extra row of Chan's formula. */
 static void
-absorb_mean(Scatter *scatter, f64 *mean, i64 added)
+merge_mean(Scatter *scatter, f64 *mean, i64 added)
 {
-	Parts own = parts_of(scatter);
+	ScatterParts own = parts_of(scatter);
 	f64 share = (f64) added / (f64) (scatter->rows + added);
 	f64 scale = sqrt((f64) scatter->rows * share);
 
@@ -136,7 +135,7 @@ absorb_mean(Scatter *scatter, f64 *mean, i64 added)
 }
 
 static bool
-add_outer_products(Context *cx, const Parts *own, const f64 *lines, size_t count)
+add_outer_products(Context *cx, const ScatterParts *own, const f64 *lines, size_t count)
 {
 	int width = (int) own->width;
 	void *syrk = NULL;
@@ -151,12 +150,12 @@ add_outer_products(Context *cx, const Parts *own, const f64 *lines, size_t count
 bool
 covariance_flush(Context *cx, Covariance *state)
 {
-	size_t rows = state->waiting;
+	size_t rows = state->pending;
 
 	if (rows == 0)
 		return true;
 
-	Parts own = parts_of(state->scatter);
+	ScatterParts own = parts_of(state->scatter);
 	f64 *mean = memset(state->block + rows * own.width, 0, own.width * sizeof(f64));
 
 	for (size_t row = 0; row < rows; row++)
@@ -165,8 +164,8 @@ covariance_flush(Context *cx, Covariance *state)
 		mean[i] /= (f64) rows;
 	for (size_t row = 0; row < rows; row++)
 		update(cx, OP_subtract, state->block + row * own.width, mean, own.width);
-	absorb_mean(state->scatter, mean, (i64) rows);
-	state->waiting = 0;
+	merge_mean(state->scatter, mean, (i64) rows);
+	state->pending = 0;
 	return add_outer_products(cx, &own, state->block, rows + 1);
 }
 
@@ -181,8 +180,8 @@ covariance_combine(Context *cx, Covariance *state, const Scatter *other)
 	}
 	TRY(check_row_shape(cx, &(Shape){1, {state->scatter->width}}, &(Shape){1, {other->width}}));
 
-	Parts own = parts_of(state->scatter);
-	Parts theirs = parts_of(other);
+	ScatterParts own = parts_of(state->scatter);
+	ScatterParts theirs = parts_of(other);
 	f64 *mean = NULL;
 
 	TRY(ALLOCATE(cx, mean, own.width));
@@ -195,14 +194,14 @@ covariance_combine(Context *cx, Covariance *state, const Scatter *other)
 		mean[i] = (theirs.origin[i] - own.origin[i]) + theirs.mean[i];
 	}
 	state->scatter->dtypes |= other->dtypes;
-	absorb_mean(state->scatter, mean, other->rows);
+	merge_mean(state->scatter, mean, other->rows);
 	return add_outer_products(cx, &own, mean, 1);
 }
 
 bool
 covariance_matrix(Context *cx, const Scatter *scatter, Tensor *result)
 {
-	Parts own = parts_of(scatter);
+	ScatterParts own = parts_of(scatter);
 	DType dtype = dtype_real(dtype_set_promote((DTypeSet) scatter->dtypes));
 	f64 *line = NULL;
 

@@ -3,7 +3,7 @@
 
 #include "core/aggregate/row_shape.h"
 
-/* All that is known of some rows, in one flat piece that can go to another process. */
+/* The mean and scatter matrix of some rows. It has no pointers, so it can go to another process. */
 typedef struct Scatter
 {
 	i64 rows;
@@ -20,7 +20,7 @@ typedef struct Covariance
 	Scatter *scatter;
 	/* Rows that the scatter does not count yet, and room for one more than `capacity`. */
 	f64 *block;
-	size_t waiting;
+	size_t pending;
 	size_t capacity;
 } Covariance;
 

@@ -14,20 +14,20 @@ typedef enum Measure
 	DEVIATION
 } Measure;
 
-typedef struct Recipe
+typedef struct Definition
 {
-	Tally tally;
+	TotalsKind kind;
 	Measure measure;
-	int freedom_lost;
-} Recipe;
+	int ddof;
+} Definition;
 
-#define RECIPE(name, tally, measure, lost) {TALLY_##tally, measure, lost},
-static const Recipe recipes[] = {STATISTIC_TABLE(RECIPE)};
+#define DEFINITION(name, kind, measure, ddof) {TOTALS_##kind, measure, ddof},
+static const Definition definitions[] = {STATISTIC_TABLE(DEFINITION)};
 
-Tally
-statistic_tally(Statistic statistic)
+TotalsKind
+statistic_totals_kind(Statistic statistic)
 {
-	return recipes[statistic].tally;
+	return definitions[statistic].kind;
 }
 
 static DType
@@ -53,34 +53,35 @@ write_integer_totals(Context *cx, const Accumulator *state, const Tensor *result
 
 /* How many values, or how much weight, went into an element. */
 static f64
-amount_seen(const Accumulator *state, size_t count, size_t index)
+total_weight(const Accumulator *state, size_t count, size_t index)
 {
-	if (state->tally == TALLY_weighted)
+	if (state->kind == TOTALS_weighted)
 		return state->weight;
-	if (state->tally == TALLY_nanmoments)
+	if (state->kind == TOTALS_nanmoments)
 		return state->planes[3 * count + index];
-	if (state->tally == TALLY_nansum && state->held == DT_f64)
+	if (state->kind == TOTALS_nansum && state->plane_dtype == DT_f64)
 		return (f64) state->rows - state->planes[count + index];
 	return (f64) state->rows;
 }
 
 static f64
-quotient_at(const Accumulator *state, const Recipe *recipe, size_t count, size_t index)
+quotient_at(const Accumulator *state, const Definition *definition, size_t count, size_t index)
 {
-	f64 divisor = amount_seen(state, count, index) - recipe->freedom_lost;
+	f64 divisor = total_weight(state, count, index) - definition->ddof;
 
-	if (state->held != DT_f64)
+	if (state->plane_dtype != DT_f64)
 		return (f64) accumulator_total(state, count, index) / divisor;
-	if (recipe->measure == MEAN)
+	if (definition->measure == MEAN)
 		return state->planes[index] / divisor;
 
 	f64 variance = divisor > 0 ? state->planes[2 * count + index] / divisor : NAN;
 
-	return recipe->measure == DEVIATION ? sqrt(variance) : variance;
+	return definition->measure == DEVIATION ? sqrt(variance) : variance;
 }
 
 static bool
-write_quotients(Context *cx, const Accumulator *state, const Recipe *recipe, const Tensor *result)
+write_quotients(Context *cx, const Accumulator *state, const Definition *definition,
+				const Tensor *result)
 {
 	f64 values[BLOCK];
 
@@ -90,7 +91,7 @@ write_quotients(Context *cx, const Accumulator *state, const Recipe *recipe, con
 
 		TRY(context_continue(cx));
 		for (size_t i = 0; i < count; i++)
-			values[i] = quotient_at(state, recipe, result->count, done + i);
+			values[i] = quotient_at(state, definition, result->count, done + i);
 		kernels_cast(cx->host->kernels, tensor_at(result, done), result->dtype, values, DT_f64,
 					 count);
 	}
@@ -101,25 +102,25 @@ bool
 statistic_of(Context *cx, const Accumulator *state, Statistic statistic, Tensor *result,
 			 bool *defined)
 {
-	const Recipe *recipe = &recipes[statistic];
+	const Definition *definition = &definitions[statistic];
 
-	TRY(accumulator_expect(cx, state, recipe->tally));
-	*defined = state->rows > recipe->freedom_lost;
+	TRY(accumulator_expect(cx, state, definition->kind));
+	*defined = state->rows > definition->ddof;
 	if (!*defined)
 		return true;
-	if (state->tally == TALLY_weighted && state->weight == 0)
+	if (state->kind == TOTALS_weighted && state->weight == 0)
 	{
 		error_set(cx, STATUS_DATA, "the weights of weighted_avg() sum to zero");
 		return FAIL_HINT(cx, "To get NULL when every weight is zero, pass nullif(weight, 0).");
 	}
 
-	DType dtype = result_dtype(recipe->measure, dtype_set_promote(state->dtypes));
+	DType dtype = result_dtype(definition->measure, dtype_set_promote(state->dtypes));
 
 	TRY(tensor_new(cx, dtype, &state->shape, result));
-	if (recipe->measure == TOTAL && state->held != DT_f64)
+	if (definition->measure == TOTAL && state->plane_dtype != DT_f64)
 		return write_integer_totals(cx, state, result);
-	if (recipe->measure == TOTAL || recipe->measure == EXTREME)
-		return convert_elements(cx, result->data, dtype, state->planes, state->held, result->count,
-								CAST_ROUND);
-	return write_quotients(cx, state, recipe, result);
+	if (definition->measure == TOTAL || definition->measure == EXTREME)
+		return convert_elements(cx, result->data, dtype, state->planes, state->plane_dtype,
+								result->count, CAST_ROUND);
+	return write_quotients(cx, state, definition, result);
 }

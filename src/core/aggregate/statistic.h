@@ -3,7 +3,7 @@
 
 #include "core/aggregate/accumulator.h"
 
-/* X(name, tally, measure, degrees of freedom lost) */
+/* X(name, kind, measure, degrees of freedom lost) */
 #define STATISTIC_TABLE(X)                     \
 	X(sum, sum, TOTAL, 0)                      \
 	X(avg, sum, MEAN, 0)                       \
@@ -27,8 +27,8 @@ typedef enum Statistic
 	STATISTIC_TABLE(STATISTIC_CODE) STATISTIC_COUNT
 } Statistic;
 
-/* What a state must tally to give that statistic. */
-Tally statistic_tally(Statistic statistic);
+/* What a state must keep to give that statistic. */
+TotalsKind statistic_totals_kind(Statistic statistic);
 
 /* `*defined` is false, and `result` is not set, for a sample statistic of one row. */
 bool statistic_of(Context *cx, const Accumulator *state, Statistic statistic, Tensor *result,

@@ -69,20 +69,29 @@ dtype_parse(Context *cx, const char *name, size_t length, DType *dtype)
 						 "float32 and float64.");
 }
 
-/* The first dtype of a class that is at least that wide, or float64. */
+/* The signed integer or IEEE float of 2, 4 or 8 bytes; float64 if there is none that wide. */
 static DType
-at_least(DTypeClass class, size_t size)
+dtype_of_size(DTypeClass class, size_t size)
 {
-	for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
-		if (traits[dtype].class == class && dtype_size(dtype) >= size)
-			return (DType) dtype;
-	return DT_f64;
+	if (class == CLASS_FLOATING || size > 8)
+		return size == 2 ? DT_f16 : size == 4 ? DT_f32 : DT_f64;
+	return size == 2 ? DT_i16 : size == 4 ? DT_i32 : DT_i64;
+}
+
+/* Of two classes, promotion goes to the one of higher precedence. */
+static int
+precedence(DType dtype)
+{
+	static const int of_class[] = {
+		[CLASS_BOOLEAN] = 0, [CLASS_UNSIGNED] = 1, [CLASS_SIGNED] = 2, [CLASS_FLOATING] = 3};
+
+	return of_class[dtype_class(dtype)];
 }
 
 DType
 dtype_promote(DType a, DType b)
 {
-	DType higher = dtype_class(a) >= dtype_class(b) ? a : b;
+	DType higher = precedence(a) >= precedence(b) ? a : b;
 	DType lower = higher == a ? b : a;
 
 	if (a == b || lower == DT_b8)
@@ -94,7 +103,7 @@ dtype_promote(DType a, DType b)
 	/* A higher class needs twice the width to hold every value of a lower one. */
 	if (dtype_size(higher) > dtype_size(lower))
 		return higher;
-	return at_least(dtype_class(higher), 2 * dtype_size(lower));
+	return dtype_of_size(dtype_class(higher), 2 * dtype_size(lower));
 }
 
 DType
@@ -110,9 +119,10 @@ dtype_set_promote(DTypeSet set)
 {
 	DType promoted = DT_b8;
 
-	for (int dtype = DTYPE_COUNT - 1; dtype >= 0; dtype--)
-		if ((set & dtype_set_of((DType) dtype)) != 0)
-			promoted = dtype_promote(promoted, (DType) dtype);
+	for (int floats = 1; floats >= 0; floats--)
+		for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++)
+			if ((set & dtype_set_of(dtype)) != 0 && dtype_is_float(dtype) == floats)
+				promoted = dtype_promote(promoted, dtype);
 	return promoted;
 }
 

@@ -49,7 +49,7 @@ DType dtype_find(const char *name, size_t length);
 bool dtype_parse(Context *cx, const char *name, size_t length, DType *dtype);
 
 DType dtype_promote(DType a, DType b);
-/* A weak operand lends only its kind: boolean, integer or float. */
+/* Of a weak operand, only the kind counts: boolean, integer or float. */
 DType dtype_promote_weak(DType strong, DType weak);
 
 /* Bit n is set if dtype n is in it. */

@@ -27,7 +27,7 @@ number_from_i64(i64 value)
 
 Number number_from_f64(f64 value);
 
-/* The bytes that one number, or the white space around it, can be sure of having. */
+/* One number, or one stretch of white space, is always accepted up to this many bytes. */
 #define LONGEST_RUN ((size_t) 1 << 20)
 bool check_run(Context *cx, size_t length);
 

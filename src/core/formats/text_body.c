@@ -159,7 +159,7 @@ read_separator(Body *body, char closing)
 		return fail_decimal_comma(in, "items are separated by both commas and spaces");
 	body->separator = comma ? ',' : ' ';
 
-	/* No one writes the items 1 and 5 as "1,05", nor parts them with a no-break space alone. */
+	/* No one writes the items 1 and 5 as "1,05", nor separates them with a no-break space alone. */
 	bool digit_to_digit = is_digit(entry_end[-1]) && is_digit(*in->at);
 	bool leading_zero = *in->at == '0' && in->at + 1 < in->end && is_digit(in->at[1]);
 

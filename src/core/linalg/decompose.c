@@ -5,7 +5,7 @@
 
 /* Whether the first of the entries of greatest magnitude is negative. */
 static bool
-points_backward(const f64 *vector, int count, int stride)
+largest_is_negative(const f64 *vector, int count, int stride)
 {
 	f64 largest = 0;
 
@@ -72,9 +72,9 @@ decompose_qr(Context *cx, int limit, const Tensor *a, Tensor *parts)
 	TRY(ALLOCATE(cx, matrix, m * n) && ALLOCATE(cx, reflectors, k) && ALLOCATE(cx, upper, k * n));
 
 	/* Forming Q, which has no more columns, needs no more workspace than this. */
-	lapack_ask_work(&lapack);
+	lapack_query_workspace(&lapack);
 	dgeqrf(&m, &n, matrix, &m, reflectors, lapack.work, &lapack.work_count, &lapack.info);
-	TRY(lapack_grant_work(&lapack));
+	TRY(lapack_allocate_workspace(&lapack));
 	for (size_t i = 0; i < lapack.a.count; i++)
 	{
 		TRY(lapack_load(&lapack, &lapack.a, i, matrix, m));
@@ -116,10 +116,10 @@ decompose_svd(Context *cx, int limit, const Tensor *a, Tensor *parts)
 	TRY(ALLOCATE(cx, matrix, m * n) && ALLOCATE(cx, u, m * k) && ALLOCATE(cx, s, k) &&
 		ALLOCATE(cx, vt, k * n) && ALLOCATE(cx, integer_work, 8 * k));
 
-	lapack_ask_work(&lapack);
+	lapack_query_workspace(&lapack);
 	dgesdd("S", &m, &n, matrix, &m, s, u, &m, vt, &k, lapack.work, &lapack.work_count, integer_work,
 		   &lapack.info, 1);
-	TRY(lapack_grant_work(&lapack));
+	TRY(lapack_allocate_workspace(&lapack));
 	for (size_t i = 0; i < lapack.a.count; i++)
 	{
 		TRY(lapack_load(&lapack, &lapack.a, i, matrix, m));
@@ -127,7 +127,7 @@ decompose_svd(Context *cx, int limit, const Tensor *a, Tensor *parts)
 			   integer_work, &lapack.info, 1);
 		TRY(lapack_succeeded(&lapack, NOT_CONVERGED));
 		for (int row = 0; row < k; row++)
-			if (points_backward(vt + row, n, k))
+			if (largest_is_negative(vt + row, n, k))
 			{
 				negate(vt + row, n, k);
 				negate(u + row * m, m, 1);
@@ -159,10 +159,10 @@ decompose_eigh(Context *cx, int limit, const Tensor *a, Tensor *parts)
 	LAPACK_ROUTINE(cx, dsyevd);
 	TRY(ALLOCATE(cx, matrix, n * n) && ALLOCATE(cx, values, n));
 
-	lapack_ask_work(&lapack);
+	lapack_query_workspace(&lapack);
 	dsyevd("V", "L", &n, matrix, &n, values, lapack.work, &lapack.work_count, &integers_wanted,
 		   &lapack.work_count, &lapack.info, 1, 1);
-	TRY(lapack_grant_work(&lapack) && ALLOCATE(cx, integer_work, integers_wanted));
+	TRY(lapack_allocate_workspace(&lapack) && ALLOCATE(cx, integer_work, integers_wanted));
 	for (size_t i = 0; i < lapack.a.count; i++)
 	{
 		TRY(lapack_load(&lapack, &lapack.a, i, matrix, n));
@@ -170,7 +170,7 @@ decompose_eigh(Context *cx, int limit, const Tensor *a, Tensor *parts)
 			   &integers_wanted, &lapack.info, 1, 1);
 		TRY(lapack_succeeded(&lapack, NOT_CONVERGED));
 		for (int column = 0; column < n; column++)
-			if (points_backward(matrix + column * n, n, 1))
+			if (largest_is_negative(matrix + column * n, n, 1))
 				negate(matrix + column * n, n, 1);
 		TRY(lapack_store(&lapack, values, n, n, 1, &parts[0], i));
 		TRY(lapack_store(&lapack, matrix, n, n, n, &parts[1], i));

@@ -1,7 +1,7 @@
 /* The distance between two tensors, either of which may repeat from call to call. */
 #include "core/linalg/distance.h"
 
-#include "core/linalg/ruler.h"
+#include "core/linalg/measure.h"
 
 bool
 distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
@@ -16,10 +16,10 @@ distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
 	const Operand *query = swapped ? a : b;
 	const Tensor *other = swapped ? &b->tensor : &a->tensor;
 	Vector vector = {query->tensor.dtype, query->tensor.data};
-	Ruler ruler = ruler_for(cx, metric, other->count, other->dtype, vector.dtype);
+	Measurement measurement = measurement_for(cx, metric, other->count, other->dtype, vector.dtype);
 	u64 identity = query->memo != NULL ? query->memo->identity : 0;
 
-	/* A long query would only be more to fetch from memory. */
+	/* Widening a long query would cost more in memory traffic than it saves in conversions. */
 	if (other->count <= DISTANCE_BLOCK && gains_by_widening(vector.dtype, other->dtype) &&
 		operand_can_remember(query, DT_f64))
 	{
@@ -28,14 +28,14 @@ distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
 	}
 	if (identity == 0 || identity != known->identity)
 	{
-		TRY(sum_squares(&ruler, vector, &known->squares));
+		TRY(sum_squares(&measurement, vector, &known->squares));
 		known->identity = identity;
 	}
 
 	Vector row = {other->dtype, other->data};
 	DistanceSums sums;
 
-	TRY(sum_terms(cx, metric, row, vector, ruler.length, &sums));
-	return finish_distance(&ruler, sums.terms, sums.squares, known->squares, distance) ||
-		   measure_scaled(&ruler, row, vector, distance);
+	TRY(sum_terms(cx, metric, row, vector, measurement.length, &sums));
+	return finish_distance(&measurement, sums.terms, sums.squares, known->squares, distance) ||
+		   measure_scaled(&measurement, row, vector, distance);
 }

@@ -6,8 +6,8 @@
 /* No routine needs more workspace than this many matrices and a little, though some ask for it. */
 #define MAX_WORK_MATRICES 8
 #define MAX_WORK_EXTRA (1 << 20)
-/* About how many elements are turned between checks for an interrupt. */
-#define TURN_ELEMENTS ((size_t) 1 << 18)
+/* About how many elements are transposed between checks for an interrupt. */
+#define TRANSPOSE_ELEMENTS ((size_t) 1 << 18)
 
 static Batch
 batch_of(const Tensor *tensor)
@@ -115,9 +115,10 @@ all_finite(const f64 *values, size_t count)
 
 /* out[r * out_stride + c] = in[c * in_stride + r] */
 static bool
-turn(Context *cx, f64 *out, int out_stride, const f64 *in, int in_stride, int rows, int columns)
+transpose(Context *cx, f64 *out, int out_stride, const f64 *in, int in_stride, int rows,
+		  int columns)
 {
-	size_t step = 16 + TURN_ELEMENTS / (size_t) GREATER(columns, 1) / 16 * 16;
+	size_t step = 16 + TRANSPOSE_ELEMENTS / (size_t) GREATER(columns, 1) / 16 * 16;
 
 	for (size_t row = 0; row < (size_t) rows; row += step)
 	{
@@ -143,7 +144,8 @@ lapack_load(Lapack *lapack, const Batch *batch, size_t index, f64 *matrix, int s
 		error_set(cx, STATUS_DATA, "%s cannot take NaN or an infinity", lapack->function);
 		return FAIL_HINT(cx, "To replace them, use nan_to_num().");
 	}
-	return turn(cx, matrix, stride, lapack->scratch, batch->columns, batch->columns, batch->rows);
+	return transpose(cx, matrix, stride, lapack->scratch, batch->columns, batch->columns,
+					 batch->rows);
 }
 
 bool
@@ -159,7 +161,7 @@ lapack_store(Lapack *lapack, const f64 *matrix, int stride, int rows, int column
 {
 	size_t count = (size_t) rows * (size_t) columns;
 
-	TRY(turn(lapack->cx, lapack->scratch, columns, matrix, stride, rows, columns));
+	TRY(transpose(lapack->cx, lapack->scratch, columns, matrix, stride, rows, columns));
 	TRY(lapack_check_result(lapack, lapack->scratch, count));
 	/* The sign of a zero is an accident of the algorithm, and adding 0 clears it. */
 	for (size_t i = 0; i < count; i++)
@@ -169,14 +171,14 @@ lapack_store(Lapack *lapack, const f64 *matrix, int stride, int rows, int column
 }
 
 void
-lapack_ask_work(Lapack *lapack)
+lapack_query_workspace(Lapack *lapack)
 {
 	lapack->work = &lapack->work_wanted;
 	lapack->work_count = -1;
 }
 
 bool
-lapack_grant_work(Lapack *lapack)
+lapack_allocate_workspace(Lapack *lapack)
 {
 	f64 most = (f64) (MAX_WORK_MATRICES * lapack->scratch_count + MAX_WORK_EXTRA);
 

@@ -27,7 +27,7 @@ typedef struct Lapack
 	Batch a;
 	Batch b;
 
-	/* Room to turn any matrix between row-major and column-major. */
+	/* Room to convert any matrix between row-major and column-major. */
 	f64 *scratch;
 	size_t scratch_count;
 	/* A routine that is called while `work_count` is -1 only says how much it would like. */
@@ -63,8 +63,8 @@ bool lapack_store(Lapack *lapack, const f64 *matrix, int stride, int rows, int c
 				  const Tensor *result, size_t index);
 bool lapack_check_result(Lapack *lapack, const f64 *values, size_t count);
 
-void lapack_ask_work(Lapack *lapack);
-bool lapack_grant_work(Lapack *lapack);
+void lapack_query_workspace(Lapack *lapack);
+bool lapack_allocate_workspace(Lapack *lapack);
 /* A positive `info` is error 22000, for this cause. */
 bool lapack_succeeded(Lapack *lapack, const char *cause);
 

@@ -2,9 +2,9 @@
 #include "core/linalg/pairwise.h"
 
 #include "core/base/ascii.h"
-#include "core/linalg/ruler.h"
+#include "core/linalg/measure.h"
 
-#define GRID_STEP 64
+#define ROWS_PER_STEP 64
 
 bool
 metric_parse(Context *cx, const char *name, size_t length, Metric *metric)
@@ -20,9 +20,9 @@ metric_parse(Context *cx, const char *name, size_t length, Metric *metric)
 }
 
 /* Each row of `queries` against each row of `others`. */
-typedef struct Grid
+typedef struct RowPairs
 {
-	Ruler ruler;
+	Measurement measurement;
 	const Tensor *queries;
 	const Tensor *others;
 	size_t query_count;
@@ -31,10 +31,11 @@ typedef struct Grid
 	Vector query;
 	f64 query_squares;
 	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
-} Grid;
+} RowPairs;
 
 static bool
-grid_start(Context *cx, Metric metric, const Tensor *queries, const Tensor *others, Grid *grid)
+pairs_start(Context *cx, Metric metric, const Tensor *queries, const Tensor *others,
+			RowPairs *pairs)
 {
 	const Shape *a = &queries->shape;
 	const Shape *b = &others->shape;
@@ -46,55 +47,59 @@ grid_start(Context *cx, Metric metric, const Tensor *queries, const Tensor *othe
 				  shape_text(a).text, shape_text(b).text);
 		return FAIL_DETAIL(cx, "Each must be a matrix or a vector, with rows of one length.");
 	}
-	grid->ruler =
-		ruler_for(cx, metric, (size_t) a->lengths[a->rank - 1], queries->dtype, others->dtype);
-	grid->queries = queries;
-	grid->others = others;
-	grid->query_count = shape_span(a, 0, a->rank - 1);
-	grid->other_count = shape_span(b, 0, b->rank - 1);
+	pairs->measurement = measurement_for(cx, metric, (size_t) a->lengths[a->rank - 1],
+										 queries->dtype, others->dtype);
+	pairs->queries = queries;
+	pairs->others = others;
+	pairs->query_count = shape_span(a, 0, a->rank - 1);
+	pairs->other_count = shape_span(b, 0, b->rank - 1);
 	return true;
 }
 
 static bool
-grid_take_query(Grid *grid, size_t row)
+pairs_take_query(RowPairs *pairs, size_t row)
 {
-	const Ruler *ruler = &grid->ruler;
+	const Measurement *measurement = &pairs->measurement;
 
-	grid->query = (Vector){grid->queries->dtype, tensor_at(grid->queries, row * ruler->length)};
-	if (ruler->length <= DISTANCE_BLOCK &&
-		gains_by_widening(grid->queries->dtype, grid->others->dtype))
-		grid->query = widened(ruler->cx, grid->query, ruler->length, grid->buffer);
-	return context_continue(ruler->cx) && sum_squares(ruler, grid->query, &grid->query_squares);
+	pairs->query =
+		(Vector){pairs->queries->dtype, tensor_at(pairs->queries, row * measurement->length)};
+	if (measurement->length <= DISTANCE_BLOCK &&
+		gains_by_widening(pairs->queries->dtype, pairs->others->dtype))
+		pairs->query = widened(measurement->cx, pairs->query, measurement->length, pairs->buffer);
+	return context_continue(measurement->cx) &&
+		   sum_squares(measurement, pairs->query, &pairs->query_squares);
 }
 
-/* Up to GRID_STEP rows of `others`. Their sums come first, so the processor can overlap them. */
+/* Up to ROWS_PER_STEP rows of `others`. Their sums come first, so the processor can overlap them.
+ */
 static bool
-grid_measure(const Grid *grid, size_t first, size_t count, f64 *distances)
+pairs_measure(const RowPairs *pairs, size_t first, size_t count, f64 *distances)
 {
-	const Ruler ruler = grid->ruler;
-	const Vector query = grid->query;
-	const Vector rows = {grid->others->dtype, tensor_at(grid->others, first * ruler.length)};
-	DistanceSums sums[GRID_STEP];
+	const Measurement measurement = pairs->measurement;
+	const Vector query = pairs->query;
+	const Vector rows = {pairs->others->dtype,
+						 tensor_at(pairs->others, first * measurement.length)};
+	DistanceSums sums[ROWS_PER_STEP];
 
-	TRY(context_continue(ruler.cx));
+	TRY(context_continue(measurement.cx));
 	for (size_t i = 0; i < count; i++)
-		TRY(sum_terms(ruler.cx, ruler.metric, vector_from(rows, i * ruler.length), query,
-					  ruler.length, &sums[i]));
+		TRY(sum_terms(measurement.cx, measurement.metric, vector_from(rows, i * measurement.length),
+					  query, measurement.length, &sums[i]));
 	for (size_t i = 0; i < count; i++)
-		if (!finish_distance(&ruler, sums[i].terms, sums[i].squares, grid->query_squares,
+		if (!finish_distance(&measurement, sums[i].terms, sums[i].squares, pairs->query_squares,
 							 &distances[i]))
-			TRY(measure_scaled(&grid->ruler, vector_from(rows, i * ruler.length), query,
-							   &distances[i]));
+			TRY(measure_scaled(&pairs->measurement, vector_from(rows, i * measurement.length),
+							   query, &distances[i]));
 	return true;
 }
 
 bool
 distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, Tensor *result)
 {
-	Grid grid;
+	RowPairs pairs;
 	Shape shape = {0};
 
-	TRY(grid_start(cx, metric, a, b, &grid));
+	TRY(pairs_start(cx, metric, a, b, &pairs));
 	if (a->shape.rank == 2)
 		shape.lengths[shape.rank++] = a->shape.lengths[0];
 	if (b->shape.rank == 2)
@@ -103,12 +108,12 @@ distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, 
 
 	f64 *out = result->data;
 
-	for (size_t i = 0; i < grid.query_count; i++)
+	for (size_t i = 0; i < pairs.query_count; i++)
 	{
-		TRY(grid_take_query(&grid, i));
-		for (size_t j = 0; j < grid.other_count; j += GRID_STEP)
-			TRY(grid_measure(&grid, j, LESSER(GRID_STEP, grid.other_count - j), out + j));
-		out += grid.other_count;
+		TRY(pairs_take_query(&pairs, i));
+		for (size_t j = 0; j < pairs.other_count; j += ROWS_PER_STEP)
+			TRY(pairs_measure(&pairs, j, LESSER(ROWS_PER_STEP, pairs.other_count - j), out + j));
+		out += pairs.other_count;
 	}
 	return true;
 }
@@ -116,24 +121,24 @@ distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, 
 bool
 distance_maxsim(Context *cx, const Tensor *query, const Tensor *document, f64 *score)
 {
-	Grid grid;
+	RowPairs pairs;
 
-	TRY(grid_start(cx, METRIC_INNER, query, document, &grid));
-	if (grid.other_count == 0)
+	TRY(pairs_start(cx, METRIC_INNER, query, document, &pairs));
+	if (pairs.other_count == 0)
 		return FAIL(cx, STATUS_DATA, "a document of shape %s has no row to match",
 					shape_text(&document->shape).text);
 	*score = 0;
-	for (size_t i = 0; i < grid.query_count; i++)
+	for (size_t i = 0; i < pairs.query_count; i++)
 	{
 		f64 best = -INFINITY;
 
-		TRY(grid_take_query(&grid, i));
-		for (size_t j = 0; j < grid.other_count; j += GRID_STEP)
+		TRY(pairs_take_query(&pairs, i));
+		for (size_t j = 0; j < pairs.other_count; j += ROWS_PER_STEP)
 		{
-			size_t count = LESSER(GRID_STEP, grid.other_count - j);
-			f64 inner[GRID_STEP];
+			size_t count = LESSER(ROWS_PER_STEP, pairs.other_count - j);
+			f64 inner[ROWS_PER_STEP];
 
-			TRY(grid_measure(&grid, j, count, inner));
+			TRY(pairs_measure(&pairs, j, count, inner));
 			for (size_t k = 0; k < count; k++)
 				if (inner[k] > best || __builtin_isnan(inner[k]))
 					best = inner[k];

@@ -237,10 +237,10 @@ solve_least_squares(Context *cx, int limit, const Tensor *a, const Tensor *b, Te
 	TRY(lapack_load(&lapack, &lapack.a, 0, matrix, m) &&
 		lapack_load(&lapack, &lapack.b, 0, sides, longer));
 
-	lapack_ask_work(&lapack);
+	lapack_query_workspace(&lapack);
 	dgelsd(&m, &n, &lapack.b.columns, matrix, &m, sides, &longer, singular_values, &cutoff, &rank,
 		   lapack.work, &lapack.work_count, &integers_wanted, &lapack.info);
-	TRY(lapack_grant_work(&lapack) && ALLOCATE(cx, integer_work, integers_wanted));
+	TRY(lapack_allocate_workspace(&lapack) && ALLOCATE(cx, integer_work, integers_wanted));
 	dgelsd(&m, &n, &lapack.b.columns, matrix, &m, sides, &longer, singular_values, &cutoff, &rank,
 		   lapack.work, &lapack.work_count, integer_work, &lapack.info);
 	TRY(lapack_succeeded(&lapack, NOT_CONVERGED));

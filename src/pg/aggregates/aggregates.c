@@ -110,9 +110,9 @@ ENTRY_POINT(tensor_state_send)
 
 /* (state, t) or (state, t, weight). Not STRICT, since the state of no rows is NULL. */
 static Datum
-add_row(FunctionCallInfo fcinfo, Tally tally)
+add_row(FunctionCallInfo fcinfo, TotalsKind kind)
 {
-	bool weighted = tally == TALLY_weighted;
+	bool weighted = kind == TOTALS_weighted;
 
 	if (PG_ARGISNULL(1) || (weighted && PG_ARGISNULL(2)))
 		return unchanged_first_argument(fcinfo);
@@ -121,17 +121,17 @@ add_row(FunctionCallInfo fcinfo, Tally tally)
 	Accumulator *state = PG_ARGISNULL(0) ? NULL : writable_state(cx, fcinfo);
 	Tensor row = tensor_arg(cx, fcinfo, 1);
 
-	CHECK(accumulator_add(cx, &state, tally, &row, weighted ? PG_GETARG_FLOAT8(2) : 0));
+	CHECK(accumulator_add(cx, &state, kind, &row, weighted ? PG_GETARG_FLOAT8(2) : 0));
 	prefetch_next_row(&row);
 	return state_result(cx, fcinfo, state);
 }
 
-#define TRANSITION(kind, planes)              \
-	ENTRY_POINT(tensor_state_add_##kind)      \
-	{                                         \
-		return add_row(fcinfo, TALLY_##kind); \
+#define TRANSITION(kind, planes)               \
+	ENTRY_POINT(tensor_state_add_##kind)       \
+	{                                          \
+		return add_row(fcinfo, TOTALS_##kind); \
 	}
-TALLY_TABLE(TRANSITION)
+TOTALS_TABLE(TRANSITION)
 
 /* Either state is NULL if its worker saw no rows. */
 ENTRY_POINT(tensor_state_combine)

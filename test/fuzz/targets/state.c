@@ -52,21 +52,21 @@ fuzz_input(Context *cx, const u8 *data, size_t size)
 	TRY(accumulator_combine(cx, &twin, state) && finish(cx, twin));
 	TRY(tensor_filled(cx, (DType) (data[size - 1] % DTYPE_COUNT), &state->shape,
 					  &(Element){.as_u64 = 1}, &row));
-	TRY(accumulator_add(cx, &twin, state->tally, &row, 0) && finish(cx, twin));
-	TRY(accumulator_add(cx, &other, state->tally, &row, 0));
+	TRY(accumulator_add(cx, &twin, state->kind, &row, 0) && finish(cx, twin));
+	TRY(accumulator_add(cx, &other, state->kind, &row, 0));
 	return accumulator_combine(cx, &other, state) && finish(cx, other);
 }
 
 static bool
 add_states(Context *cx, const Tensor *row)
 {
-	for (int tally = 0; tally < TALLY_COUNT && row->shape.rank < 3; tally++)
+	for (int kind = 0; kind < TOTALS_COUNT && row->shape.rank < 3; kind++)
 	{
 		Accumulator *state = NULL;
 		char *text = NULL;
 
 		for (int i = 0; i < 2; i++)
-			TRY(accumulator_add(cx, &state, (Tally) tally, row, tally == TALLY_weighted));
+			TRY(accumulator_add(cx, &state, (TotalsKind) kind, row, kind == TOTALS_weighted));
 		TRY(accumulator_write_text(cx, state, &text));
 		add_seed(body_of(state), body_size(state));
 		if (row->shape.rank == 0)

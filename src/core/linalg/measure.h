@@ -14,20 +14,20 @@ typedef struct Vector
 	const void *data;
 } Vector;
 
-/* What is to be measured, whichever vectors come. */
-typedef struct Ruler
+/* What stays the same for all the pairs of vectors that one call measures. */
+typedef struct Measurement
 {
 	Context *cx;
 	Metric metric;
 	size_t length;
 	/* Only float64 has values whose squares leave the safe range. */
 	bool may_need_scaling;
-} Ruler;
+} Measurement;
 
-static inline Ruler
-ruler_for(Context *cx, Metric metric, size_t length, DType a, DType b)
+static inline Measurement
+measurement_for(Context *cx, Metric metric, size_t length, DType a, DType b)
 {
-	return (Ruler){cx, metric, length, a == DT_f64 || b == DT_f64};
+	return (Measurement){cx, metric, length, a == DT_f64 || b == DT_f64};
 }
 
 static inline Vector
@@ -79,12 +79,12 @@ sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, Distanc
 
 /* What finish_distance() needs to know of the second vector. */
 static inline bool
-sum_squares(const Ruler *ruler, Vector vector, f64 *squares)
+sum_squares(const Measurement *measurement, Vector vector, f64 *squares)
 {
 	DistanceSums sums = {0};
 
-	if (ruler->metric == METRIC_COSINE)
-		TRY(sum_terms(ruler->cx, METRIC_INNER, vector, vector, ruler->length, &sums));
+	if (measurement->metric == METRIC_COSINE)
+		TRY(sum_terms(measurement->cx, METRIC_INNER, vector, vector, measurement->length, &sums));
 	*squares = sums.terms;
 	return true;
 }
@@ -105,24 +105,25 @@ needs_scaling(f64 squares)
 
 /* Turns sums into a distance. False if measure_scaled() has to correct it. */
 static inline bool
-finish_distance(const Ruler *ruler, f64 terms, f64 a_squares, f64 b_squares, f64 *distance)
+finish_distance(const Measurement *measurement, f64 terms, f64 a_squares, f64 b_squares,
+				f64 *distance)
 {
 	bool unsafe = false;
 
 	*distance = terms;
-	if (ruler->metric == METRIC_L2)
+	if (measurement->metric == METRIC_L2)
 	{
 		*distance = sqrt(terms);
 		unsafe = needs_scaling(terms);
 	}
-	else if (ruler->metric == METRIC_COSINE)
+	else if (measurement->metric == METRIC_COSINE)
 	{
 		*distance =
 			a_squares == 0 || b_squares == 0 ? NAN : cosine_distance(terms, a_squares, b_squares);
 		unsafe = needs_scaling(a_squares) || needs_scaling(b_squares);
 	}
-	return !(unsafe && ruler->may_need_scaling);
+	return !(unsafe && measurement->may_need_scaling);
 }
 
 /* The slow way: each vector is scaled by a power of two that brings its largest element near 1. */
-bool measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance);
+bool measure_scaled(const Measurement *measurement, Vector a, Vector b, f64 *distance);

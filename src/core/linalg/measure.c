@@ -1,5 +1,5 @@
 /* The slower ways of measuring between two vectors. */
-#include "core/linalg/ruler.h"
+#include "core/linalg/measure.h"
 
 bool
 sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
@@ -39,7 +39,7 @@ read_pair(Metric metric, Vector a, Vector b, size_t i, f64 *pair)
 }
 
 bool
-measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance)
+measure_scaled(const Measurement *measurement, Vector a, Vector b, f64 *distance)
 {
 	f64 pair[2];
 	f64 largest[2] = {0};
@@ -47,10 +47,10 @@ measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance)
 	int exponents[2] = {0};
 	f64 inner = 0;
 
-	for (size_t i = 0; i < ruler->length; i++)
+	for (size_t i = 0; i < measurement->length; i++)
 	{
-		TRY(context_continue_at(ruler->cx, i));
-		read_pair(ruler->metric, a, b, i, pair);
+		TRY(context_continue_at(measurement->cx, i));
+		read_pair(measurement->metric, a, b, i, pair);
 		for (int side = 0; side < 2; side++)
 			largest[side] = GREATER(fabs(pair[side]), largest[side]);
 	}
@@ -59,10 +59,10 @@ measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance)
 		return true;
 	for (int side = 0; side < 2; side++)
 		(void) frexp(largest[side], &exponents[side]);
-	for (size_t i = 0; i < ruler->length; i++)
+	for (size_t i = 0; i < measurement->length; i++)
 	{
-		TRY(context_continue_at(ruler->cx, i));
-		read_pair(ruler->metric, a, b, i, pair);
+		TRY(context_continue_at(measurement->cx, i));
+		read_pair(measurement->metric, a, b, i, pair);
 		for (int side = 0; side < 2; side++)
 		{
 			pair[side] = ldexp(pair[side], -exponents[side]);
@@ -70,7 +70,7 @@ measure_scaled(const Ruler *ruler, Vector a, Vector b, f64 *distance)
 		}
 		inner += pair[0] * pair[1];
 	}
-	*distance = ruler->metric == METRIC_L2 ? ldexp(sqrt(squares[0]), exponents[0])
-										   : cosine_distance(inner, squares[0], squares[1]);
+	*distance = measurement->metric == METRIC_L2 ? ldexp(sqrt(squares[0]), exponents[0])
+												 : cosine_distance(inner, squares[0], squares[1]);
 	return true;
 }
