@@ -15,6 +15,7 @@ from harness.queries import cpu_seconds, value
 LIMIT_SECONDS = 0.1
 TRIES = 8
 COLUMN = "tensor_zeros('{16777216,1}', 'int8')"
+WIDE = "tensor_ones('{128,400000}', 'int8')"
 LARGE = "tensor_zeros('{16384,16384}', 'int8')"
 
 
@@ -60,6 +61,12 @@ OPERATIONS = {
     "pairwise distances": (square(2048, "float32"), "pairwise_distance(t, t, 'l1')"),
     "pairwise distances of bools": ("tensor_ones('{8000,999}', 'bool')", "pairwise_distance(t, t)"),
     "batch of decompositions": ("tensor_random('{4000,40,40}', 1, 'float16')", "svd(t)"),
+    "lstsq of many columns": (WIDE, "lstsq(tensor_random('{128,128}', 1), t)"),
+    "deficient lstsq of many columns": (WIDE, "lstsq(tensor_ones('{128,128}'), t)"),
+    "solve of many columns": (
+        "tensor_ones('{512,32000}', 'int8')",
+        "solve(tensor_random('{512,512}', 1), t)",
+    ),
     "maxsim of short rows": ("tensor_ones('{1000000,2}')", "maxsim(t, t)"),
     "maxsim": (square(3000, "float32"), "maxsim(t, t)"),
     "variance along an axis": (LARGE, "reduce_var(t, 0)"),

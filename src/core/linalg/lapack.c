@@ -8,6 +8,9 @@
 #define MAX_WORK_EXTRA (1 << 20)
 /* About how many elements are transposed between checks for an interrupt. */
 #define TRANSPOSE_ELEMENTS ((size_t) 1 << 18)
+/* The most multiplications, and the most elements, in one step of right-hand sides. */
+#define STEP_PRODUCTS ((size_t) 1 << 27)
+#define STEP_ELEMENTS ((size_t) 1 << 18)
 
 static Batch
 batch_of(const Tensor *tensor)
@@ -113,39 +116,68 @@ all_finite(const f64 *values, size_t count)
 	return finite;
 }
 
-/* out[r * out_stride + c] = in[c * in_stride + r] */
-static bool
-transpose(Context *cx, f64 *out, int out_stride, const f64 *in, int in_stride, int rows,
-		  int columns)
+/* How many rows of a range to convert and transpose between checks for an interrupt. */
+static int
+rows_per_piece(ColumnRange range)
 {
-	size_t step = 16 + TRANSPOSE_ELEMENTS / (size_t) GREATER(columns, 1) / 16 * 16;
+	return (int) (16 + TRANSPOSE_ELEMENTS / (size_t) GREATER(range.count, 1) / 16 * 16);
+}
 
-	for (size_t row = 0; row < (size_t) rows; row += step)
-	{
-		TRY(context_continue(cx));
-		cx->host->kernels->layout->transpose[sizeof(f64)](
-			out + row * (size_t) out_stride, out_stride, in + row, in_stride,
-			LESSER(step, (size_t) rows - row), (size_t) columns);
-	}
+/* Converts `rows` rows of `columns` elements. The strides are in elements. */
+static bool
+convert_rows(Context *cx, void *out, DType to, int out_stride, const void *in, DType from,
+			 int in_stride, int rows, int columns)
+{
+	bool contiguous = out_stride == columns && in_stride == columns;
+	size_t count = (size_t) columns * (size_t) (contiguous ? rows : 1);
+
+	for (size_t row = 0; row < (size_t) (contiguous ? 1 : rows); row++)
+		TRY(convert_elements(cx, (char *) out + row * (size_t) out_stride * dtype_size(to), to,
+							 (const char *) in + row * (size_t) in_stride * dtype_size(from), from,
+							 count, CAST_EXPLICIT));
 	return true;
+}
+
+/* Where a range starts in `row` of matrix `index`, in a batch of matrices that have `rows` rows. */
+static size_t
+range_offset(ColumnRange range, size_t index, int rows, int row)
+{
+	return (index * (size_t) rows + (size_t) row) * (size_t) range.total + (size_t) range.first;
 }
 
 /* An infinity can hang LAPACK, and it reports success on NaN. */
 bool
-lapack_load(Lapack *lapack, const Batch *batch, size_t index, f64 *matrix, int stride)
+lapack_load_columns(Lapack *lapack, const Batch *batch, size_t index, ColumnRange range,
+					f64 *matrix, int stride)
 {
 	Context *cx = lapack->cx;
-	size_t count = (size_t) batch->rows * (size_t) batch->columns;
+	const Tensor *tensor = batch->tensor;
 
-	TRY(convert_elements(cx, lapack->scratch, DT_f64, tensor_at(batch->tensor, index * count),
-						 batch->tensor->dtype, count, CAST_ROUND));
-	if (!all_finite(lapack->scratch, count))
+	for (int row = 0; row < batch->rows; row += rows_per_piece(range))
 	{
-		error_set(cx, STATUS_DATA, "%s cannot take NaN or an infinity", lapack->function);
-		return FAIL_HINT(cx, "To replace them, use nan_to_num().");
+		int rows = LESSER(rows_per_piece(range), batch->rows - row);
+
+		TRY(context_continue(cx));
+		TRY(convert_rows(cx, lapack->scratch, DT_f64, range.count,
+						 tensor_at(tensor, range_offset(range, index, batch->rows, row)),
+						 tensor->dtype, range.total, rows, range.count));
+		if (!all_finite(lapack->scratch, (size_t) rows * (size_t) range.count))
+		{
+			error_set(cx, STATUS_DATA, "%s cannot take NaN or an infinity", lapack->function);
+			return FAIL_HINT(cx, "To replace them, use nan_to_num().");
+		}
+		cx->host->kernels->layout->transpose[sizeof(f64)](matrix + row, stride, lapack->scratch,
+														  range.count, (size_t) range.count,
+														  (size_t) rows);
 	}
-	return transpose(cx, matrix, stride, lapack->scratch, batch->columns, batch->columns,
-					 batch->rows);
+	return true;
+}
+
+bool
+lapack_load(Lapack *lapack, const Batch *batch, size_t index, f64 *matrix, int stride)
+{
+	return lapack_load_columns(lapack, batch, index,
+							   (ColumnRange){0, batch->columns, batch->columns}, matrix, stride);
 }
 
 bool
@@ -156,18 +188,47 @@ lapack_check_result(Lapack *lapack, const f64 *values, size_t count)
 }
 
 bool
+lapack_store_columns(Lapack *lapack, const f64 *matrix, int stride, int rows, ColumnRange range,
+					 const Tensor *result, size_t index)
+{
+	Context *cx = lapack->cx;
+
+	for (int row = 0; row < rows; row += rows_per_piece(range))
+	{
+		int piece = LESSER(rows_per_piece(range), rows - row);
+		size_t count = (size_t) piece * (size_t) range.count;
+
+		TRY(context_continue(cx));
+		cx->host->kernels->layout->transpose[sizeof(f64)](lapack->scratch, range.count,
+														  matrix + row, stride, (size_t) piece,
+														  (size_t) range.count);
+		TRY(lapack_check_result(lapack, lapack->scratch, count));
+		/* The sign of a zero is an accident of the algorithm, and adding 0 clears it. */
+		for (size_t i = 0; i < count; i++)
+			lapack->scratch[i] += 0.0;
+		TRY(convert_rows(cx, tensor_at(result, range_offset(range, index, rows, row)),
+						 result->dtype, range.total, lapack->scratch, DT_f64, range.count, piece,
+						 range.count));
+	}
+	return true;
+}
+
+bool
 lapack_store(Lapack *lapack, const f64 *matrix, int stride, int rows, int columns,
 			 const Tensor *result, size_t index)
 {
-	size_t count = (size_t) rows * (size_t) columns;
+	return lapack_store_columns(lapack, matrix, stride, rows, (ColumnRange){0, columns, columns},
+								result, index);
+}
 
-	TRY(transpose(lapack->cx, lapack->scratch, columns, matrix, stride, rows, columns));
-	TRY(lapack_check_result(lapack, lapack->scratch, count));
-	/* The sign of a zero is an accident of the algorithm, and adding 0 clears it. */
-	for (size_t i = 0; i < count; i++)
-		lapack->scratch[i] += 0.0;
-	return convert_elements(lapack->cx, tensor_at(result, index * count), result->dtype,
-							lapack->scratch, DT_f64, count, CAST_EXPLICIT);
+int
+lapack_columns_per_step(const Lapack *lapack, int total)
+{
+	size_t rows = (size_t) GREATER(lapack->a.rows, 1);
+	size_t columns = (size_t) GREATER(lapack->a.columns, 1);
+	size_t most = LESSER(STEP_PRODUCTS / (rows * columns), STEP_ELEMENTS / GREATER(rows, columns));
+
+	return (int) GREATER(LESSER(most, (size_t) total), 1);
 }
 
 void

@@ -63,6 +63,30 @@ bool lapack_store(Lapack *lapack, const f64 *matrix, int stride, int rows, int c
 				  const Tensor *result, size_t index);
 bool lapack_check_result(Lapack *lapack, const f64 *values, size_t count);
 
+/* `count` columns, from `first` on, of a matrix that has `total`. */
+typedef struct ColumnRange
+{
+	int first;
+	int count;
+	int total;
+} ColumnRange;
+
+/* The same, for a `matrix` that holds only some of the columns. */
+bool lapack_load_columns(Lapack *lapack, const Batch *batch, size_t index, ColumnRange range,
+						 f64 *matrix, int stride);
+bool lapack_store_columns(Lapack *lapack, const f64 *matrix, int stride, int rows,
+						  ColumnRange range, const Tensor *result, size_t index);
+
+/* How many of `total` right-hand sides to solve for between checks for an interrupt. */
+int lapack_columns_per_step(const Lapack *lapack, int total);
+
+/* The length of a solution's last axis, or NO_AXIS if the right-hand side is a vector. */
+static inline int
+lapack_solution_columns(const Lapack *lapack)
+{
+	return lapack->b.tensor->shape.rank == 1 ? NO_AXIS : lapack->b.columns;
+}
+
 void lapack_query_workspace(Lapack *lapack);
 bool lapack_allocate_workspace(Lapack *lapack);
 /* A positive `info` is error 22000, for this cause. */
@@ -82,9 +106,16 @@ typedef void Lapack_dgecon(const char *norm, IntIn n, const f64 *a, IntIn lda, c
 						   f64 *rcond, f64 *work, int *iwork, int *info, size_t);
 typedef void Lapack_dgetrs(const char *trans, IntIn n, IntIn nrhs, const f64 *a, IntIn lda,
 						   IntIn ipiv, f64 *b, IntIn ldb, int *info, size_t);
-typedef void Lapack_dgelsd(IntIn m, IntIn n, IntIn nrhs, f64 *a, IntIn lda, f64 *b, IntIn ldb,
-						   f64 *s, const f64 *rcond, int *rank, f64 *work, IntIn lwork, int *iwork,
-						   int *info);
+typedef void Lapack_dgeqp3(IntIn m, IntIn n, f64 *a, IntIn lda, int *jpvt, f64 *tau, f64 *work,
+						   IntIn lwork, int *info);
+typedef void Lapack_dtrtri(const char *uplo, const char *diag, IntIn n, f64 *a, IntIn lda,
+						   int *info, size_t, size_t);
+typedef void Lapack_dtrsm(const char *side, const char *uplo, const char *transa, const char *diag,
+						  IntIn m, IntIn n, const f64 *alpha, const f64 *a, IntIn lda, f64 *b,
+						  IntIn ldb, size_t, size_t, size_t, size_t);
+typedef void Lapack_dgemm(const char *transa, const char *transb, IntIn m, IntIn n, IntIn k,
+						  const f64 *alpha, const f64 *a, IntIn lda, const f64 *b, IntIn ldb,
+						  const f64 *beta, f64 *c, IntIn ldc, size_t, size_t);
 typedef void Lapack_dpotrf(const char *uplo, IntIn n, f64 *a, IntIn lda, int *info, size_t);
 typedef void Lapack_dgeqrf(IntIn m, IntIn n, f64 *a, IntIn lda, f64 *tau, f64 *work, IntIn lwork,
 						   int *info);

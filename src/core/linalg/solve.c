@@ -85,24 +85,18 @@ factorise_regular(Lapack *lapack, size_t index, Factors *factors)
 
 /* Solves for the right-hand sides in `sides`, which it overwrites, and stores the solutions. */
 static bool
-substitute(Lapack *lapack, const Factors *factors, f64 *sides, int count, const Tensor *result,
-		   size_t index)
+substitute(Lapack *lapack, const Factors *factors, f64 *sides, ColumnRange range,
+		   const Tensor *result, size_t index)
 {
 	LAPACK_ROUTINE(lapack->cx, dgetrs);
 	const int n = factors->side;
 
 	TRY(context_continue(lapack->cx));
-	scale_rows(sides, factors->row_scales, n, count);
-	dgetrs("N", &n, &count, factors->lu, &n, factors->pivots, sides, &n, &lapack->info, 1);
+	scale_rows(sides, factors->row_scales, n, range.count);
+	dgetrs("N", &n, &range.count, factors->lu, &n, factors->pivots, sides, &n, &lapack->info, 1);
 	TRY(lapack_succeeded(lapack, SINGULAR));
-	scale_rows(sides, factors->column_scales, n, count);
-	return lapack_store(lapack, sides, n, n, count, result, index);
-}
-
-static int
-result_columns(const Batch *sides)
-{
-	return sides->tensor->shape.rank == 1 ? NO_AXIS : sides->columns;
+	scale_rows(sides, factors->column_scales, n, range.count);
+	return lapack_store_columns(lapack, sides, n, n, range, result, index);
 }
 
 bool
@@ -121,11 +115,16 @@ solve_square(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *r
 				  shape_text(&b->shape).text);
 		return FAIL_DETAIL(cx, "Their batch axes do not broadcast.");
 	}
-	TRY(lapack_new_result(&lapack, &shape, lapack.a.rows, result_columns(&lapack.b), result));
+	TRY(lapack_new_result(&lapack, &shape, lapack.a.rows, lapack_solution_columns(&lapack),
+						  result));
 	if (result->count == 0)
 		return true;
 	TRY(factors_allocate(cx, lapack.a.rows, &factors));
-	TRY(ALLOCATE(cx, sides, lapack.b.rows * lapack.b.columns));
+
+	const int total = lapack.b.columns;
+	const int step = lapack_columns_per_step(&lapack, total);
+
+	TRY(ALLOCATE(cx, sides, lapack.b.rows * step));
 
 	Walk left_walk = walk_broadcast(&lapack.a.shape, &shape);
 	Walk right_walk = walk_broadcast(&lapack.b.shape, &shape);
@@ -138,9 +137,14 @@ solve_square(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *r
 		if (index != factorised)
 			TRY(factorise_regular(&lapack, (size_t) index, &factors));
 		factorised = index;
-		TRY(lapack_load(&lapack, &lapack.b, (size_t) walk_offset(&right_walk, i), sides,
-						lapack.b.rows));
-		TRY(substitute(&lapack, &factors, sides, lapack.b.columns, result, i));
+		for (int first = 0; first < total; first += step)
+		{
+			ColumnRange range = {first, LESSER(step, total - first), total};
+
+			TRY(lapack_load_columns(&lapack, &lapack.b, (size_t) walk_offset(&right_walk, i), range,
+									sides, lapack.b.rows));
+			TRY(substitute(&lapack, &factors, sides, range, result, i));
+		}
 	}
 	return true;
 }
@@ -159,14 +163,22 @@ solve_inverse(Context *cx, int limit, const Tensor *a, Tensor *result)
 	TRY(lapack_new_result(&lapack, &lapack.a.shape, n, n, result));
 	if (result->count == 0)
 		return true;
-	TRY(factors_allocate(cx, n, &factors) && ALLOCATE(cx, identity, n * n));
+
+	const int step = lapack_columns_per_step(&lapack, n);
+
+	TRY(factors_allocate(cx, n, &factors) && ALLOCATE(cx, identity, n * step));
 	for (size_t i = 0; i < lapack.a.count; i++)
 	{
 		TRY(factorise_regular(&lapack, i, &factors));
-		memset(identity, 0, sizeof(f64) * (size_t) n * (size_t) n);
-		for (int row = 0; row < n; row++)
-			identity[row * n + row] = 1;
-		TRY(substitute(&lapack, &factors, identity, n, result, i));
+		for (int first = 0; first < n; first += step)
+		{
+			ColumnRange range = {first, LESSER(step, n - first), n};
+
+			memset(identity, 0, sizeof(f64) * (size_t) n * (size_t) range.count);
+			for (int column = 0; column < range.count; column++)
+				identity[column * n + first + column] = 1;
+			TRY(substitute(&lapack, &factors, identity, range, result, i));
+		}
 	}
 	return true;
 }
@@ -203,46 +215,4 @@ solve_determinant(Context *cx, int limit, const Tensor *a, f64 *determinant)
 	}
 	*determinant = ldexp(fraction, exponent);
 	return true;
-}
-
-bool
-solve_least_squares(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *result)
-{
-	Lapack lapack;
-
-	TRY(lapack_start(&lapack, cx, "lstsq", limit, a, b, NEEDS_SINGLE));
-
-	const int m = lapack.a.rows;
-	const int n = lapack.a.columns;
-	const int longer = GREATER(m, n);
-	/* Singular values below this share of the largest count as 0, as they do in NumPy. */
-	const f64 cutoff = DBL_EPSILON * longer;
-	f64 *matrix = NULL;
-	f64 *sides = NULL;
-	f64 *singular_values = NULL;
-	int *integer_work = NULL;
-	int integers_wanted = 0;
-	int rank = 0;
-
-	TRY(lapack_new_result(&lapack, &lapack.a.shape, n, result_columns(&lapack.b), result));
-	if (m == 0 || result->count == 0)
-	{
-		memset(result->data, 0, tensor_bytes(result));
-		return true;
-	}
-	LAPACK_ROUTINE(cx, dgelsd);
-	TRY(ALLOCATE(cx, matrix, m * n) && ALLOCATE(cx, sides, longer * lapack.b.columns) &&
-		ALLOCATE(cx, singular_values, LESSER(m, n)));
-	memset(sides, 0, sizeof(f64) * (size_t) longer * (size_t) lapack.b.columns);
-	TRY(lapack_load(&lapack, &lapack.a, 0, matrix, m) &&
-		lapack_load(&lapack, &lapack.b, 0, sides, longer));
-
-	lapack_query_workspace(&lapack);
-	dgelsd(&m, &n, &lapack.b.columns, matrix, &m, sides, &longer, singular_values, &cutoff, &rank,
-		   lapack.work, &lapack.work_count, &integers_wanted, &lapack.info);
-	TRY(lapack_allocate_workspace(&lapack) && ALLOCATE(cx, integer_work, integers_wanted));
-	dgelsd(&m, &n, &lapack.b.columns, matrix, &m, sides, &longer, singular_values, &cutoff, &rank,
-		   lapack.work, &lapack.work_count, integer_work, &lapack.info);
-	TRY(lapack_succeeded(&lapack, NOT_CONVERGED));
-	return lapack_store(&lapack, sides, longer, n, lapack.b.columns, result, 0);
 }
