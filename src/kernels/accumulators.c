@@ -2,9 +2,14 @@
 #include "kernels/accumulators.h"
 
 #include "kernels/level.h"
+#include "scalar/split_integer.h"
 
-/* What `x` does to one element's totals, which are at `p` and at multiples of `stride` from it. */
-#define DEFINE_UPDATE(kind) SCALAR void update_##kind(f64 *p, size_t stride, f64 x, f64 share)
+/*
+ * What `x` does to one element's totals, which are at `p` and at multiples of `stride` from it.
+ * `rest` is the part of a 64-bit integer that `x` cannot hold.
+ */
+#define DEFINE_UPDATE(kind) \
+	SCALAR void update_##kind(f64 *p, size_t stride, f64 x, f64 rest, f64 share)
 
 /* clang-format off */
 DEFINE_UPDATE(sum) { *p += x; }
@@ -27,7 +32,7 @@ DEFINE_UPDATE(nansum)
  */
 DEFINE_UPDATE(moments)
 {
-	f64 deviation = (x - p[0]) - p[stride];
+	f64 deviation = ((x - p[0]) + rest) - p[stride];
 	f64 step = deviation * share;
 
 	p[stride] += step;
@@ -38,7 +43,7 @@ DEFINE_UPDATE(nanmoments)
 {
 	f64 before = p[3 * stride];
 	f64 origin = ((before == 0) & (x == x)) ? x : p[0];
-	f64 deviation = (x - origin) - p[stride];
+	f64 deviation = ((x - origin) + rest) - p[stride];
 	f64 counted = x == x ? deviation : 0;
 	f64 step = counted / (before + 1);
 
@@ -48,16 +53,52 @@ DEFINE_UPDATE(nanmoments)
 	p[3 * stride] = before + (x == x ? 1 : 0);
 }
 
+/* Adding a `rest` of -0 changes no value, so the compiler leaves the addition out. */
 #define LOOP(T, kind)                                                                    \
 	static void kind##_of_##T(f64 *planes, size_t stride, const void *row, size_t count, \
 							  f64 share)                                                 \
 	{                                                                                    \
 		INDEPENDENT                                                                      \
 		for (size_t i = 0; i < count; i++)                                               \
-			update_##kind(planes + i, stride, ((const T *) row)[i], share);              \
+			update_##kind(planes + i, stride, ((const T *) row)[i], -0.0, share);        \
 	}
 #define LOOPS(kind, planes) FOR_FLOATS(LOOP, kind)
 TOTALS_TABLE(LOOPS)
+
+#define INTEGER_LOOP(T, kind)                                                            \
+	static void kind##_of_##T(f64 *planes, size_t stride, const void *row, size_t count, \
+							  f64 share)                                                 \
+	{                                                                                    \
+		INDEPENDENT                                                                      \
+		for (size_t i = 0; i < count; i++)                                               \
+		{                                                                                \
+			SplitInteger x = split_integer(((const u64 *) row)[i], DT_##T == DT_i64);    \
+                                                                                         \
+			update_##kind(planes + i, stride, x.high, x.low, share);                     \
+		}                                                                                \
+	}
+#define FOR_INTEGER_MOMENTS(X) X(i64, moments) X(u64, moments) X(i64, nanmoments) X(u64, nanmoments)
+FOR_INTEGER_MOMENTS(INTEGER_LOOP)
+
+static bool
+any_outside(const f64 *values, size_t count, f64 low, f64 high)
+{
+	f64_mask found = {0};
+	bool any = false;
+	size_t i = 0;
+
+	for (; i + LANES(f64) <= count; i += LANES(f64))
+	{
+		f64_vector x = (f64_vector) (INT64_MAX & (f64_mask) * (const f64_vector *) (values + i));
+
+		found |= (x > high) | ((x < low) & (x != 0));
+	}
+	for (size_t lane = 0; lane < LANES(f64); lane++)
+		any |= found[lane] != 0;
+	for (; i < count; i++)
+		any |= fabs(values[i]) > high || (fabs(values[i]) < low && values[i] != 0);
+	return any;
+}
 
 static void
 add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
@@ -75,4 +116,6 @@ add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 #define ENTRY(T, kind) .of_##T[TOTALS_##kind] = kind##_of_##T,
 #define ENTRIES(kind, planes) FOR_FLOATS(ENTRY, kind)
 const AccumulatorKernels AT_LEVEL(accumulators) = {.add_exactly = add_exactly,
-												   TOTALS_TABLE(ENTRIES)};
+												   .any_outside = any_outside,
+												   TOTALS_TABLE(ENTRIES)
+													   FOR_INTEGER_MOMENTS(ENTRY)};

@@ -32,6 +32,11 @@ typedef struct AccumulatorKernels
 {
 	TotalsKernel of_f32[TOTALS_COUNT];
 	TotalsKernel of_f64[TOTALS_COUNT];
+	/* Only for the two kinds of moments. These subtract before they round. */
+	TotalsKernel of_i64[TOTALS_COUNT];
+	TotalsKernel of_u64[TOTALS_COUNT];
+	/* Whether the magnitude of any value other than 0 is below `low` or above `high`. */
+	bool (*any_outside)(const f64 *values, size_t count, f64 low, f64 high);
 	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
 	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
 } AccumulatorKernels;

@@ -1,7 +1,9 @@
 /* Adding rows to the state of an element-wise aggregate, and combining two states. */
 #include "core/aggregate/accumulator.h"
 
+#include "core/aggregate/scaling.h"
 #include "core/base/convert.h"
+#include "core/base/integers.h"
 
 /* Elements converted at a time, so that they are still in L1 when they are read. */
 #define BLOCK 1024
@@ -12,6 +14,12 @@ static const struct
 	const char *name;
 	size_t planes;
 } kinds[] = {TOTALS_TABLE(TOTALS_TRAITS)};
+
+size_t
+totals_planes(TotalsKind kind)
+{
+	return kinds[kind].planes;
+}
 
 DType
 accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes)
@@ -32,7 +40,8 @@ has_integer_totals(const Accumulator *state)
 size_t
 accumulator_size(const Accumulator *state)
 {
-	size_t planes = has_integer_totals(state) ? 2 : kinds[state->kind].planes;
+	size_t planes =
+		has_integer_totals(state) ? 2 : totals_planes(state->kind) + accumulator_is_scaled(state);
 
 	return sizeof(Accumulator) + planes * shape_count(&state->shape) * sizeof(f64);
 }
@@ -76,7 +85,7 @@ allocate_like(Context *cx, const Accumulator *header, Accumulator **state)
 static bool
 start(Context *cx, TotalsKind kind, const Tensor *row, Accumulator **state)
 {
-	Accumulator header = {.version = ACCUMULATOR_VERSION,
+	Accumulator header = {.version = ACCUMULATOR_VERSION_PLAIN,
 						  .kind = (u8) kind,
 						  .dtypes = dtype_set_of(row->dtype),
 						  .shape.rank = row->shape.rank};
@@ -129,6 +138,10 @@ admit_dtypes(Context *cx, Accumulator **state, DTypeSet dtypes)
 static DType
 dtype_for_kernels(const Accumulator *state, DType dtype)
 {
+	if (accumulator_is_scaled(state))
+		return DT_f64;
+	if (totals_are_moments(state->kind) && dtype_exceeds_f64(dtype))
+		return dtype;
 	if (state->plane_dtype == DT_f64)
 		return dtype_computed_in(dtype) == DT_f32 ? DT_f32 : DT_f64;
 	return dtype == DT_u64 ? DT_u64 : (DType) state->plane_dtype;
@@ -148,19 +161,71 @@ add_integers(const Kernels *kernels, TotalsKind kind, f64 *planes, size_t stride
 														count);
 }
 
+/* A copy of `state` that is scaled, with every exponent 0 unless it was scaled already. */
 static bool
-add_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
+scaled_copy(Context *cx, const Accumulator *state, Accumulator **result)
+{
+	Accumulator header = *state;
+
+	header.version = ACCUMULATOR_VERSION_SCALED;
+	return allocate_like(cx, &header, result) &&
+		   context_copy(cx, (*result)->planes, state->planes,
+						accumulator_size(state) - sizeof(Accumulator));
+}
+
+/*
+ * Gives each of `count` elements from `first` on the exponent that its new value needs, making the
+ * state a scaled one if it must. Writes the values in that scale, and scales a weight in `share`.
+ */
+static __attribute__((noinline)) bool
+scale_block(Context *cx, Accumulator **state, size_t first, size_t count, const f64 *values,
+			f64 *scaled, f64 *share)
+{
+	size_t total = shape_count(&(*state)->shape);
+	int weight_exponent = 0;
+
+	if ((*state)->kind == TOTALS_weighted && isfinite(*share))
+		*share = frexp(*share, &weight_exponent);
+	for (size_t i = 0; i < count; i++)
+	{
+		/* A value of no weight must not set the scale, but NaN and infinities still spread. */
+		f64 value = (*state)->kind == TOTALS_weighted && *share == 0 ? values[i] * 0 : values[i];
+		int exponent = scaling_exponent_for(*state, total, first + i, value, weight_exponent);
+
+		if (exponent != 0 && !accumulator_is_scaled(*state))
+			TRY(scaled_copy(cx, *state, state));
+		if (accumulator_is_scaled(*state))
+			scaling_set_exponent(*state, total, first + i, exponent);
+		scaled[i] = ldexp(value, weight_exponent - exponent);
+	}
+	return true;
+}
+
+static TotalsKernel
+kernel_for_totals(const Kernels *kernels, TotalsKind kind, DType dtype)
+{
+	const AccumulatorKernels *all = kernels->accumulators;
+
+	return dtype == DT_f32	 ? all->of_f32[kind]
+		   : dtype == DT_f64 ? all->of_f64[kind]
+		   : dtype == DT_i64 ? all->of_i64[kind]
+							 : all->of_u64[kind];
+}
+
+static bool
+add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 {
 	const Kernels *kernels = cx->host->kernels;
-	DType dtype = dtype_for_kernels(state, row->dtype);
-	const TotalsKernel *floats =
-		dtype == DT_f32 ? kernels->accumulators->of_f32 : kernels->accumulators->of_f64;
+	TotalsKind kind = (*state)->kind;
+	bool extreme_weight = kind == TOTALS_weighted && scaling_is_extreme_weight(share);
+	DType dtype = extreme_weight ? DT_f64 : dtype_for_kernels(*state, row->dtype);
 	f64 converted[BLOCK];
 
 	for (size_t done = 0; done < row->count; done += BLOCK)
 	{
 		size_t count = LESSER(BLOCK, row->count - done);
 		const void *data = tensor_at(row, done);
+		f64 block_share = share;
 
 		if (done > 0)
 			TRY(context_continue(cx));
@@ -169,11 +234,19 @@ add_elements(Context *cx, Accumulator *state, const Tensor *row, f64 share)
 			kernels_cast(kernels, converted, dtype, data, row->dtype, count);
 			data = converted;
 		}
-		if (state->plane_dtype == DT_f64)
-			floats[state->kind](state->planes + done, row->count, data, count, share);
+		if (extreme_weight || accumulator_is_scaled(*state) ||
+			(row->dtype == DT_f64 && scaling_may_be_needed(kernels, kind, data, count)))
+		{
+			TRY(scale_block(cx, state, done, count, data, converted, &block_share));
+			data = converted;
+		}
+
+		f64 *planes = (*state)->planes + done;
+
+		if ((*state)->plane_dtype == DT_f64)
+			kernel_for_totals(kernels, kind, dtype)(planes, row->count, data, count, block_share);
 		else
-			add_integers(kernels, state->kind, state->planes + done, row->count, dtype, data,
-						 count);
+			add_integers(kernels, kind, planes, row->count, dtype, data, count);
 	}
 	return true;
 }
@@ -195,8 +268,7 @@ accumulator_add(Context *cx, Accumulator **state, TotalsKind kind, const Tensor 
 	TRY(check_row_shape(cx, &(*state)->shape, &row->shape));
 	TRY(admit_dtypes(cx, state, dtype_set_of(row->dtype)));
 	TRY(count_rows(cx, *state, 1, weight));
-	return add_elements(cx, *state, row,
-						kind == TOTALS_moments ? 1 / (f64) (*state)->rows : weight);
+	return add_elements(cx, state, row, kind == TOTALS_moments ? 1 / (f64) (*state)->rows : weight);
 }
 
 /* Chan's formula for one element, of which `a` has seen `in_a` values and `b` has seen `in_b`. */
@@ -241,6 +313,28 @@ combine_element(Accumulator *state, const Accumulator *other, size_t count, size
 			a[plane * count] += b[plane * count];
 }
 
+/* Makes `*state`, and a copy of `*other`, scaled states that have the same exponents. */
+static bool
+match_exponents(Context *cx, Accumulator **state, const Accumulator **other)
+{
+	size_t count = shape_count(&(*state)->shape);
+	Accumulator *copy = NULL;
+
+	TRY(scaled_copy(cx, *other, &copy));
+	if (!accumulator_is_scaled(*state))
+		TRY(scaled_copy(cx, *state, state));
+	for (size_t i = 0; i < count; i++)
+	{
+		int exponent = scaling_common_exponent(*state, copy, count, i);
+
+		TRY(context_continue_at(cx, i));
+		scaling_set_exponent(*state, count, i, exponent);
+		scaling_set_exponent(copy, count, i, exponent);
+	}
+	*other = copy;
+	return true;
+}
+
 bool
 accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 {
@@ -254,6 +348,8 @@ accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 		TRY(convert_planes(cx, other, (*state)->plane_dtype, &converted));
 		other = converted;
 	}
+	if (accumulator_is_scaled(*state) || accumulator_is_scaled(other))
+		TRY(match_exponents(cx, state, &other));
 
 	size_t count = shape_count(&other->shape);
 
@@ -262,7 +358,7 @@ accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 		Tensor extremes = {
 			.dtype = other->plane_dtype, .count = count, .data = (void *) other->planes};
 
-		TRY(add_elements(cx, *state, &extremes, 0));
+		TRY(add_elements(cx, state, &extremes, 0));
 	}
 	else
 		for (size_t i = 0; i < count; i++)

@@ -7,7 +7,11 @@
 #include "core/aggregate/row_shape.h"
 #include "kernels/accumulators.h"
 
-#define ACCUMULATOR_VERSION 1
+/* A state is written in version 1 unless it needs version 2's plane of exponents; see scaling.h. */
+#define ACCUMULATOR_VERSION_PLAIN 1
+#define ACCUMULATOR_VERSION_SCALED 2
+/* More than the product of any two float64 needs. */
+#define MAX_SCALING_EXPONENT 4096
 /* So that the text form stays under PostgreSQL's gigabyte. */
 #define MAX_ACCUMULATOR_BYTES ((size_t) 750 << 20)
 
@@ -42,6 +46,20 @@ totals_are_extremes(TotalsKind kind)
 		   kind == TOTALS_nanmax;
 }
 
+static inline bool
+totals_are_moments(TotalsKind kind)
+{
+	return kind == TOTALS_moments || kind == TOTALS_nanmoments;
+}
+
+static inline bool
+accumulator_is_scaled(const Accumulator *state)
+{
+	return state->version == ACCUMULATOR_VERSION_SCALED;
+}
+
+/* How many planes of float64 a kind has, not counting one of exponents. */
+size_t totals_planes(TotalsKind kind);
 /* int64 or uint64 while the answer can be exact, and otherwise float64. */
 DType accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes);
 /* For a state whose shape is within the limits. */

@@ -1,6 +1,7 @@
 /* Reading, checking and writing an aggregate's state. */
 #include "core/aggregate/accumulator_io.h"
 
+#include "core/aggregate/scaling.h"
 #include "core/formats/base64.h"
 
 static bool
@@ -30,11 +31,13 @@ bool
 accumulator_check(Context *cx, const Accumulator *state, size_t size, Status status)
 {
 	TRY(check_size(cx, size, status));
-	if (state->version != ACCUMULATOR_VERSION)
+	if (state->version != ACCUMULATOR_VERSION_PLAIN && !accumulator_is_scaled(state))
 		return fail_state(cx, status, "Its format version is unknown.");
 	if (state->kind >= TOTALS_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
 		state->plane_dtype != accumulator_plane_dtype(state->kind, state->dtypes) ||
 		state->rows < 1 || (state->kind != TOTALS_weighted && state->weight != 0) ||
+		(accumulator_is_scaled(state) &&
+		 (state->plane_dtype != DT_f64 || totals_are_extremes(state->kind))) ||
 		!is_valid_shape(cx, &state->shape))
 		return fail_state(cx, status, "Its header is malformed.");
 	return size == accumulator_size(state) ||
@@ -52,6 +55,9 @@ is_possible_element(const Accumulator *state, size_t count, size_t index)
 {
 	const f64 *p = state->planes + index;
 
+	if (accumulator_is_scaled(state) &&
+		p[totals_planes(state->kind) * count] != scaling_exponent(state, count, index))
+		return false;
 	switch (state->kind)
 	{
 		case TOTALS_nansum:
@@ -76,8 +82,8 @@ check_whole(Context *cx, const Accumulator *state, size_t size, Status status)
 	{
 		TRY(context_continue_at(cx, i));
 		if (!is_possible_element(state, count, i))
-			return fail_state(cx, status,
-							  "It holds a count or a sum of squares that no rows give.");
+			return fail_state(
+				cx, status, "It holds a count, an exponent or a sum of squares that no rows give.");
 	}
 	return true;
 }

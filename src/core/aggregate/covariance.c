@@ -9,6 +9,8 @@
 
 #include "core/base/blas.h"
 #include "core/base/convert.h"
+#include "core/base/integers.h"
+#include "scalar/split_integer.h"
 
 #include <cblas.h>
 
@@ -110,8 +112,18 @@ covariance_add(Context *cx, Covariance *state, const Tensor *row)
 	ScatterParts own = parts_of(state->scatter);
 	f64 *line = state->block + state->pending++ * own.width;
 
-	kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
-	update(cx, OP_subtract, line, own.origin, own.width);
+	if (dtype_exceeds_f64(row->dtype))
+		for (size_t i = 0; i < own.width; i++)
+		{
+			SplitInteger x = split_integer(((const u64 *) row->data)[i], row->dtype == DT_i64);
+
+			line[i] = (x.high - own.origin[i]) + x.low;
+		}
+	else
+	{
+		kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
+		update(cx, OP_subtract, line, own.origin, own.width);
+	}
 	state->scatter->dtypes |= dtype_set_of(row->dtype);
 	return true;
 }

@@ -1,7 +1,9 @@
 /* The answers of the element-wise aggregates, from their state. */
 #include "core/aggregate/statistic.h"
 
+#include "core/aggregate/scaling.h"
 #include "core/base/convert.h"
+#include "core/base/integers.h"
 
 #define BLOCK 1024
 
@@ -64,24 +66,47 @@ total_weight(const Accumulator *state, size_t count, size_t index)
 	return (f64) state->rows;
 }
 
+/* The statistic of an element whose totals are of its values divided by 2^exponent. */
 static f64
-quotient_at(const Accumulator *state, const Definition *definition, size_t count, size_t index)
+scaled_value_at(Measure measure, f64 total, f64 divisor, int exponent)
 {
+	int divisor_exponent = 0;
+
+	if (measure == TOTAL)
+		return ldexp(total, exponent);
+	if (measure == DEVIATION)
+		return ldexp(sqrt(total / divisor), exponent);
+	if (measure == VARIANCE)
+		return ldexp(total / divisor, 2 * exponent);
+
+	/* A total weight may be as far from 1 as the total is. */
+	f64 quotient = total / frexp(divisor, &divisor_exponent);
+
+	return ldexp(quotient, exponent - divisor_exponent);
+}
+
+static f64
+value_at(const Accumulator *state, const Definition *definition, size_t count, size_t index)
+{
+	Measure measure = definition->measure;
+	bool is_spread = measure == VARIANCE || measure == DEVIATION;
 	f64 divisor = total_weight(state, count, index) - definition->ddof;
 
 	if (state->plane_dtype != DT_f64)
-		return (f64) accumulator_total(state, count, index) / divisor;
-	if (definition->measure == MEAN)
-		return state->planes[index] / divisor;
+		return integer_mean(accumulator_total(state, count, index), (u64) state->rows);
+	if (is_spread && !(divisor > 0))
+		return NAN;
 
-	f64 variance = divisor > 0 ? state->planes[2 * count + index] / divisor : NAN;
+	f64 total = state->planes[is_spread ? 2 * count + index : index];
 
-	return definition->measure == DEVIATION ? sqrt(variance) : variance;
+	if (accumulator_is_scaled(state))
+		return scaled_value_at(measure, total, divisor, scaling_exponent(state, count, index));
+	return measure == DEVIATION ? sqrt(total / divisor) : total / divisor;
 }
 
 static bool
-write_quotients(Context *cx, const Accumulator *state, const Definition *definition,
-				const Tensor *result)
+write_values(Context *cx, const Accumulator *state, const Definition *definition,
+			 const Tensor *result)
 {
 	f64 values[BLOCK];
 
@@ -91,7 +116,7 @@ write_quotients(Context *cx, const Accumulator *state, const Definition *definit
 
 		TRY(context_continue(cx));
 		for (size_t i = 0; i < count; i++)
-			values[i] = quotient_at(state, definition, result->count, done + i);
+			values[i] = value_at(state, definition, result->count, done + i);
 		kernels_cast(cx->host->kernels, tensor_at(result, done), result->dtype, values, DT_f64,
 					 count);
 	}
@@ -119,8 +144,9 @@ statistic_of(Context *cx, const Accumulator *state, Statistic statistic, Tensor 
 	TRY(tensor_new(cx, dtype, &state->shape, result));
 	if (definition->measure == TOTAL && state->plane_dtype != DT_f64)
 		return write_integer_totals(cx, state, result);
-	if (definition->measure == TOTAL || definition->measure == EXTREME)
+	if ((definition->measure == TOTAL && !accumulator_is_scaled(state)) ||
+		definition->measure == EXTREME)
 		return convert_elements(cx, result->data, dtype, state->planes, state->plane_dtype,
 								result->count, CAST_ROUND);
-	return write_quotients(cx, state, definition, result);
+	return write_values(cx, state, definition, result);
 }

@@ -1,25 +1,99 @@
 /* The slower ways of measuring between two vectors. */
 #include "core/linalg/measure.h"
 
-bool
-sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
-{
-	f64 buffers[2][DISTANCE_BLOCK];
+#include "scalar/split_integer.h"
 
-	*sums = (DistanceSums){0};
+/* The inner product of two vectors of integers, summed in 192 bits and then rounded. */
+static bool
+exact_inner_product(Context *cx, Vector a, Vector b, size_t length, f64 *inner)
+{
+	const Vector vectors[2] = {a, b};
+	const DType dtypes[2] = {dtype_summed(a.dtype), dtype_summed(b.dtype)};
+	Element blocks[2][DISTANCE_BLOCK];
+	unsigned __int128 low = 0;
+	i64 high = 0;
+
 	for (size_t done = 0; done < length; done += DISTANCE_BLOCK)
 	{
 		size_t count = LESSER(DISTANCE_BLOCK, length - done);
-		Vector x = vector_from(a, done);
-		Vector y = vector_from(b, done);
 
 		TRY(context_continue(cx));
-		if (kernel_for(cx, metric, x.dtype, y.dtype) == NULL)
-			y = widened(cx, y, count, buffers[1]);
-		if (kernel_for(cx, metric, x.dtype, y.dtype) == NULL)
-			x = widened(cx, x, count, buffers[0]);
+		for (int side = 0; side < 2; side++)
+			kernels_cast(cx->host->kernels, blocks[side], dtypes[side],
+						 vector_from(vectors[side], done).data, vectors[side].dtype, count);
+		for (size_t i = 0; i < count; i++)
+		{
+			unsigned __int128 product = (unsigned __int128) integer_value(dtypes[0], blocks[0][i]) *
+										(unsigned __int128) integer_value(dtypes[1], blocks[1][i]);
+			/* Only the product of two uint64 can have its top bit set and not be negative. */
+			bool is_negative =
+				(__int128) product < 0 && (dtypes[0] == DT_i64 || dtypes[1] == DT_i64);
 
-		DistanceSums block = kernel_for(cx, metric, x.dtype, y.dtype)(x.data, y.data, count);
+			low += product;
+			high += (low < product) - is_negative;
+		}
+	}
+	*inner = (f64) (high + ((__int128) low < 0)) * 0x1p128 + (f64) (__int128) low;
+	return true;
+}
+
+/* `floats` is the vector in float64, unless it has 64-bit integers. */
+static inline SplitInteger
+split_at(Vector vector, const f64 *floats, size_t i)
+{
+	return floats != NULL ? (SplitInteger){floats[i], 0}
+						  : split_integer(((const u64 *) vector.data)[i], vector.dtype == DT_i64);
+}
+
+/* Subtracts before it rounds. The distance from the differences to 0 is that from a to b. */
+static DistanceSums
+sum_differences(Context *cx, Metric metric, Vector a, Vector b, size_t count,
+				f64 buffers[2][DISTANCE_BLOCK])
+{
+	const f64 *a_floats =
+		dtype_exceeds_f64(a.dtype) ? NULL : widened(cx, a, count, buffers[0]).data;
+	const f64 *b_floats =
+		dtype_exceeds_f64(b.dtype) ? NULL : widened(cx, b, count, buffers[1]).data;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		SplitInteger x = split_at(a, a_floats, i);
+		SplitInteger y = split_at(b, b_floats, i);
+
+		buffers[0][i] = (x.high - y.high) + (x.low - y.low);
+		buffers[1][i] = 0;
+	}
+	return kernel_for(cx, metric, DT_f64, DT_f64)(buffers[0], buffers[1], count);
+}
+
+static DistanceSums
+sum_block(Context *cx, Metric metric, Vector a, Vector b, size_t count)
+{
+	f64 buffers[2][DISTANCE_BLOCK];
+
+	if ((metric == METRIC_L1 || metric == METRIC_L2) &&
+		(dtype_exceeds_f64(a.dtype) || dtype_exceeds_f64(b.dtype)))
+		return sum_differences(cx, metric, a, b, count, buffers);
+	if (kernel_for(cx, metric, a.dtype, b.dtype) == NULL)
+		b = widened(cx, b, count, buffers[1]);
+	if (kernel_for(cx, metric, a.dtype, b.dtype) == NULL)
+		a = widened(cx, a, count, buffers[0]);
+	return kernel_for(cx, metric, a.dtype, b.dtype)(a.data, b.data, count);
+}
+
+bool
+sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
+{
+	*sums = (DistanceSums){0};
+	if (metric == METRIC_INNER && !dtype_is_float(a.dtype) && !dtype_is_float(b.dtype) &&
+		(dtype_exceeds_f64(a.dtype) || dtype_exceeds_f64(b.dtype)))
+		return exact_inner_product(cx, a, b, length, &sums->terms);
+	for (size_t done = 0; done < length; done += DISTANCE_BLOCK)
+	{
+		TRY(context_continue(cx));
+
+		DistanceSums block = sum_block(cx, metric, vector_from(a, done), vector_from(b, done),
+									   LESSER(DISTANCE_BLOCK, length - done));
 
 		sums->terms += block.terms;
 		sums->squares += block.squares;
@@ -70,7 +144,11 @@ measure_scaled(const Measurement *measurement, Vector a, Vector b, f64 *distance
 		}
 		inner += pair[0] * pair[1];
 	}
-	*distance = measurement->metric == METRIC_L2 ? ldexp(sqrt(squares[0]), exponents[0])
-												 : cosine_distance(inner, squares[0], squares[1]);
+	if (measurement->metric == METRIC_L2)
+		*distance = ldexp(sqrt(squares[0]), exponents[0]);
+	else if (measurement->metric == METRIC_INNER)
+		*distance = ldexp(inner, exponents[0] + exponents[1]);
+	else
+		*distance = cosine_distance(inner, squares[0], squares[1]);
 	return true;
 }

@@ -1,7 +1,7 @@
 /* Measuring between two vectors: their sums, and the distance that those make. */
 #pragma once
 
-#include "core/base/dtype.h"
+#include "core/base/integers.h"
 #include "kernels/distances.h"
 
 /* Between these, a sum of squares lost nothing to underflow, and two of them can be multiplied. */
@@ -56,10 +56,15 @@ widened(const Context *cx, Vector vector, size_t count, f64 *buffer)
 	return (Vector){DT_f64, buffer};
 }
 
-/* Two vectors of one 8-bit dtype are faster as they are. Otherwise, a query is best in float64. */
+/*
+ * A query is usually fastest in float64. But two vectors of one 8-bit dtype are faster as they are,
+ * and 64-bit integers would be rounded. An integer query also keeps its products with those exact.
+ */
 static inline bool
 gains_by_widening(DType query, DType other)
 {
+	if (dtype_exceeds_f64(query) || (dtype_exceeds_f64(other) && !dtype_is_float(query)))
+		return false;
 	return query != DT_f64 && (query != other || (query != DT_i8 && query != DT_u8));
 }
 
@@ -81,10 +86,12 @@ sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, Distanc
 static inline bool
 sum_squares(const Measurement *measurement, Vector vector, f64 *squares)
 {
+	/* The exact inner product of 64-bit integers would not match the sums of the other vector. */
+	Metric metric = dtype_exceeds_f64(vector.dtype) ? METRIC_COSINE : METRIC_INNER;
 	DistanceSums sums = {0};
 
 	if (measurement->metric == METRIC_COSINE)
-		TRY(sum_terms(measurement->cx, METRIC_INNER, vector, vector, measurement->length, &sums));
+		TRY(sum_terms(measurement->cx, metric, vector, vector, measurement->length, &sums));
 	*squares = sums.terms;
 	return true;
 }
@@ -122,6 +129,8 @@ finish_distance(const Measurement *measurement, f64 terms, f64 a_squares, f64 b_
 			a_squares == 0 || b_squares == 0 ? NAN : cosine_distance(terms, a_squares, b_squares);
 		unsafe = needs_scaling(a_squares) || needs_scaling(b_squares);
 	}
+	else if (measurement->metric == METRIC_INNER)
+		unsafe = !isfinite(terms);
 	return !(unsafe && measurement->may_need_scaling);
 }
 
