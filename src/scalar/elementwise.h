@@ -5,6 +5,7 @@
 #pragma once
 
 #include "scalar/operations.h"
+#include "scalar/round_decimal.h"
 
 #define BITS JOIN(T, _bits)
 #define OF_T(name) JOIN(name##_, T)

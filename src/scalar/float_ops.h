@@ -41,12 +41,22 @@ DEFINE(floor_divide)
 	return quotient - whole > (T) 0.5 ? whole + 1 : whole;
 }
 
+/* Scales, rounds and scales back, as NumPy does, wherever the scaling cannot change a digit. */
 DEFINE_AS(T, T, i32, around_)
 {
+	/* The greatest power of ten that T holds exactly. */
+	const u32 most_places = sizeof(T) == 4 ? 10 : 22;
+	/* Below this, two roundings move a scaled value by less than a half. */
+	const T most_scaled = (T) (sizeof(T) == 4 ? 0x1p22 : 0x1p51);
+	u32 places = b < 0 ? 0 - (u32) b : (u32) b;
+
+	if (places > most_places)
+		return (T) round_decimal(a, b);
+
 	f64 power = 1;
 	f64 factor = 10;
 
-	for (u32 left = b < 0 ? 0 - (u32) b : (u32) b; left != 0; left >>= 1)
+	for (u32 left = places; left != 0; left >>= 1)
 	{
 		power *= (left & 1) != 0 ? factor : 1;
 		factor *= factor;
@@ -55,12 +65,10 @@ DEFINE_AS(T, T, i32, around_)
 	T unit = (T) power;
 	T scaled = LIBM(rint)(b < 0 ? a / unit : a * unit);
 
-	/* Where scaling overflows, no digit is that small or that large. */
-	if (!OF_T(isfinite)(scaled, 0, 0, 0, faults))
-		return a;
-	if (scaled == 0)
-		return scaled;
-	return b < 0 ? scaled * unit : scaled / unit;
+	if (LIBM(fabs)(scaled) < most_scaled)
+		return b < 0 ? scaled * unit : scaled / unit;
+	/* From here on, the decimal places are closer together than the floats are. */
+	return LIBM(fabs)(scaled) < 8 * most_scaled ? (T) round_decimal(a, b) : a;
 }
 
 DEFINE_TEST(isclose)

@@ -16,7 +16,6 @@
 #define HYPERBOLIC_LIMIT ((T) (sizeof(T) == 4 ? 88 : 709))
 
 /* clang-format off */
-MATHS(exp) { return LIB(exp, u10)(a); }
 MATHS(expm1) { return LIB(expm1, u10)(a); }
 MATHS(ln) { return LIB(log, u10)(a); }
 MATHS(log2) { return LIB(log2, u10)(a); }
@@ -32,12 +31,32 @@ MATHS(tanh) { return LIB(tanh, u35)(a); }
 MATHS(erf) { return LIB(erf, u10)(a); }
 /* clang-format on */
 
+/* In some versions, SLEEF's float64 exp overflows 2e-6 before the result does. */
+MATHS(exp)
+{
+	V result = LIB(exp, u10)(a);
+
+	if (sizeof(T) == 4 || !ANY(result == INFINITY))
+		return result;
+	return PICK(result == INFINITY, LIB(exp, u10)(a - 1) * (T) 2.71828182845904523536, result);
+}
+
 /* Squares are the common case, and a product is both faster and correctly rounded. */
 MATHS(power)
 {
 	if (!ANY(b != 2))
 		return a * a;
-	return PICK(b == 2, a * a, LIB(pow, u10)(a, b));
+
+	V result = LIB(pow, u10)(a, b);
+
+	/* SLEEF's pow overflows as early as its exp. The square root of the result does not. */
+	if (ANY(MAGNITUDE(result) == INFINITY))
+	{
+		V root = LIB(pow, u10)(MAGNITUDE(a), b * (T) 0.5);
+
+		result = PICK(MAGNITUDE(result) == INFINITY, PICK(result < 0, -root, root) * root, result);
+	}
+	return PICK(b == 2, a * a, result);
 }
 
 /* SLEEF's log1p overflows near the top of the range, where adding 1 changes nothing. */
