@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from oracle.dtypes import FLOAT32, FLOAT64, FLOATS, INT64, WIDE, ulp, widen
-from oracle.expect import Near
+from oracle.expect import Near, within_ulps
 from oracle.model import Number
 from oracle.runner import Case
 
@@ -209,3 +209,109 @@ def test_a_range_has_every_step_before_its_stop_and_no_other(oracle, rng, dtype)
         steps = (start + step * np.arange(len(np.arange(start, stop, step)))).astype(dtype)
         before = (widen(steps) - widen(np.array(stop).astype(dtype))) * step < 0
         assert result.tolist() == steps[before].tolist(), (start, stop, step)
+
+
+@pytest.mark.parametrize(
+    "statistic, kind, model",
+    [
+        ("avg", "sum", lambda row: decimal(mean(row))),
+        ("nanavg", "nansum", lambda row: decimal(mean(row))),
+        ("var_pop", "moments", lambda row: decimal(variance(row))),
+        ("stddev_pop", "moments", lambda row: decimal(variance(row)).sqrt()),
+        ("nanstddev_pop", "nanmoments", lambda row: decimal(variance(row)).sqrt()),
+    ],
+)
+def test_aggregates(oracle, rng, statistic, kind, model):
+    matrices = [x for n in LENGTHS for x in large_integers(rng, n)]
+    for length in LENGTHS:
+        growing = np.geomspace(1e-300, 1e300, length)
+        matrices.append(np.vstack([hard_floats(rng, length), growing, growing[::-1]]))
+    cases = [Case((x.T.copy(),), near([model(exact(r)) for r in x], 512)) for x in matrices]
+    oracle.check(f"(SELECT {statistic}(value) FROM unstack({{}}))", cases)
+
+    parts = f"""SELECT tensor_state_of_{kind}(value)::text::tensor_state AS state
+                FROM unstack({{}}) WITH ORDINALITY AS u(i, value, n) GROUP BY n / 2"""
+    merged = f"(SELECT tensor_state_{statistic}(tensor_state_merge(state)) FROM ({parts}) parts)"
+    oracle.check(merged, cases)
+
+
+@pytest.mark.parametrize("weight", [1e-300, 1e-100, 3, 1e100, 1e300])
+def test_weighted_averages(oracle, rng, weight):
+    x = np.abs(hard_floats(rng, 7))
+    cases = [Case((x.T.copy(),), near([decimal(mean(exact(r))) for r in x], 16))]
+    oracle.check(f"(SELECT weighted_avg(value, {weight}) FROM unstack({{}}))", cases)
+
+
+def test_covariance_of_large_integers(oracle, rng):
+    def covariance(a, b):
+        products = [(x - mean(a)) * (y - mean(b)) for x, y in zip(a, b, strict=True)]
+        return decimal(sum(products) / (len(a) - 1))
+
+    cases = []
+    for x in large_integers(rng, 40):
+        rows = [exact(row) for row in x[:2]]
+        wanted = near([[covariance(a, b) for b in rows] for a in rows], 64, np.max)
+        cases.append(Case((x[:2].T.copy(),), wanted))
+    oracle.check("(SELECT covariance(value) FROM unstack({}))", cases, same_bits=False)
+
+
+@pytest.mark.parametrize(
+    "sql, model",
+    [
+        ("{} <+> {}", lambda pairs: decimal(sum(abs(x - y) for x, y in pairs))),
+        ("{} <-> {}", lambda pairs: decimal(sum((x - y) ** 2 for x, y in pairs)).sqrt()),
+        ("item(pairwise_distance({}, {}, 'l1'))", lambda pairs: sum(abs(x - y) for x, y in pairs)),
+    ],
+)
+def test_distances_between_large_integers(oracle, rng, sql, model):
+    cases = []
+    for length, a, b in product([3, 2100], [INT64, UINT64], [INT64, UINT64, FLOAT64]):
+        x, y = ((rng.integers(0, 5000, length) + 2**62).astype(dtype) for dtype in (a, b))
+        wanted = near(model(zip(exact(x), exact(y), strict=True)), 4)
+        cases += [Case((x, y), wanted), Case((y, x), wanted)]
+    oracle.check(sql, cases)
+
+
+def test_inner_products_of_large_integers_are_exact(oracle, rng):
+    cases = []
+    for half in rng.integers(-(2**63) + 9, 2**63 - 9, (5, 20)):
+        x = np.concatenate([half, half])
+        for y in (np.concatenate([half + rng.integers(0, 9, 20), -half]), x, x.astype(UINT64)):
+            total = sum(a * b for a, b in zip(exact(x), exact(y), strict=True))
+            cases.append(Case((x, y), near(decimal(total), 1)))
+    oracle.check("inner_product({}, {})", cases)
+
+
+@pytest.mark.parametrize("dtype", [FLOAT32, FLOAT64], ids=str)
+@pytest.mark.parametrize("digits", [-300, -30, -23, -5, -1, 0, 1, 2, 6, 9, 15, 23, 40, 300, 315])
+def test_around_keeps_a_value_that_has_few_enough_digits(oracle, rng, dtype, digits):
+    wholes = rng.integers(-(2**62), 2**62, 3000) >> rng.integers(0, 62, 3000)
+    with np.errstate(over="ignore"):
+        x = np.array([float(f"{k}e{-digits}") for k in wholes]).astype(dtype)
+    oracle.check(f"around({{}}, {digits})", [Case((x,), x)])
+
+
+@pytest.mark.parametrize("digits", [-40, 3, 25, 312])
+def test_around_where_a_scaled_value_has_no_digits_to_spare(oracle, rng, digits):
+    x = 2.0 ** rng.uniform(51.01, 54, 500) * 1e-10 * 10.0 ** (10 - digits)
+    wanted = np.array([round(value, digits) for value in x.tolist()])
+    oracle.check(f"around({{}}, {digits})", [Case((x,), wanted)])
+
+
+@pytest.mark.parametrize("dtype", [FLOAT32, FLOAT64], ids=str)
+@np.errstate(over="ignore")
+def test_exponentials_up_to_the_greatest_float(oracle, dtype):
+    top = np.log(np.longdouble(np.finfo(dtype).max))
+    below = np.geomspace(1e-14, 3, 400)
+
+    def check(sql, model, *operands):
+        operands = tuple(np.broadcast_to(x, below.shape).astype(dtype) for x in operands)
+        wanted = within_ulps(dtype, model(*map(widen, operands)), 3)
+        oracle.check(sql, [Case(operands, wanted)])
+
+    for name in ("exp", "expm1", "sinh", "cosh"):
+        limit = top if "exp" in name else top + np.log(2)
+        check(f"{name}({{}})", getattr(np, name), limit - below)
+    check("power({}, {})", np.power, 3, (top - below) / np.log(3))
+    for exponent in (1, 3, 4, -3):
+        check("power({}, {})", np.power, -np.exp((top - below) / exponent), exponent)

@@ -1,6 +1,8 @@
 /* Equality and order of whole tensors, and comparison of one-element tensors. */
 #include "core/base/order.h"
 
+#include "core/base/integers.h"
+
 #define RUN 32
 
 static int
@@ -59,16 +61,28 @@ check_single(Context *cx, const Tensor *tensor)
 	return FAIL_HINT(cx, "To compare element by element, use greater(), less() or equal().");
 }
 
-/* A weak value is rounded to a float dtype if it is in range there. */
+/*
+ * Whether `tensor` stands for a plain number beside `other`. A tensor of rank 0 does so beside one
+ * of higher rank. It also does if it has a dtype that the text of a bare number gives, since that
+ * is what an untyped literal or parameter becomes.
+ */
+static bool
+is_weak(const Tensor *tensor, const Tensor *other)
+{
+	return tensor->shape.rank == 0 &&
+		   (other->shape.rank > 0 || tensor->dtype == DT_f64 || dtype_exceeds_f64(tensor->dtype));
+}
+
+/* A weak value is rounded to the other's dtype, if that is a narrow float that has room for it. */
 static long double
-weak_value(const Kernels *kernels, const Tensor *weak, DType strong)
+value_beside(const Kernels *kernels, const Tensor *tensor, const Tensor *other)
 {
 	Element rounded;
 
-	if (dtype_is_float(strong) &&
-		kernels_cast(kernels, &rounded, strong, weak->data, weak->dtype, 1) == 0)
-		return element_value(strong, &rounded, 0);
-	return element_value(weak->dtype, weak->data, 0);
+	if (is_weak(tensor, other) && dtype_computed_in(other->dtype) == DT_f32 &&
+		kernels_cast(kernels, &rounded, other->dtype, tensor->data, tensor->dtype, 1) == 0)
+		return element_value(other->dtype, &rounded, 0);
+	return element_value(tensor->dtype, tensor->data, 0);
 }
 
 bool
@@ -77,9 +91,7 @@ single_order(Context *cx, const Tensor *a, const Tensor *b, int *order)
 	const Kernels *kernels = cx->host->kernels;
 
 	TRY(check_single(cx, a) && check_single(cx, b));
-	*order = value_order(
-		weak_value(kernels, a, a->shape.rank == 0 && b->shape.rank > 0 ? b->dtype : a->dtype),
-		weak_value(kernels, b, b->shape.rank == 0 && a->shape.rank > 0 ? a->dtype : b->dtype));
+	*order = value_order(value_beside(kernels, a, b), value_beside(kernels, b, a));
 	return true;
 }
 
@@ -92,8 +104,9 @@ single_order_number(Context *cx, const Tensor *a, const Number *b, int *order)
 
 	long double value = element_value(a->dtype, a->data, 0);
 	int sign = b->negative ? -1 : 1;
+	bool is_rounded = dtype_is_float(a->dtype) && !(a->dtype == DT_f64 && b->integer);
 
-	if (dtype_is_float(a->dtype) && number_cast(cx->host->kernels, b, a->dtype, &rounded) == 0)
+	if (is_rounded && number_cast(cx->host->kernels, b, a->dtype, &rounded) == 0)
 		*order = value_order(value, element_value(a->dtype, &rounded, 0));
 	else if (b->overflow)
 		*order = isfinite(value) ? -sign : value_order(value, 0);

@@ -2,6 +2,7 @@
 #include "core/formats/text_body.h"
 
 #include "core/base/ascii.h"
+#include "core/base/integers.h"
 #include "core/base/parse_float.h"
 #include "core/formats/text_causes.h"
 #include "core/formats/text_item.h"
@@ -17,6 +18,10 @@ typedef struct Body
 	DType float_dtype;
 	DType wider;
 	bool saw_negative;
+	/* Whether an item such as 1.0 counts as an integer. */
+	bool whole_floats_are_integers;
+	/* Whether an item in plain digits has come that float64 would round. */
+	bool saw_long_integer;
 
 	/* The rank is -1 until the first item or empty list; a length, until its first list ends. */
 	Shape shape;
@@ -57,8 +62,10 @@ make_room(Body *body)
 static DType
 dtype_needed(Body *body, const Number *number)
 {
-	if (!number->integer || number->beyond)
+	if (number->beyond || (body->whole_floats_are_integers ? number->fraction : !number->integer))
 		return body->float_dtype;
+	if (body->whole_floats_are_integers && number->integer)
+		body->saw_long_integer |= fabs(number->real) != (long double) number->whole;
 	if (number->negative && number->whole != 0)
 	{
 		body->saw_negative = true;
@@ -260,32 +267,96 @@ read_list(Body *body, int depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-bool
-text_read_body(Scanner *in, DType dtype, DType float_dtype, Tensor *result)
+/* Reads the body as `settings` says, again and again while its guess at the dtype is too narrow. */
+static bool
+read_with(Body settings, Body *body)
 {
-	Body body = {.wider = dtype == DT_NONE ? DT_b8 : dtype};
-	int mark = in->cx->held_count;
-
-	scanner_skip_space(in);
-
+	Scanner *in = settings.in;
 	const char *start = in->at;
+	int mark = in->cx->held_count;
 	bool read = false;
 
+	memset(&settings.shape, -1, sizeof(settings.shape));
 	/* A wrong guess usually shows at the first item, and there are only four to make. */
 	do
 	{
 		context_release(in->cx, mark);
 		in->at = start;
-		body = (Body){.in = in,
-					  .dtype = body.wider,
-					  .guessing = dtype == DT_NONE,
-					  .float_dtype = float_dtype,
-					  .wider = body.wider};
-		memset(&body.shape, -1, sizeof(body.shape));
-		read =
-			closing_bracket(scanner_peek(in)) != '\0' ? read_list(&body, 0) : read_item(&body, 0);
-	} while (body.wider != body.dtype);
-	TRY(read);
+		settings.wider = settings.dtype;
+		*body = settings;
+		read = closing_bracket(scanner_peek(in)) != '\0' ? read_list(body, 0) : read_item(body, 0);
+		settings.dtype = body->wider;
+	} while (body->wider != body->dtype);
+	return read;
+}
+
+/* Whether a float64 body is all whole numbers, of which some are large enough to be rounded. */
+static bool
+may_have_rounded_integers(const Body *body, bool *may)
+{
+	const f64 *values = (const f64 *) body->data;
+
+	*may = false;
+	for (size_t i = 0; i < body->count; i++)
+	{
+		TRY(context_continue_at(body->in->cx, i));
+		if (fabs(values[i]) >= MAX_EXACT_INTEGER)
+			*may = true;
+		else if (isnan(values[i]) || values[i] != (f64) (i64) values[i])
+		{
+			*may = false;
+			break;
+		}
+	}
+	return true;
+}
+
+/*
+ * A literal reaches us without its type modifier, so [9007199254740993,1.0] may be on its way to an
+ * int64 column. If float64 has rounded an integer, and every item is whole, they become integers.
+ */
+static bool
+keep_long_integers(const char *start, Body *body)
+{
+	Scanner *in = body->in;
+	bool may_have_rounded = false;
+	Body exact;
+
+	TRY(may_have_rounded_integers(body, &may_have_rounded));
+	if (!may_have_rounded)
+		return true;
+	in->at = start;
+	TRY(read_with((Body){.in = in,
+						 .dtype = DT_i64,
+						 .guessing = true,
+						 .float_dtype = DT_f64,
+						 .whole_floats_are_integers = true},
+				  &exact));
+
+	bool is_better = exact.dtype != DT_f64 && exact.saw_long_integer;
+
+	context_drop(in->cx, is_better ? body->data : exact.data);
+	if (is_better)
+		*body = exact;
+	return true;
+}
+
+bool
+text_read_body(Scanner *in, DType dtype, DType float_dtype, Tensor *result)
+{
+	Body body;
+
+	scanner_skip_space(in);
+
+	const char *start = in->at;
+
+	TRY(read_with((Body){.in = in,
+						 .dtype = dtype == DT_NONE ? DT_b8 : dtype,
+						 .guessing = dtype == DT_NONE,
+						 .float_dtype = float_dtype},
+				  &body));
+	if (body.guessing && body.dtype == DT_f64)
+		TRY(keep_long_integers(start, &body));
 	TRY(tensor_from_data(in->cx, body.guessing && body.count == 0 ? float_dtype : body.dtype,
 						 &body.shape, body.data, result));
 	if (body.data != NULL)
