@@ -52,7 +52,8 @@ MATHS(power)
 	/* SLEEF's pow overflows as early as its exp. The square root of the result does not. */
 	if (ANY(MAGNITUDE(result) == INFINITY))
 	{
-		V root = LIB(pow, u10)(MAGNITUDE(a), b * (T) 0.5);
+		/* Half of the least subnormal exponent would be 0. */
+		V root = LIB(pow, u10)(MAGNITUDE(a), PICK(b * (T) 0.5 == 0, b, b * (T) 0.5));
 
 		result = PICK(MAGNITUDE(result) == INFINITY, PICK(result < 0, -root, root) * root, result);
 	}
