@@ -8,18 +8,8 @@
 /* Elements converted at a time, so that they are still in L1 when they are read. */
 #define BLOCK 1024
 
-#define TOTALS_TRAITS(kind, planes) {#kind, planes},
-static const struct
-{
-	const char *name;
-	size_t planes;
-} kinds[] = {TOTALS_TABLE(TOTALS_TRAITS)};
-
-size_t
-totals_planes(TotalsKind kind)
-{
-	return kinds[kind].planes;
-}
+#define TOTALS_NAME(kind, planes) #kind,
+static const char *const kind_names[] = {TOTALS_TABLE(TOTALS_NAME)};
 
 DType
 accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes)
@@ -51,7 +41,7 @@ accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind)
 {
 	return state->kind == kind ||
 		   FAIL(cx, STATUS_PARAMETER, "expected an aggregate state of kind %s, not %s",
-				kinds[kind].name, kinds[state->kind].name);
+				kind_names[kind], kind_names[state->kind]);
 }
 
 /* A state with this header and planes of zeros. */
@@ -309,7 +299,7 @@ combine_element(Accumulator *state, const Accumulator *other, size_t count, size
 		a[3 * count] += b[3 * count];
 	}
 	else
-		for (size_t plane = 0; plane < kinds[state->kind].planes; plane++)
+		for (size_t plane = 0; plane < totals_planes(state->kind); plane++)
 			a[plane * count] += b[plane * count];
 }
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/aggregate/accumulator.h"
+#include "core/aggregate/state.h"
 
 /* 0 in a state that is not scaled. `count` is the number of elements in a row. */
 int scaling_exponent(const Accumulator *state, size_t count, size_t index);

@@ -37,12 +37,14 @@ exact_inner_product(Context *cx, Vector a, Vector b, size_t length, f64 *inner)
 	return true;
 }
 
-/* `floats` is the vector in float64, unless it has 64-bit integers. */
+/* For a vector of float64 or of 64-bit integers. */
 static inline SplitInteger
-split_at(Vector vector, const f64 *floats, size_t i)
+split_at(Vector vector, size_t i)
 {
-	return floats != NULL ? (SplitInteger){floats[i], 0}
-						  : split_integer(((const u64 *) vector.data)[i], vector.dtype == DT_i64);
+	Element x = ((const Element *) vector.data)[i];
+
+	return vector.dtype == DT_f64 ? (SplitInteger){x.as_f64, 0}
+								  : split_integer(x.as_u64, vector.dtype == DT_i64);
 }
 
 /* Subtracts before it rounds. The distance from the differences to 0 is that from a to b. */
@@ -50,15 +52,14 @@ static DistanceSums
 sum_differences(Context *cx, Metric metric, Vector a, Vector b, size_t count,
 				f64 buffers[2][DISTANCE_BLOCK])
 {
-	const f64 *a_floats =
-		dtype_exceeds_f64(a.dtype) ? NULL : widened(cx, a, count, buffers[0]).data;
-	const f64 *b_floats =
-		dtype_exceeds_f64(b.dtype) ? NULL : widened(cx, b, count, buffers[1]).data;
-
+	if (!dtype_exceeds_f64(a.dtype))
+		a = widened(cx, a, count, buffers[0]);
+	if (!dtype_exceeds_f64(b.dtype))
+		b = widened(cx, b, count, buffers[1]);
 	for (size_t i = 0; i < count; i++)
 	{
-		SplitInteger x = split_at(a, a_floats, i);
-		SplitInteger y = split_at(b, b_floats, i);
+		SplitInteger x = split_at(a, i);
+		SplitInteger y = split_at(b, i);
 
 		buffers[0][i] = (x.high - y.high) + (x.low - y.low);
 		buffers[1][i] = 0;

@@ -1,0 +1,78 @@
+/*
+ * The state of the element-wise aggregates: one flat value, which can be updated in place, stored,
+ * and sent to another process or server to be combined there.
+ */
+#pragma once
+
+#include "core/base/tensor.h"
+#include "kernels/accumulators.h"
+
+/* A state is written in version 1 unless it needs version 2's plane of exponents; see scaling.h. */
+#define ACCUMULATOR_VERSION_PLAIN 1
+#define ACCUMULATOR_VERSION_SCALED 2
+/* More than the product of any two float64 needs. */
+#define MAX_SCALING_EXPONENT 4096
+/* So that the text form stays under PostgreSQL's gigabyte. */
+#define MAX_ACCUMULATOR_BYTES ((size_t) 750 << 20)
+
+/* It has seen at least one row. There is no padding, and lengths past the rank are zero. */
+typedef struct Accumulator
+{
+	u32 size_word; /* the caller's, as in a tensor */
+	u8 version;
+	u8 kind;
+	DTypeSet dtypes;
+	i64 rows;
+	f64 weight; /* of all rows, for TOTALS_weighted */
+	/* The planes' dtype: see accumulator_plane_dtype(). Integer totals are two planes, low then
+	 * high. */
+	i32 plane_dtype;
+	Shape shape;
+	f64 planes[];
+} Accumulator;
+
+_Static_assert(sizeof(Accumulator) == 96, "the stored form must not change");
+
+static inline bool
+totals_are_sums(TotalsKind kind)
+{
+	return kind == TOTALS_sum || kind == TOTALS_nansum;
+}
+
+static inline bool
+totals_are_extremes(TotalsKind kind)
+{
+	return kind == TOTALS_min || kind == TOTALS_max || kind == TOTALS_nanmin ||
+		   kind == TOTALS_nanmax;
+}
+
+static inline bool
+totals_are_moments(TotalsKind kind)
+{
+	return kind == TOTALS_moments || kind == TOTALS_nanmoments;
+}
+
+static inline bool
+accumulator_is_scaled(const Accumulator *state)
+{
+	return state->version == ACCUMULATOR_VERSION_SCALED;
+}
+
+/* How many planes of float64 a kind has, not counting one of exponents. */
+static inline size_t
+totals_planes(TotalsKind kind)
+{
+#define TOTALS_PLANES(kind, planes) planes,
+	static const size_t counts[] = {TOTALS_TABLE(TOTALS_PLANES)};
+
+	return counts[kind];
+}
+
+/* An integer total. */
+static inline __int128
+accumulator_total(const Accumulator *state, size_t count, size_t index)
+{
+	const u64 *words = (const u64 *) state->planes;
+
+	return (__int128) ((unsigned __int128) words[count + index] << 64 | words[index]);
+}
