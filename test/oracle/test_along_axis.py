@@ -87,7 +87,7 @@ def normalized(x, value, error):
 
 
 def summing(x):
-    """What a float64 sum of a lane may lose, in the same units."""
+    """What a float64 sum of a line may lose, in the same units."""
     return x.shape[-1] * EPSILON / float(finfo(working_dtype(real_dtype(x.dtype))).eps)
 
 
