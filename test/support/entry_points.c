@@ -289,8 +289,11 @@ CALL(distance)
 
 CALL(solve)
 {
+	const Tensor deficient = {
+		.dtype = DT_f64, .shape = {2, {2, 3}}, .count = 6, .data = (f64[]){1, 2, 3, 2, 4, 6}};
 	f64 determinant = 0;
 
+	TRY(solve_least_squares(cx, LAPACK_LIMIT, &deficient, &deficient, result));
 	TRY(solve_least_squares(cx, LAPACK_LIMIT, t, t, result));
 	TRY(solve_determinant(cx, LAPACK_LIMIT, t, &determinant));
 	return solve_inverse(cx, LAPACK_LIMIT, t, result) &&
