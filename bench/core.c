@@ -62,8 +62,8 @@ bench_sum(int dtype, int rank, const int32_t *shape, const void *data, int axis,
 	context_start(&cx, &host);
 
 	double start = seconds_now();
-	bool worked = reduce_along(&cx, &stream, &(Reduction){.reducer = REDUCE_SUM},
-							   &(Shape){1, {axis}}, false, &made);
+	bool worked = reduce_along(&cx, &stream, &(Reduction){.kind = REDUCE_SUM}, &(Shape){1, {axis}},
+							   false, &made);
 
 	return finish(&cx, worked, start, &made, result);
 }
