@@ -53,16 +53,7 @@ DEFINE_AS(T, T, i32, around_)
 	if (places > most_places)
 		return (T) round_decimal(a, b);
 
-	f64 power = 1;
-	f64 factor = 10;
-
-	for (u32 left = places; left != 0; left >>= 1)
-	{
-		power *= (left & 1) != 0 ? factor : 1;
-		factor *= factor;
-	}
-
-	T unit = (T) power;
+	T unit = (T) exact_power_of_ten(places);
 	T scaled = LIBM(rint)(b < 0 ? a / unit : a * unit);
 
 	if (LIBM(fabs)(scaled) < most_scaled)

@@ -4,6 +4,17 @@
 
 #include "scalar/dtype.h"
 
+/* For an exponent of at most 22. */
+SCALAR f64
+exact_power_of_ten(u32 exponent)
+{
+	static const f64 powers[] = {1e0,  1e1,	 1e2,  1e3,	 1e4,  1e5,	 1e6,  1e7,
+								 1e8,  1e9,	 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+								 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+	return powers[exponent];
+}
+
 /* The sum high + low, which has about twice the digits of a float64. */
 typedef struct DoubleDouble
 {
