@@ -2,6 +2,7 @@
 #include "kernels/accumulators.h"
 
 #include "kernels/level.h"
+#include "kernels/prefetch.h"
 #include "scalar/split_integer.h"
 
 /*
@@ -80,25 +81,56 @@ TOTALS_TABLE(LOOPS)
 #define FOR_INTEGER_MOMENTS(X) X(i64, moments) X(u64, moments) X(i64, nanmoments) X(u64, nanmoments)
 FOR_INTEGER_MOMENTS(INTEGER_LOOP)
 
-static bool
-any_outside(const f64 *values, size_t count, f64 low, f64 high)
+SCALAR bool
+any_outside(const f64 *values, size_t count, SafeRange range)
 {
-	f64_mask found = {0};
 	bool any = false;
 	size_t i = 0;
 
+#ifdef ANY_SET
+	f64_mask found = {0};
+
 	for (; i + LANES(f64) <= count; i += LANES(f64))
 	{
-		f64_vector x = (f64_vector) (INT64_MAX & (f64_mask) * (const f64_vector *) (values + i));
+		f64_mask magnitude = INT64_MAX & (f64_mask) * (const f64_vector *) (values + i);
 
-		found |= (x > high) | ((x < low) & (x != 0));
+		/* Taking 1 from its bits gives the float before a magnitude, and turns 0 into NaN. */
+		found |= ((f64_vector) magnitude > range.high) | ((f64_vector) (magnitude - 1) < range.low);
 	}
-	for (size_t lane = 0; lane < LANES(f64); lane++)
-		any |= found[lane] != 0;
+	any = ANY_SET(found);
+#endif
 	for (; i < count; i++)
-		any |= fabs(values[i]) > high || (fabs(values[i]) < low && values[i] != 0);
+		any |= fabs(values[i]) > range.high || (fabs(values[i]) <= range.low && values[i] != 0);
 	return any;
 }
+
+/*
+ * Testing a piece just before it is added lets the arithmetic overlap the wait for the next piece.
+ * Every level has the same pieces, so that every level stops at the same place.
+ */
+#define PIECE 32
+#define GUARDED_LOOP(kind)                                                                 \
+	static size_t guarded_##kind(f64 *planes, size_t stride, const f64 *row, size_t count, \
+								 f64 share, SafeRange range)                               \
+	{                                                                                      \
+		size_t done = 0;                                                                   \
+                                                                                           \
+		for (; done + PIECE <= count; done += PIECE)                                       \
+		{                                                                                  \
+			prefetch_ahead(row + done, PIECE * sizeof(f64));                               \
+			if (any_outside(row + done, PIECE, range))                                     \
+				return done;                                                               \
+			INDEPENDENT                                                                    \
+			for (size_t i = 0; i < PIECE; i++)                                             \
+				update_##kind(planes + done + i, stride, row[done + i], -0.0, share);      \
+		}                                                                                  \
+		if (any_outside(row + done, count - done, range))                                  \
+			return done;                                                                   \
+		kind##_of_f64(planes + done, stride, row + done, count - done, share);             \
+		return count;                                                                      \
+	}
+#define FOR_GUARDED(X) X(sum) X(nansum) X(weighted) X(moments) X(nanmoments)
+FOR_GUARDED(GUARDED_LOOP)
 
 static void
 add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
@@ -115,7 +147,8 @@ add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 
 #define ENTRY(T, kind) .of_##T[TOTALS_##kind] = kind##_of_##T,
 #define ENTRIES(kind, planes) FOR_FLOATS(ENTRY, kind)
+#define GUARDED_ENTRY(kind) .guarded[TOTALS_##kind] = guarded_##kind,
 const AccumulatorKernels AT_LEVEL(accumulators) = {.add_exactly = add_exactly,
 												   .any_outside = any_outside,
-												   TOTALS_TABLE(ENTRIES)
-													   FOR_INTEGER_MOMENTS(ENTRY)};
+												   TOTALS_TABLE(ENTRIES) FOR_INTEGER_MOMENTS(ENTRY)
+													   FOR_GUARDED(GUARDED_ENTRY)};

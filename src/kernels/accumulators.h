@@ -28,6 +28,17 @@ typedef enum TotalsKind
 /* The planes are `stride` apart. `share` is the row's weight, or for moments 1 / rows. */
 typedef void (*TotalsKernel)(f64 *planes, size_t stride, const void *row, size_t count, f64 share);
 
+/* Magnitudes above `low` and up to `high`. 0 and NaN count as inside it. */
+typedef struct SafeRange
+{
+	f64 low;
+	f64 high;
+} SafeRange;
+
+/* A TotalsKernel that stops before any value outside `range`. Returns how many values it added. */
+typedef size_t (*GuardedTotalsKernel)(f64 *planes, size_t stride, const f64 *row, size_t count,
+									  f64 share, SafeRange range);
+
 typedef struct AccumulatorKernels
 {
 	TotalsKernel of_f32[TOTALS_COUNT];
@@ -35,8 +46,9 @@ typedef struct AccumulatorKernels
 	/* Only for the two kinds of moments. These subtract before they round. */
 	TotalsKernel of_i64[TOTALS_COUNT];
 	TotalsKernel of_u64[TOTALS_COUNT];
-	/* Whether the magnitude of any value other than 0 is below `low` or above `high`. */
-	bool (*any_outside)(const f64 *values, size_t count, f64 low, f64 high);
+	/* For every kind but the extremes. */
+	GuardedTotalsKernel guarded[TOTALS_COUNT];
+	bool (*any_outside)(const f64 *values, size_t count, SafeRange range);
 	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
 	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
 } AccumulatorKernels;

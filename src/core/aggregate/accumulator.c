@@ -164,22 +164,24 @@ scaled_copy(Context *cx, const Accumulator *state, Accumulator **result)
 }
 
 /*
- * Gives each of `count` elements from `first` on the exponent that its new value needs, making the
- * state a scaled one if it must. Writes the values in that scale, and scales a weight in `share`.
+ * Adds `count` values to the elements from `first` on, after giving each element the exponent that
+ * its new value needs. That makes the state a scaled one if it must.
  */
 static __attribute__((noinline)) bool
-scale_block(Context *cx, Accumulator **state, size_t first, size_t count, const f64 *values,
-			f64 *scaled, f64 *share)
+add_scaled(Context *cx, Accumulator **state, size_t first, size_t count, const f64 *values,
+		   f64 share)
 {
+	TotalsKind kind = (*state)->kind;
 	size_t total = shape_count(&(*state)->shape);
 	int weight_exponent = 0;
+	f64 scaled[BLOCK];
 
-	if ((*state)->kind == TOTALS_weighted && isfinite(*share))
-		*share = frexp(*share, &weight_exponent);
+	if (kind == TOTALS_weighted && isfinite(share))
+		share = frexp(share, &weight_exponent);
 	for (size_t i = 0; i < count; i++)
 	{
 		/* A value of no weight must not set the scale, but NaN and infinities still spread. */
-		f64 value = (*state)->kind == TOTALS_weighted && *share == 0 ? values[i] * 0 : values[i];
+		f64 value = kind == TOTALS_weighted && share == 0 ? values[i] * 0 : values[i];
 		int exponent = scaling_exponent_for(*state, total, first + i, value, weight_exponent);
 
 		if (exponent != 0 && !accumulator_is_scaled(*state))
@@ -188,6 +190,8 @@ scale_block(Context *cx, Accumulator **state, size_t first, size_t count, const 
 			scaling_set_exponent(*state, total, first + i, exponent);
 		scaled[i] = ldexp(value, weight_exponent - exponent);
 	}
+	cx->host->kernels->accumulators->of_f64[kind]((*state)->planes + first, total, scaled, count,
+												  share);
 	return true;
 }
 
@@ -215,7 +219,7 @@ add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 	{
 		size_t count = LESSER(BLOCK, row->count - done);
 		const void *data = tensor_at(row, done);
-		f64 block_share = share;
+		f64 *planes = (*state)->planes + done;
 
 		if (done > 0)
 			TRY(context_continue(cx));
@@ -224,17 +228,19 @@ add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 			kernels_cast(kernels, converted, dtype, data, row->dtype, count);
 			data = converted;
 		}
-		if (extreme_weight || accumulator_is_scaled(*state) ||
-			(row->dtype == DT_f64 && scaling_may_be_needed(kernels, kind, data, count)))
+		if (extreme_weight || accumulator_is_scaled(*state))
+			TRY(add_scaled(cx, state, done, count, data, share));
+		else if (row->dtype == DT_f64 && !totals_are_extremes(kind))
 		{
-			TRY(scale_block(cx, state, done, count, data, converted, &block_share));
-			data = converted;
+			size_t added = kernels->accumulators->guarded[kind](planes, row->count, data, count,
+																share, scaling_safe_range(kind));
+
+			if (added < count)
+				TRY(add_scaled(cx, state, done + added, count - added, (const f64 *) data + added,
+							   share));
 		}
-
-		f64 *planes = (*state)->planes + done;
-
-		if ((*state)->plane_dtype == DT_f64)
-			kernel_for_totals(kernels, kind, dtype)(planes, row->count, data, count, block_share);
+		else if ((*state)->plane_dtype == DT_f64)
+			kernel_for_totals(kernels, kind, dtype)(planes, row->count, data, count, share);
 		else
 			add_integers(kernels, kind, planes, row->count, dtype, data, count);
 	}

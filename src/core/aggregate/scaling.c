@@ -28,13 +28,11 @@ scaling_exponent(const Accumulator *state, size_t count, size_t index)
 	return fabs(exponent) <= MAX_SCALING_EXPONENT ? (int) exponent : 0;
 }
 
-bool
-scaling_may_be_needed(const Kernels *kernels, TotalsKind kind, const f64 *values, size_t size)
+SafeRange
+scaling_safe_range(TotalsKind kind)
 {
-	if (totals_are_sums(kind))
-		return kernels->accumulators->any_outside(values, size, 0, SAFE_SUM_MAGNITUDE);
-	return !totals_are_extremes(kind) &&
-		   kernels->accumulators->any_outside(values, size, 1 / SAFE_MAGNITUDE, SAFE_MAGNITUDE);
+	return totals_are_sums(kind) ? (SafeRange){0, SAFE_SUM_MAGNITUDE}
+								 : (SafeRange){1 / SAFE_MAGNITUDE, SAFE_MAGNITUDE};
 }
 
 bool

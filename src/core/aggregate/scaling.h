@@ -11,8 +11,8 @@
 /* 0 in a state that is not scaled. `count` is the number of elements in a row. */
 int scaling_exponent(const Accumulator *state, size_t count, size_t index);
 
-/* A quick test. It is false if none of these float64 values can need a scaled state. */
-bool scaling_may_be_needed(const Kernels *kernels, TotalsKind kind, const f64 *values, size_t size);
+/* The values that cannot need a scaled state. Extremes never need one. */
+SafeRange scaling_safe_range(TotalsKind kind);
 /* Whether the weight of a row is so large or small that any value may need one. */
 bool scaling_is_extreme_weight(f64 weight);
 
