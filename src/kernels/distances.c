@@ -7,6 +7,7 @@
 
 #include "kernels/prefetch.h"
 #include "kernels/wide.h"
+#include "scalar/split_integer.h"
 
 /* The square of a narrower dtype is exact in float64, so a fused multiply-add changes no bit. */
 SCALAR f64_vector
@@ -94,6 +95,23 @@ byte_sums(Metric metric, const void *a, const void *b, DType dtype, size_t count
 	return (DistanceSums){terms, squares};
 }
 
+/* Adding a small integer to the bits of 1.5 * 2^52 adds it to the value, at every level's width. */
+static int
+widen_integers(f64 *out, const u64 *in, size_t count, bool is_signed)
+{
+	const u64 bits_of_offset = 0x4338000000000000;
+	u64 sign = is_signed ? 1 : 0;
+	u64 magnitudes = 1;
+
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+	{
+		out[i] = f64_of_bits(bits_of_offset + in[i]) - 0x1.8p52;
+		magnitudes |= in[i] ^ (0 - (in[i] >> 63 & sign));
+	}
+	return 64 - __builtin_clzll(magnitudes);
+}
+
 #define KERNEL(metric, A, B)                                                                  \
 	static DistanceSums sums_##metric##_##A##_##B(const void *a, const void *b, size_t count) \
 	{                                                                                         \
@@ -115,5 +133,6 @@ WITH_SAME(KERNEL, f64)
 const DistanceKernels AT_LEVEL(distances) = {
 	.with_same = {FOR_NARROW(WITH_SAME, ENTRY) WITH_SAME(ENTRY, f64)},
 	.with_f64 = {FOR_NARROW(WITH_F64, ENTRY) WITH_F64(ENTRY, f64)},
+	.widen_integers = widen_integers,
 };
 /* clang-format on */

@@ -6,6 +6,8 @@
 /* No sum of this many terms of 8-bit integers overflows an int32. */
 #define DISTANCE_BLOCK 2048
 
+#define MAX_WIDENED_BITS 51
+
 typedef enum Metric
 {
 	METRIC_INNER,  /* the sum of a * b */
@@ -29,4 +31,9 @@ typedef struct DistanceKernels
 {
 	DistanceKernel with_same[DTYPE_COUNT][METRIC_COUNT];
 	DistanceKernel with_f64[DTYPE_COUNT][METRIC_COUNT];
+	/*
+	 * Converts int64 or uint64 to float64, and returns a number of bits n such that no magnitude is
+	 * above 2^n. The results are of no use if n is above MAX_WIDENED_BITS.
+	 */
+	int (*widen_integers)(f64 *out, const u64 *in, size_t count, bool is_signed);
 } DistanceKernels;

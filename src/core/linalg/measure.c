@@ -3,37 +3,106 @@
 
 #include "scalar/split_integer.h"
 
-/* The inner product of two vectors of integers, summed in 192 bits and then rounded. */
+/* A float64 holds every integer of this many bits. */
+#define EXACT_BITS 53
+
+/*
+ * Makes `*vector` one of float64 in `buffer`, unless it has integers that might be rounded. For a
+ * vector of integers, returns a number of bits n such that no magnitude is above 2^n.
+ */
+static int
+widen_if_exact(const Context *cx, Vector *vector, size_t count, f64 *buffer)
+{
+	int bits = 8 * (int) dtype_size(vector->dtype);
+
+	if (!dtype_exceeds_f64(vector->dtype))
+	{
+		*vector = widened(cx, *vector, count, buffer);
+		return bits;
+	}
+	bits = cx->host->kernels->distances->widen_integers(buffer, vector->data, count,
+														vector->dtype == DT_i64);
+	if (bits <= MAX_WIDENED_BITS)
+		*vector = (Vector){DT_f64, buffer};
+	return bits;
+}
+
+/* The integer high * 2^128 + low. */
+typedef struct WideSum
+{
+	unsigned __int128 low;
+	i64 high;
+} WideSum;
+
+static inline void
+wide_sum_add(WideSum *sum, unsigned __int128 term, bool is_signed)
+{
+	sum->low += term;
+	sum->high += (sum->low < term) - (is_signed && (__int128) term < 0);
+}
+
+/* Adds the products of one block of integers. */
+static void
+add_exact_products(const Context *cx, Vector a, Vector b, size_t count, WideSum *sum)
+{
+	f64 buffers[2][DISTANCE_BLOCK];
+	Vector vectors[2] = {a, b};
+	int sum_bits = 64 - __builtin_clzll(count);
+
+	for (int side = 0; side < 2; side++)
+		sum_bits += widen_if_exact(cx, &vectors[side], count, buffers[side]);
+	if (sum_bits <= EXACT_BITS)
+	{
+		DistanceKernel kernel = kernel_for(cx, METRIC_INNER, DT_f64, DT_f64);
+
+		wide_sum_add(
+			sum, (unsigned __int128) (i64) kernel(vectors[0].data, vectors[1].data, count).terms,
+			true);
+		return;
+	}
+
+	const DType dtypes[2] = {dtype_summed(a.dtype), dtype_summed(b.dtype)};
+	const Element *elements[2] = {a.data, b.data};
+	WideSum total = *sum;
+
+	for (int side = 0; side < 2; side++)
+	{
+		DType dtype = side == 0 ? a.dtype : b.dtype;
+
+		if (dtype == dtypes[side])
+			continue;
+		kernels_cast(cx->host->kernels, buffers[side], dtypes[side], elements[side], dtype, count);
+		elements[side] = (const Element *) buffers[side];
+	}
+	if (dtypes[0] == DT_i64 && dtypes[1] == DT_i64)
+		for (size_t i = 0; i < count; i++)
+			wide_sum_add(
+				&total,
+				(unsigned __int128) ((__int128) elements[0][i].as_i64 * elements[1][i].as_i64),
+				true);
+	else
+		for (size_t i = 0; i < count; i++)
+			/* Only the product of two uint64 can have its top bit set and not be negative. */
+			wide_sum_add(&total,
+						 (unsigned __int128) integer_value(dtypes[0], elements[0][i]) *
+							 (unsigned __int128) integer_value(dtypes[1], elements[1][i]),
+						 dtypes[0] != dtypes[1]);
+	*sum = total;
+}
+
+/* The inner product of two vectors of integers, summed exactly and then rounded. */
 static bool
 exact_inner_product(Context *cx, Vector a, Vector b, size_t length, f64 *inner)
 {
-	const Vector vectors[2] = {a, b};
-	const DType dtypes[2] = {dtype_summed(a.dtype), dtype_summed(b.dtype)};
-	Element blocks[2][DISTANCE_BLOCK];
-	unsigned __int128 low = 0;
-	i64 high = 0;
+	WideSum sum = {0};
 
 	for (size_t done = 0; done < length; done += DISTANCE_BLOCK)
 	{
-		size_t count = LESSER(DISTANCE_BLOCK, length - done);
-
 		TRY(context_continue(cx));
-		for (int side = 0; side < 2; side++)
-			kernels_cast(cx->host->kernels, blocks[side], dtypes[side],
-						 vector_from(vectors[side], done).data, vectors[side].dtype, count);
-		for (size_t i = 0; i < count; i++)
-		{
-			unsigned __int128 product = (unsigned __int128) integer_value(dtypes[0], blocks[0][i]) *
-										(unsigned __int128) integer_value(dtypes[1], blocks[1][i]);
-			/* Only the product of two uint64 can have its top bit set and not be negative. */
-			bool is_negative =
-				(__int128) product < 0 && (dtypes[0] == DT_i64 || dtypes[1] == DT_i64);
-
-			low += product;
-			high += (low < product) - is_negative;
-		}
+		add_exact_products(cx, vector_from(a, done), vector_from(b, done),
+						   LESSER(DISTANCE_BLOCK, length - done), &sum);
 	}
-	*inner = (f64) (high + ((__int128) low < 0)) * 0x1p128 + (f64) (__int128) low;
+	*inner = (f64) (sum.high + ((__int128) sum.low < 0)) * 0x1p128 + (f64) (__int128) sum.low;
 	return true;
 }
 
@@ -52,10 +121,10 @@ static DistanceSums
 sum_differences(Context *cx, Metric metric, Vector a, Vector b, size_t count,
 				f64 buffers[2][DISTANCE_BLOCK])
 {
-	if (!dtype_exceeds_f64(a.dtype))
-		a = widened(cx, a, count, buffers[0]);
-	if (!dtype_exceeds_f64(b.dtype))
-		b = widened(cx, b, count, buffers[1]);
+	(void) widen_if_exact(cx, &a, count, buffers[0]);
+	(void) widen_if_exact(cx, &b, count, buffers[1]);
+	if (a.dtype == DT_f64 && b.dtype == DT_f64)
+		return kernel_for(cx, metric, DT_f64, DT_f64)(a.data, b.data, count);
 	for (size_t i = 0; i < count; i++)
 	{
 		SplitInteger x = split_at(a, i);
@@ -75,6 +144,11 @@ sum_block(Context *cx, Metric metric, Vector a, Vector b, size_t count)
 	if ((metric == METRIC_L1 || metric == METRIC_L2) &&
 		(dtype_exceeds_f64(a.dtype) || dtype_exceeds_f64(b.dtype)))
 		return sum_differences(cx, metric, a, b, count, buffers);
+	/* This is quicker than the cast that large integers need. */
+	if (dtype_exceeds_f64(a.dtype))
+		(void) widen_if_exact(cx, &a, count, buffers[0]);
+	if (dtype_exceeds_f64(b.dtype))
+		(void) widen_if_exact(cx, &b, count, buffers[1]);
 	if (kernel_for(cx, metric, a.dtype, b.dtype) == NULL)
 		b = widened(cx, b, count, buffers[1]);
 	if (kernel_for(cx, metric, a.dtype, b.dtype) == NULL)
