@@ -3,6 +3,7 @@
 
 #include "kernels/prefetch.h"
 #include "kernels/wide.h"
+#include "scalar/split_integer.h"
 
 /* Going down columns, a total takes in this many rows each time that it is loaded. */
 #define ROWS_AT_ONCE 4
@@ -46,35 +47,20 @@ fold_one(Fold fold, f64 total, f64 x, f64 given, f64 position)
 #define SIGNED i64
 #include "kernels/fold_loops.h"
 
-#define INTEGER_LOOPS(T)                                                                         \
-	SCALAR void fold_##T(Fold fold, void *restrict totals, FoldBlock block, bool across)         \
-	{                                                                                            \
-		for (size_t r = 0; r < block.rows; r++)                                                  \
-			for (size_t c = 0; c < block.columns; c++)                                           \
-			{                                                                                    \
-				T x = ((const T *) block.data)[r * block.stride + c];                            \
-				size_t at = across ? r : c;                                                      \
-				T *total = (T *) totals + at;                                                    \
-				f64 *first = (f64 *) totals + at;                                                \
-                                                                                                 \
-				if (fold == FOLD_SUM || fold == FOLD_PRODUCT)                                    \
-					*total = fold == FOLD_SUM ? (u64) *total + (u64) x : (u64) *total * (u64) x; \
-				else if (fold != FOLD_FIND)                                                      \
-					*total = fold == FOLD_MIN ? LESSER(*total, x) : GREATER(*total, x);          \
-				else if (x == ((const T *) block.given)[at] && isinf(*first))                    \
-					*first = (f64) (block.position + (across ? c : r));                          \
-			}                                                                                    \
-	}                                                                                            \
-	SCALAR void across_##T(Fold fold, void *totals, FoldBlock block)                             \
-	{                                                                                            \
-		fold_##T(fold, totals, block, true);                                                     \
-	}                                                                                            \
-	SCALAR void down_##T(Fold fold, void *totals, FoldBlock block)                               \
-	{                                                                                            \
-		fold_##T(fold, totals, block, false);                                                    \
-	}
-INTEGER_LOOPS(i64)
-INTEGER_LOOPS(u64)
+SCALAR f64
+rounded_u64(u64 x)
+{
+#ifdef __AVX512DQ__
+	return (f64) x;
+#else
+	return split_integer(x, false).high;
+#endif
+}
+
+#define T i64
+#include "kernels/fold_loops_integer.h"
+#define T u64
+#include "kernels/fold_loops_integer.h"
 
 static void
 blank_nan(f64 *out, const f64 *terms, const f64 *original, f64 neutral, size_t count)
@@ -90,11 +76,12 @@ blank_nan(f64 *out, const f64 *terms, const f64 *original, f64 neutral, size_t c
 
 /* clang-format off */
 #define FOR_FLOAT(X, way, fold) X(way, fold, f32) X(way, fold, f64)
-#define FOR_WIDE(X, way, fold) FOR_FLOAT(X, way, fold) X(way, fold, i64) X(way, fold, u64)
+#define FOR_INTEGER(X, way, fold) X(way, fold, i64) X(way, fold, u64)
+#define FOR_WIDE(X, way, fold) FOR_FLOAT(X, way, fold) FOR_INTEGER(X, way, fold)
 #define FOR_KERNELS(X, way) \
 	FOR_WIDE(X, way, SUM) FOR_WIDE(X, way, PRODUCT) FOR_WIDE(X, way, MIN) FOR_WIDE(X, way, MAX) \
-	FOR_WIDE(X, way, FIND) FOR_FLOAT(X, way, SQUARES) FOR_FLOAT(X, way, DEVIATIONS) \
-	FOR_FLOAT(X, way, NONZERO) FOR_FLOAT(X, way, PRESENT)
+	FOR_WIDE(X, way, FIND) FOR_FLOAT(X, way, SQUARES) FOR_WIDE(X, way, DEVIATIONS) \
+	FOR_FLOAT(X, way, NONZERO) FOR_FLOAT(X, way, PRESENT) FOR_INTEGER(X, way, UPPER_HALVES)
 /* clang-format on */
 
 #define KERNEL(way, fold, T)                                             \

@@ -4,20 +4,22 @@
 #include "kernels/kernels.h"
 
 /*
- * float32 and float64 have every fold, with float64 totals. int64 and uint64 have SUM, PRODUCT,
- * MIN, MAX and FIND. Their totals keep their dtype, and wrap. A position is always float64.
+ * float32 and float64 have every fold but UPPER_HALVES, with float64 totals. int64 and uint64 have
+ * SUM, PRODUCT, MIN, MAX and UPPER_HALVES, whose totals keep their dtype and wrap. They also have
+ * FIND and DEVIATIONS, which are given integers and have float64 totals.
  */
 typedef enum Fold
 {
 	FOLD_SUM,
 	FOLD_PRODUCT,
-	FOLD_MIN,		 /* NaN spreads */
-	FOLD_MAX,		 /* NaN spreads */
-	FOLD_FIND,		 /* the first position of the given value, which may be NaN */
-	FOLD_SQUARES,	 /* the sum of squares */
-	FOLD_DEVIATIONS, /* the sum of squared distances from the given value */
-	FOLD_NONZERO,	 /* how many are not 0 */
-	FOLD_PRESENT,	 /* how many are not NaN */
+	FOLD_MIN,		   /* NaN spreads */
+	FOLD_MAX,		   /* NaN spreads */
+	FOLD_FIND,		   /* the first position of the given value, which may be NaN */
+	FOLD_SQUARES,	   /* the sum of squares */
+	FOLD_DEVIATIONS,   /* the sum of squared distances from the given value */
+	FOLD_NONZERO,	   /* how many are not 0 */
+	FOLD_PRESENT,	   /* how many are not NaN */
+	FOLD_UPPER_HALVES, /* the sum of x >> 32 */
 	FOLD_COUNT
 } Fold;
 

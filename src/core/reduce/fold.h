@@ -33,7 +33,7 @@ typedef struct FoldPass
 	Term term;
 	/* Leave NaN out. Only for streams of floats. */
 	bool skip_nan;
-	/* Keep totals in dtype_summed(), not float64. Only for streams of integers or booleans. */
+	/* Read elements in dtype_summed(), not float64. Only for streams of integers or booleans. */
 	bool exact;
 	/* One value for each output of the group. */
 	const void *given;

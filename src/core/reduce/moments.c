@@ -37,6 +37,45 @@ group_moments(Reducer *reducer, bool skip_nan, f64 *counts, f64 *means, f64 *squ
 	return fold_group(reducer, &deviations, squares);
 }
 
+/* An integer nearest to an output's mean, but for rounding. `inverse` is 1 / count. */
+static inline u64
+integer_near_mean(const IntegerSums *sums, size_t output, i64 count, f64 inverse)
+{
+	/* Adding this and taking it away rounds to an integer. */
+	const f64 rounder = 0x1.8p52;
+
+	if (integer_sum_is_small(sums, output))
+		return (u64) (i64) (((f64) (i64) sums->wrapped[output] * inverse + rounder) - rounder);
+	return (u64) floor_quotient(integer_sum(sums, output) + count / 2, count);
+}
+
+/*
+ * The exact sums of integers, and their sums of squared deviations from the mean. There must be
+ * elements. Deviations are taken from the integer nearest the mean, so that they are exact. No
+ * element is nearer the mean than that integer is, so the correction takes away half at most.
+ */
+static bool
+group_integer_moments(Reducer *reducer, IntegerSums *sums, f64 *squares)
+{
+	size_t outputs = reducer->count;
+	i64 count = (i64) reducer->length;
+	f64 inverse = 1 / (f64) count;
+	u64 centres[MAX_GROUP_OUTPUTS];
+
+	TRY(group_integer_sums(reducer, sums));
+	for (size_t i = 0; i < outputs; i++)
+		centres[i] = integer_near_mean(sums, i, count, inverse);
+	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_DEVIATIONS, .exact = true, .given = centres},
+				   squares));
+	for (size_t i = 0; i < outputs; i++)
+	{
+		f64 excess = (f64) (i64) (sums->wrapped[i] - centres[i] * (u64) count);
+
+		squares[i] -= excess * excess * inverse;
+	}
+	return true;
+}
+
 static void
 add_shifted_value(void *all, size_t output, Element x)
 {
@@ -61,6 +100,26 @@ scale_for_range(f64 range)
 	return range > 0x1p400 ? 0x1p-600 : range > 0 && range < 0x1p-400 ? 0x1p600 : 1;
 }
 
+/* Completes `moments`, which has each output's least element. */
+static __attribute__((noinline)) bool
+shift_integer_moments(Reducer *reducer, ShiftedMoments *moments)
+{
+	DType dtype = dtype_summed(reducer->stream->tensor.dtype);
+	size_t outputs = reducer->count;
+	IntegerSums sums;
+	f64 squares[MAX_GROUP_OUTPUTS];
+
+	TRY(group_integer_moments(reducer, &sums, squares));
+	for (size_t i = 0; i < outputs; i++)
+	{
+		__int128 shift = integer_value(dtype, moments[i].least) * (i64) reducer->length;
+
+		moments[i].mean = integer_mean(integer_sum(&sums, i) - shift, reducer->length);
+		moments[i].squares = squares[i];
+	}
+	return true;
+}
+
 bool
 group_shifted_moments(Reducer *reducer, bool skip_nan, const f64 *counts, ShiftedMoments *moments)
 {
@@ -72,13 +131,12 @@ group_shifted_moments(Reducer *reducer, bool skip_nan, const f64 *counts, Shifte
 	TRY(fold_group(reducer, &pass, extremes));
 	for (size_t i = 0; i < outputs; i++)
 		moments[i] = (ShiftedMoments){.least = extremes[i], .is_integer = is_integer, .scale = 1};
-	if (!is_integer)
-	{
-		pass.fold = FOLD_MAX;
-		TRY(fold_group(reducer, &pass, extremes));
-		for (size_t i = 0; i < outputs; i++)
-			moments[i].scale = scale_for_range(extremes[i].as_f64 - moments[i].least.as_f64);
-	}
+	if (is_integer)
+		return reducer->length == 0 || shift_integer_moments(reducer, moments);
+	pass.fold = FOLD_MAX;
+	TRY(fold_group(reducer, &pass, extremes));
+	for (size_t i = 0; i < outputs; i++)
+		moments[i].scale = scale_for_range(extremes[i].as_f64 - moments[i].least.as_f64);
 	TRY(reducer_visit(reducer, skip_nan, add_shifted_value, moments));
 	for (size_t i = 0; i < outputs; i++)
 		moments[i].mean /= counts[i];
@@ -110,6 +168,21 @@ redo_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, const f64 *
 	return true;
 }
 
+static __attribute__((noinline)) bool
+integer_variances(Reducer *reducer, i32 ddof, bool root, f64 *results)
+{
+	IntegerSums sums;
+
+	TRY(group_integer_moments(reducer, &sums, results));
+	for (size_t i = 0; i < reducer->count; i++)
+	{
+		f64 variance = variance_of(results[i], (f64) reducer->length, ddof, false);
+
+		results[i] = root ? sqrt(variance) : variance;
+	}
+	return true;
+}
+
 bool
 group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *results)
 {
@@ -119,6 +192,8 @@ group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *resul
 	bool accurate[MAX_GROUP_OUTPUTS];
 	bool all_accurate = true;
 
+	if (dtype_exceeds_f64(dtype) && reducer->length > 0)
+		return integer_variances(reducer, ddof, root, results);
 	TRY(group_moments(reducer, skip_nan, counts, means, results));
 	for (size_t i = 0; i < reducer->count; i++)
 	{

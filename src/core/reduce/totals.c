@@ -9,6 +9,8 @@
 
 #include "core/base/integers.h"
 
+#include <fenv.h>
+
 /* A stream has fewer than 2^31 elements, so a sum of elements scaled by this cannot overflow. */
 #define SUM_SCALE 0x1p-32
 
@@ -86,6 +88,7 @@ multiply_scaled(void *products, size_t output, Element x)
 	product->exponent += exponents[0] + exponents[1];
 }
 
+/* A product that never left the range comes out with the same bits as before. */
 static __attribute__((noinline)) bool
 redo_extreme_products(Reducer *reducer, bool skip_nan, f64 *products)
 {
@@ -95,39 +98,45 @@ redo_extreme_products(Reducer *reducer, bool skip_nan, f64 *products)
 		scaled[i] = (ScaledProduct){1, 0};
 	TRY(reducer_visit(reducer, skip_nan, multiply_scaled, scaled));
 	for (size_t i = 0; i < reducer->count; i++)
-		if (!isnormal(products[i]))
-			products[i] = scalbln(scaled[i].fraction, scaled[i].exponent);
+		products[i] = scalbln(scaled[i].fraction, scaled[i].exponent);
 	return true;
 }
 
+/*
+ * A product can lose digits as a subnormal and then grow again, which its value does not show. The
+ * processor's sticky flags do show it, and cost the loop nothing.
+ */
 bool
 group_float_products(Reducer *reducer, bool skip_nan, f64 *products)
 {
-	bool normal = true;
+	const int out_of_range = FE_OVERFLOW | FE_UNDERFLOW;
 
+	/* Clearing the flags is much slower than testing them. */
+	if (fetestexcept(out_of_range) != 0)
+		(void) feclearexcept(out_of_range);
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_PRODUCT, .skip_nan = skip_nan}, products));
-	for (size_t i = 0; i < reducer->count; i++)
-		normal &= isnormal(products[i]);
-	return normal || redo_extreme_products(reducer, skip_nan, products);
+	return fetestexcept(out_of_range) == 0 || redo_extreme_products(reducer, skip_nan, products);
 }
 
-/*
- * The integer sum gives the low 64 bits of each total. The float64 sum, which `means` holds on
- * entry, is close enough to give the rest.
- */
+bool
+group_integer_sums(Reducer *reducer, IntegerSums *sums)
+{
+	return fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .exact = true}, sums->wrapped) &&
+		   fold_group(reducer, &(FoldPass){.fold = FOLD_UPPER_HALVES, .exact = true},
+					  sums->upper_halves);
+}
+
 static __attribute__((noinline)) bool
 exact_means(Reducer *reducer, f64 *means)
 {
-	Element wrapped[MAX_GROUP_OUTPUTS];
+	size_t outputs = reducer->count;
+	size_t length = reducer->length;
+	IntegerSums sums;
 
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .exact = true}, wrapped));
-	for (size_t i = 0; i < reducer->count; i++)
-	{
-		i64 low = wrapped[i].as_i64;
-		i64 wraps = (i64) rint((means[i] - (f64) low) * 0x1p-64);
-
-		means[i] = integer_mean(wraps * ((__int128) 1 << 64) + low, reducer->length);
-	}
+	TRY(group_integer_sums(reducer, &sums));
+	for (size_t i = 0; i < outputs; i++)
+		means[i] = integer_sum_is_small(&sums, i) ? (f64) (i64) sums.wrapped[i] / (f64) (i64) length
+												  : integer_mean(integer_sum(&sums, i), length);
 	return true;
 }
 
@@ -136,9 +145,9 @@ group_means(Reducer *reducer, bool skip_nan, f64 *means)
 {
 	f64 counts[MAX_GROUP_OUTPUTS];
 
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));
 	if (dtype_exceeds_f64(reducer->stream->tensor.dtype))
 		return exact_means(reducer, means);
+	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));
 
 	bool overflowed = may_have_overflowed(reducer, means);
 

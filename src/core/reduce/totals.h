@@ -13,3 +13,33 @@ bool group_means(Reducer *reducer, bool skip_nan, f64 *means);
 
 /* How many elements take part in each output. */
 bool group_counts(Reducer *reducer, bool skip_nan, f64 *counts);
+
+/*
+ * The exact sum of each output's integers. A stream has fewer than 2^31 elements, so the sum of
+ * their upper 32 bits cannot overflow, and nor can that of their lower 32.
+ */
+typedef struct IntegerSums
+{
+	u64 wrapped[MAX_GROUP_OUTPUTS];
+	i64 upper_halves[MAX_GROUP_OUTPUTS];
+} IntegerSums;
+
+/* For a stream of integers or booleans. */
+bool group_integer_sums(Reducer *reducer, IntegerSums *sums);
+
+static inline __int128
+integer_sum(const IntegerSums *sums, size_t output)
+{
+	i64 upper_halves = sums->upper_halves[output];
+	u64 lower_halves = sums->wrapped[output] - ((u64) upper_halves << 32);
+
+	return (__int128) upper_halves * ((i64) 1 << 32) + lower_halves;
+}
+
+/* True only if the sum is `wrapped` read as an int64, and its magnitude is at most 2^48. */
+static inline bool
+integer_sum_is_small(const IntegerSums *sums, size_t output)
+{
+	return sums->wrapped[output] + ((u64) 1 << 48) < (u64) 1 << 49 &&
+		   (u64) sums->upper_halves[output] + ((u64) 1 << 30) < (u64) 1 << 31;
+}
