@@ -55,6 +55,23 @@ SELECT * FROM agreement;
 \set stacked 'SELECT tensor_agg(t) FILTER (WHERE t IS NOT NULL AND i = 2) FROM parts'
 SELECT plan_has(:'stacked', '"Partial Mode": "Finalize"') AS combined;
 :stacked;
+-- Each partition scales its columns differently, and the sum of squares, 2^1025, would overflow.
+CREATE TABLE huge (part int, t tensor) PARTITION BY LIST (part);
+CREATE TABLE huge_0 PARTITION OF huge FOR VALUES IN (0);
+CREATE TABLE huge_1 PARTITION OF huge FOR VALUES IN (1);
+CREATE TABLE huge_2 PARTITION OF huge FOR VALUES IN (2);
+INSERT INTO huge
+SELECT part, to_tensor(ARRAY[a, b]) * (-1) ^ i::float8
+FROM (VALUES (0, 2 ^ 508::float8, 1), (1, 0, 0), (2, 3, 2 ^ 500::float8)) v(part, a, b),
+     generate_series(1, 512) i;
+ANALYZE huge;
+\set spread 'SELECT covariance(t) FROM huge'
+SELECT plan_has(:'spread', '"Partial Mode": "Finalize"') AS combined,
+       allclose(covariance, to_tensor(ARRAY[[2 ^ 1016::float8, 2 ^ 508::float8 + 3 * 2 ^ 500::float8],
+                                            [2 ^ 508::float8 + 3 * 2 ^ 500::float8, 2 ^ 1000::float8]])
+                            * (512 / 1535::float8), 1e-14, 0) AS right
+FROM (:spread) s;
+DROP TABLE huge;
 RESET enable_partitionwise_aggregate;
 
 -- With workers.

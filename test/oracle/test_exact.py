@@ -115,12 +115,20 @@ def test_variances(oracle, rng, name, model):
         ("reduce_mean", mean, [1.7e308] * 33),
         ("reduce_prod", math.prod, [1e200] * 9 + [1e-190] * 9),
         ("reduce_prod", math.prod, [1e-200] * 9 + [-1e190] * 9),
+        ("reduce_prod", math.prod, [1e-160, 1e-160, 1e300]),
+        ("reduce_prod", math.prod, [1e-20] * 16 + [1e20] * 15),
     ],
 )
 def test_totals_that_leave_the_range_and_come_back(oracle, rng, name, model, row):
     x = np.array(row) * rng.uniform(0.99, 1, (3, len(row)))
     cases = along_both_axes([x], lambda rows: near([decimal(model(r)) for r in rows], 200))
     oracle.check(f"{name}({{}}, {{}})", cases)
+
+
+def test_a_product_of_float32_through_subnormals(oracle, rng):
+    x = (np.array([1e-32] * 10 + [1e32] * 10) * rng.uniform(0.9, 1, (3, 20))).astype(FLOAT32)
+    wanted = np.array([float(math.prod(exact(row))) for row in x], WIDE)
+    oracle.check("reduce_prod({}, 1)", [Case((x,), within_ulps(FLOAT32, wanted, 1))])
 
 
 @pytest.mark.parametrize("eps", [1e-5, 1e-310])
@@ -235,6 +243,16 @@ def test_aggregates(oracle, rng, statistic, kind, model):
     oracle.check(merged, cases)
 
 
+@pytest.mark.parametrize("position", [0, 31, 32, 70, 99, 1030])
+def test_aggregates_notice_one_extreme_element_anywhere_in_a_row(oracle, rng, position):
+    cases = []
+    for scale in (1e300, 1e-300):
+        x = rng.normal(0, 1, (max(100, position + 1), 4))
+        x[position] *= scale
+        cases.append(Case((x.T.copy(),), near([decimal(variance(exact(r))).sqrt() for r in x], 16)))
+    oracle.check("(SELECT stddev_pop(value) FROM unstack({}))", cases)
+
+
 @pytest.mark.parametrize("weight", [1e-300, 1e-100, 3, 1e100, 1e300])
 def test_weighted_averages(oracle, rng, weight):
     x = np.abs(hard_floats(rng, 7))
@@ -242,11 +260,26 @@ def test_weighted_averages(oracle, rng, weight):
     oracle.check(f"(SELECT weighted_avg(value, {weight}) FROM unstack({{}}))", cases)
 
 
-def test_covariance_of_large_integers(oracle, rng):
-    def covariance(a, b):
-        products = [(x - mean(a)) * (y - mean(b)) for x, y in zip(a, b, strict=True)]
-        return decimal(sum(products) / (len(a) - 1))
+def covariance(a, b):
+    centres = mean(a), mean(b)
+    products = [(x - centres[0]) * (y - centres[1]) for x, y in zip(a, b, strict=True)]
+    return decimal(sum(products) / (len(a) - 1))
 
+
+@pytest.mark.parametrize("rows", [5, 600])
+def test_covariance_whose_sums_overflow(oracle, rng, rows):
+    """The last column's differences overflow too, but its covariance with a small one fits."""
+    late = np.where(np.arange(rows) < rows // 2, 1e150, 1e154)
+    scales = [1e154, late, np.geomspace(1e140, 1e154, rows), 1e-150, 1e-3]
+    signs = np.resize([1, -1], rows) * rng.uniform(0.9, 1, (6, rows))
+    x = signs * np.stack(np.broadcast_arrays(*scales, 1.7e308))
+    columns = [exact(column) for column in x]
+    wanted = near([[covariance(a, b) for b in columns] for a in columns], 256)
+    cases = [Case((x.T.copy(),), wanted)]
+    oracle.check("(SELECT covariance(value) FROM unstack({}))", cases, same_bits=False)
+
+
+def test_covariance_of_large_integers(oracle, rng):
     cases = []
     for x in large_integers(rng, 40):
         rows = [exact(row) for row in x[:2]]
@@ -270,6 +303,21 @@ def test_distances_between_large_integers(oracle, rng, sql, model):
         wanted = near(model(zip(exact(x), exact(y), strict=True)), 4)
         cases += [Case((x, y), wanted), Case((y, x), wanted)]
     oracle.check(sql, cases)
+
+
+@pytest.mark.parametrize("bits", [8, 20, 24, 26, 27, 31, 50, 51, 52, 53, 54])
+def test_distances_between_integers_of_every_size_are_exact(oracle, rng, bits):
+    products, distances = [], []
+    for length, sign, dtype in product([1, 40, 1100], [1, -1], [INT64, UINT64]):
+        half = 2**bits - rng.integers(0, 100, length)
+        x = np.concatenate([half, half]).astype(dtype)
+        y = sign * np.concatenate([half - rng.integers(0, 9, length), -half])
+        total = sum(a * b for a, b in zip(x.tolist(), y.tolist(), strict=True))
+        products.append(Case((x, y), float(total)))
+        steps = rng.integers(0, 9, 2 * length)
+        distances.append(Case((y, y + steps), float(steps.sum())))
+    oracle.check("inner_product({}, {})", products)
+    oracle.check("{} <+> {}", distances)
 
 
 def test_inner_products_of_large_integers_are_exact(oracle, rng):

@@ -4,12 +4,15 @@
  * Rows are gathered into a block, centred on the block's own mean, and multiplied by BLAS. Chan's
  * formula adds one more outer product, of the gap between that mean and the mean so far. The gap is
  * appended to the block as an extra row. Nothing large is ever subtracted from a sum of products.
+ *
+ * A column whose values are so large that the sums could overflow is divided by a power of two.
  */
 #include "core/aggregate/covariance.h"
 
 #include "core/base/blas.h"
 #include "core/base/convert.h"
 #include "core/base/integers.h"
+#include "kernels/accumulators.h"
 #include "scalar/split_integer.h"
 
 #include <cblas.h>
@@ -18,10 +21,14 @@
 #define BLOCK_ROWS 255
 /* BLAS cannot be interrupted, so wide rows go in shorter blocks. */
 #define BLOCK_PRODUCTS ((size_t) 1 << 31)
+/* Deviations between values up to this magnitude can be squared and summed over 2^63 rows. */
+#define SAFE_EXPONENT 470
+#define SAFE_MAGNITUDE 0x1p470
 
 typedef struct ScatterParts
 {
 	size_t width;
+	f64 *exponents;
 	f64 *origin;
 	f64 *mean;
 	f64 *products;
@@ -33,7 +40,7 @@ parts_of(const Scatter *scatter)
 	size_t width = (size_t) scatter->width;
 	f64 *values = (f64 *) scatter->values;
 
-	return (ScatterParts){width, values, values + width, values + 2 * width};
+	return (ScatterParts){width, values, values + width, values + 2 * width, values + 3 * width};
 }
 
 size_t
@@ -41,7 +48,7 @@ scatter_size(const Scatter *scatter)
 {
 	size_t width = (size_t) scatter->width;
 
-	return sizeof(Scatter) + (2 + width) * width * sizeof(f64);
+	return sizeof(Scatter) + (3 + width) * width * sizeof(f64);
 }
 
 static bool
@@ -56,10 +63,10 @@ start(Context *cx, Covariance *state, const Tensor *row)
 
 	ScatterParts own = parts_of(state->scatter);
 
-	for (size_t line = 0; line <= own.width; line++)
+	for (size_t line = 0; line < 3 + own.width; line++)
 	{
 		TRY(context_continue(cx));
-		memset(own.mean + line * own.width, 0, own.width * sizeof(f64));
+		memset(state->scatter->values + line * own.width, 0, own.width * sizeof(f64));
 	}
 	return convert_elements(cx, own.origin, DT_f64, row->data, row->dtype, own.width, CAST_ROUND);
 }
@@ -94,6 +101,64 @@ update(Context *cx, int operation, f64 *a, const f64 *b, size_t count)
 	kernel_for_operation(cx->host->kernels, operation, DT_f64)(a, (const void *[]){a, b}, count);
 }
 
+/* Raises a column's exponent to `exponent` if it is lower, and scales the column to match. */
+static bool
+raise_exponent(Context *cx, Covariance *state, size_t column, int exponent)
+{
+	ScatterParts own = parts_of(state->scatter);
+	int shift = (int) own.exponents[column] - exponent;
+
+	if (shift >= 0)
+		return true;
+
+	f64 factor = ldexp(1, shift);
+
+	state->scatter->is_scaled = true;
+	own.exponents[column] = exponent;
+	own.origin[column] *= factor;
+	own.mean[column] *= factor;
+	for (size_t i = 0; i <= column; i++)
+		own.products[i * own.width + column] *= factor;
+	for (size_t i = column; i < own.width; i++)
+		own.products[column * own.width + i] *= factor;
+	for (size_t row = 0; row < state->pending; row++)
+		state->block[row * own.width + column] *= factor;
+	return context_continue(cx);
+}
+
+/* Scales a row of float64 in place, after raising any exponent that is too low for it. */
+static __attribute__((noinline)) bool
+scale_row(Context *cx, Covariance *state, f64 *line)
+{
+	ScatterParts own = parts_of(state->scatter);
+
+	for (size_t i = 0; i < own.width; i++)
+	{
+		if (isfinite(line[i]) && fabs(line[i]) > SAFE_MAGNITUDE)
+			TRY(raise_exponent(cx, state, i, ilogb(line[i]) + 1 - SAFE_EXPONENT));
+		line[i] = ldexp(line[i], -(int) own.exponents[i]);
+	}
+	return true;
+}
+
+static bool
+any_above(const Context *cx, const f64 *values, size_t count, f64 magnitude)
+{
+	return cx->host->kernels->accumulators->any_outside(values, count, (SafeRange){0, magnitude});
+}
+
+/* Adds to `line` what a row of 64-bit integers lost by becoming float64. */
+static void
+restore_rounded_parts(const ScatterParts *own, const Tensor *row, f64 *line)
+{
+	const u64 *integers = row->data;
+
+	/* Beside the values of a column that is scaled, those parts are nothing. */
+	for (size_t i = 0; i < own->width; i++)
+		if (own->exponents[i] == 0)
+			line[i] += split_integer(integers[i], row->dtype == DT_i64).low;
+}
+
 bool
 covariance_add(Context *cx, Covariance *state, const Tensor *row)
 {
@@ -110,20 +175,20 @@ covariance_add(Context *cx, Covariance *state, const Tensor *row)
 		TRY(make_room(cx, state));
 
 	ScatterParts own = parts_of(state->scatter);
-	f64 *line = state->block + state->pending++ * own.width;
+	f64 *line = state->block + state->pending * own.width;
 
-	if (dtype_exceeds_f64(row->dtype))
-		for (size_t i = 0; i < own.width; i++)
-		{
-			SplitInteger x = split_integer(((const u64 *) row->data)[i], row->dtype == DT_i64);
+	kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
 
-			line[i] = (x.high - own.origin[i]) + x.low;
-		}
-	else
-	{
-		kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
-		update(cx, OP_subtract, line, own.origin, own.width);
-	}
+	bool has_rounded_integers =
+		dtype_exceeds_f64(row->dtype) && any_above(cx, line, own.width, MAX_EXACT_INTEGER - 1);
+
+	if (state->scatter->is_scaled ||
+		(row->dtype == DT_f64 && any_above(cx, line, own.width, SAFE_MAGNITUDE)))
+		TRY(scale_row(cx, state, line));
+	update(cx, OP_subtract, line, own.origin, own.width);
+	if (has_rounded_integers)
+		restore_rounded_parts(&own, row, line);
+	state->pending++;
 	state->scatter->dtypes |= dtype_set_of(row->dtype);
 	return true;
 }
@@ -181,6 +246,26 @@ covariance_flush(Context *cx, Covariance *state)
 	return add_outer_products(cx, &own, state->block, rows + 1);
 }
 
+/* Gives `state`, and a copy of `*other`, the same exponents. */
+static bool
+match_exponents(Context *cx, Covariance *state, const Scatter **other)
+{
+	Covariance copy = {.scatter = context_allocate(cx, scatter_size(*other))};
+
+	TRY(copy.scatter != NULL && context_copy(cx, copy.scatter, *other, scatter_size(*other)));
+
+	ScatterParts own = parts_of(state->scatter);
+	ScatterParts theirs = parts_of(copy.scatter);
+
+	for (size_t i = 0; i < own.width; i++)
+	{
+		TRY(raise_exponent(cx, state, i, (int) theirs.exponents[i]));
+		TRY(raise_exponent(cx, &copy, i, (int) own.exponents[i]));
+	}
+	*other = copy.scatter;
+	return true;
+}
+
 bool
 covariance_combine(Context *cx, Covariance *state, const Scatter *other)
 {
@@ -191,6 +276,8 @@ covariance_combine(Context *cx, Covariance *state, const Scatter *other)
 			   context_copy(cx, state->scatter, other, scatter_size(other));
 	}
 	TRY(check_row_shape(cx, &(Shape){1, {state->scatter->width}}, &(Shape){1, {other->width}}));
+	if (state->scatter->is_scaled || other->is_scaled)
+		TRY(match_exponents(cx, state, &other));
 
 	ScatterParts own = parts_of(state->scatter);
 	ScatterParts theirs = parts_of(other);
@@ -214,7 +301,7 @@ bool
 covariance_matrix(Context *cx, const Scatter *scatter, Tensor *result)
 {
 	ScatterParts own = parts_of(scatter);
-	DType dtype = dtype_real(dtype_set_promote((DTypeSet) scatter->dtypes));
+	DType dtype = dtype_real(dtype_set_promote(scatter->dtypes));
 	f64 *line = NULL;
 
 	TRY(tensor_new(cx, dtype, &(Shape){2, {scatter->width, scatter->width}}, result));
@@ -225,6 +312,8 @@ covariance_matrix(Context *cx, const Scatter *scatter, Tensor *result)
 		for (size_t j = 0; j < own.width; j++)
 			line[j] =
 				own.products[LESSER(i, j) * own.width + GREATER(i, j)] / (f64) (scatter->rows - 1);
+		for (size_t j = 0; scatter->is_scaled && j < own.width; j++)
+			line[j] = ldexp(line[j], (int) (own.exponents[i] + own.exponents[j]));
 		kernels_cast(cx->host->kernels, tensor_at(result, i * own.width), dtype, line, DT_f64,
 					 own.width);
 	}

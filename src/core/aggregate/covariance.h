@@ -8,8 +8,13 @@ typedef struct Scatter
 {
 	i64 rows;
 	i32 width;
-	u32 dtypes;
-	/* The first row; the mean less that; the upper triangle of the deviations' products. */
+	DTypeSet dtypes;
+	/* Whether any exponent is above 0. */
+	bool is_scaled;
+	/*
+	 * Each column's exponent. Then, of the values divided by 2^exponent: the first row; the mean
+	 * less that; the upper triangle of the deviations' products.
+	 */
 	f64 values[];
 } Scatter;
 
