@@ -161,12 +161,16 @@ def covariance(bench: Workbench) -> Iterator[Result]:
 
 
 def k_means_step(bench: Workbench) -> Iterator[Result]:
+    """OFFSET 0 makes the planner expect few clusters, so that it hashes them and sorts no rows."""
     centres = random_floats(16, WIDTH) / 4
+    distances = f"pairwise_distance(expand_dims(v, 0), {bench.stored('centres', centres)})"
     query = f"""
         SELECT array_agg(centre::real[] ORDER BY cluster) FROM (
-            SELECT argmin(pairwise_distance(expand_dims(v, 0), {bench.stored("centres", centres)}))
-                AS cluster, avg(v) AS centre
-            FROM {{items}} GROUP BY cluster) clusters"""
+            SELECT cluster, avg(v) AS centre
+            FROM (SELECT v, argmin({distances}) AS cluster FROM {{items}} OFFSET 0) assigned
+            GROUP BY cluster) clusters"""
+    plan = bench.column(f"EXPLAIN {query}".replace("{items}", bench.items()))
+    assert any("HashAggregate" in line for line in plan), plan
 
     def numpy(x: Array) -> Any:
         cluster = ((centres**2).sum(axis=1) - 2 * (x @ centres.T)).argmin(axis=1)
