@@ -133,6 +133,14 @@ any_outside(const f64 *values, size_t count, SafeRange range)
 FOR_GUARDED(GUARDED_LOOP)
 
 static void
+add_rounded_parts(f64 *values, const u64 *row, size_t count, bool is_signed)
+{
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+		values[i] += split_integer(row[i], is_signed).low;
+}
+
+static void
 add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 {
 	u64 sign = is_signed ? 1 : 0;
@@ -150,5 +158,6 @@ add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 #define GUARDED_ENTRY(kind) .guarded[TOTALS_##kind] = guarded_##kind,
 const AccumulatorKernels AT_LEVEL(accumulators) = {.add_exactly = add_exactly,
 												   .any_outside = any_outside,
+												   .add_rounded_parts = add_rounded_parts,
 												   TOTALS_TABLE(ENTRIES) FOR_INTEGER_MOMENTS(ENTRY)
 													   FOR_GUARDED(GUARDED_ENTRY)};

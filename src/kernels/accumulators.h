@@ -49,6 +49,8 @@ typedef struct AccumulatorKernels
 	/* For every kind but the extremes. */
 	GuardedTotalsKernel guarded[TOTALS_COUNT];
 	bool (*any_outside)(const f64 *values, size_t count, SafeRange range);
+	/* Adds to `values` what each 64-bit integer loses when it is rounded to float64. */
+	void (*add_rounded_parts)(f64 *values, const u64 *row, size_t count, bool is_signed);
 	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
 	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
 } AccumulatorKernels;

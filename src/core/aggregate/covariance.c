@@ -13,7 +13,6 @@
 #include "core/base/convert.h"
 #include "core/base/integers.h"
 #include "kernels/accumulators.h"
-#include "scalar/split_integer.h"
 
 #include <cblas.h>
 
@@ -141,24 +140,6 @@ scale_row(Context *cx, Covariance *state, f64 *line)
 	return true;
 }
 
-static bool
-any_above(const Context *cx, const f64 *values, size_t count, f64 magnitude)
-{
-	return cx->host->kernels->accumulators->any_outside(values, count, (SafeRange){0, magnitude});
-}
-
-/* Adds to `line` what a row of 64-bit integers lost by becoming float64. */
-static void
-restore_rounded_parts(const ScatterParts *own, const Tensor *row, f64 *line)
-{
-	const u64 *integers = row->data;
-
-	/* Beside the values of a column that is scaled, those parts are nothing. */
-	for (size_t i = 0; i < own->width; i++)
-		if (own->exponents[i] == 0)
-			line[i] += split_integer(integers[i], row->dtype == DT_i64).low;
-}
-
 bool
 covariance_add(Context *cx, Covariance *state, const Tensor *row)
 {
@@ -176,18 +157,17 @@ covariance_add(Context *cx, Covariance *state, const Tensor *row)
 
 	ScatterParts own = parts_of(state->scatter);
 	f64 *line = state->block + state->pending * own.width;
+	const Kernels *kernels = cx->host->kernels;
 
-	kernels_cast(cx->host->kernels, line, DT_f64, row->data, row->dtype, own.width);
-
-	bool has_rounded_integers =
-		dtype_exceeds_f64(row->dtype) && any_above(cx, line, own.width, MAX_EXACT_INTEGER - 1);
-
+	kernels_cast(kernels, line, DT_f64, row->data, row->dtype, own.width);
 	if (state->scatter->is_scaled ||
-		(row->dtype == DT_f64 && any_above(cx, line, own.width, SAFE_MAGNITUDE)))
+		(row->dtype == DT_f64 &&
+		 kernels->accumulators->any_outside(line, own.width, (SafeRange){0, SAFE_MAGNITUDE})))
 		TRY(scale_row(cx, state, line));
 	update(cx, OP_subtract, line, own.origin, own.width);
-	if (has_rounded_integers)
-		restore_rounded_parts(&own, row, line);
+	/* These parts need no scaling: beside the spread of a scaled column they are nothing. */
+	if (dtype_exceeds_f64(row->dtype))
+		kernels->accumulators->add_rounded_parts(line, row->data, own.width, row->dtype == DT_i64);
 	state->pending++;
 	state->scatter->dtypes |= dtype_set_of(row->dtype);
 	return true;
