@@ -1,13 +1,10 @@
-/* The core alone, for the benchmarks to call through ctypes. Each gives seconds, or -1. */
-#include "core/reduce/reduce.h"
+/* The core alone, for the benchmarks to call through ctypes. It gives seconds, or -1. */
 #include "support/support.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 EXPORTED double bench_program(const char *program, int count, const int *dtypes, const int *ranks,
 							  const int32_t *const *shapes, const void *const *data, void *result);
-EXPORTED double bench_sum(int dtype, int rank, const int32_t *shape, const void *data, int axis,
-						  void *result);
 
 static Tensor
 borrowed(int dtype, int rank, const int32_t *lengths, const void *data)
@@ -37,7 +34,7 @@ bench_program(const char *program, int count, const int *dtypes, const int *rank
 			  const int32_t *const *shapes, const void *const *data, void *result)
 {
 	Host host = test_host();
-	Operand inputs[MAX_INPUTS];
+	Operand inputs[MAX_ARGUMENTS];
 	Context cx;
 	Tensor made;
 
@@ -49,21 +46,4 @@ bench_program(const char *program, int count, const int *dtypes, const int *rank
 	double start = seconds_now();
 
 	return finish(&cx, evaluate_text(&cx, program, inputs, count, &made), start, &made, result);
-}
-
-double
-bench_sum(int dtype, int rank, const int32_t *shape, const void *data, int axis, void *result)
-{
-	Host host = test_host();
-	Stream stream = {.tensor = borrowed(dtype, rank, shape, data)};
-	Context cx;
-	Tensor made;
-
-	context_start(&cx, &host);
-
-	double start = seconds_now();
-	bool worked = reduce_along(&cx, &stream, &(Reduction){.kind = REDUCE_SUM}, &(Shape){1, {axis}},
-							   false, &made);
-
-	return finish(&cx, worked, start, &made, result);
 }

@@ -20,7 +20,7 @@ CoreRun = Callable[[Array | None], float]
 @functools.cache
 def library() -> ctypes.CDLL:
     core = ctypes.CDLL(str(ROOT / "build/libtensor_bench.so"))
-    core.bench_program.restype = core.bench_sum.restype = ctypes.c_double
+    core.bench_program.restype = ctypes.c_double
     return core
 
 
@@ -43,11 +43,6 @@ def program(text: str, *inputs: Array) -> CoreRun:
         return float(library().bench_program(*arguments))
 
     return run
-
-
-def sum_along(x: Array, axis: int) -> CoreRun:
-    described = (CODES[x.dtype], x.ndim, c_array(ctypes.c_int32, list(x.shape)))
-    return lambda result: float(library().bench_sum(*described, address(x), axis, address(result)))
 
 
 def against_numpy(
@@ -116,7 +111,8 @@ def sums(bench: Workbench) -> Iterator[Result]:
         work = f"sum along the {name} axis of {len(x)} × {len(x)}"
         numpy = functools.partial(x.sum, axis)
         # NumPy accumulates in float32, and so is the less exact side.
-        yield from against_numpy(bench, work, sum_along(x, axis), numpy, tolerance=1e-3)
+        ours = program(f"reduce_sum_along($1, {{{axis}}})", x)
+        yield from against_numpy(bench, work, ours, numpy, tolerance=1e-3)
 
 
 def transpose(bench: Workbench) -> Iterator[Result]:

@@ -22,10 +22,9 @@ ARM_RUN = qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_LIBDIR
 unit-neon: $(CORE_BUILD)/test/unit/levels
 	$(MAKE) CC=$(ARM_CC) AR=aarch64-linux-gnu-ar LDFLAGS=-L$(ARM_LIBDIR) MAKECMDGOALS=unit \
 		CORE_EXTRA_FLAGS='-isystem $(ARM_SLEEF)/usr/include/aarch64-linux-gnu -idirafter /usr/include/$(TARGET)' \
-		$(ARM_TESTS)/levels $(ARM_TESTS)/guesses
+		$(ARM_TESTS)/levels
 	$< --print >$(BUILD)/levels.txt
 	$(ARM_RUN) $(ARM_TESTS)/levels $(BUILD)/levels.txt
-	$(ARM_RUN) $(ARM_TESTS)/guesses
 
 bench-core: $(BUILD)/libtensor_bench.so
 $(BUILD)/libtensor_bench.so: $(CORE_BUILD)/bench/core.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)

@@ -23,8 +23,9 @@ TEMPLATE_WARNINGS = -Wno-tautological-compare -Wno-type-limits
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
 comma := ,
 
+INCLUDES = -Isrc -I$(CORE_BUILD)
 FLOAT_FLAGS = -ffp-contract=off -fno-math-errno -fno-trapping-math
-COMMON_FLAGS = -g -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP -D_GNU_SOURCE -Isrc \
+COMMON_FLAGS = -g -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP -D_GNU_SOURCE $(INCLUDES) \
 	$(WARNINGS) $(FLOAT_FLAGS) $(SANITIZERS) $(CORE_EXTRA_FLAGS) \
 	$(filter -I% -D_FORTIFY_SOURCE% -fstack-protector% -ffile-prefix-map%,$(CPPFLAGS) $(CFLAGS))
 CORE_CFLAGS = -std=gnu11 -O2 -Wmissing-prototypes $(COMMON_FLAGS)
@@ -63,6 +64,18 @@ $(CORE_BUILD)/%.o: %.c mk/core.mk
 $(CORE_BUILD)/%.o: %.cpp mk/core.mk
 	@mkdir -p $(@D)
 	$(CORE_CXX) -std=c++17 -O3 -fno-exceptions -fno-rtti $(COMMON_FLAGS) -c $< -o $@
+
+# FOR_OPERATORS(X) lists every operator record, in the order of their names. The preprocessor finds
+# them, since macros define many. The file keeps its time stamp while the list stays the same.
+OPERATOR_LIST = $(CORE_BUILD)/generated/operator_list.h
+$(OPERATOR_LIST): $(OPERATOR_LIST).new
+	@cmp -s $< $@ || cp $< $@
+$(OPERATOR_LIST).new: src/core/ops $(wildcard src/core/ops/*) src/scalar/operations.h
+	@mkdir -p $(@D)
+	{ printf '#define FOR_OPERATORS(X)'; \
+		$(CC) -E -P -Isrc $(CORE_EXTRA_FLAGS) $(filter %.c,$^) | grep -o 'const Operator operator_[a-z0-9_]* =' | \
+		sed 's/.* operator_\(.*\) =/\1/' | LC_ALL=C sort | xargs printf ' X(%s)'; echo; } >$@
+$(CORE_BUILD)/src/core/graph/operator.o: $(OPERATOR_LIST)
 
 $(CORE_LIBRARY): $(CORE_OBJECTS)
 	rm -f $@

@@ -6,7 +6,7 @@
 ifdef PGXS
 PG_OBJECTS = $(patsubst src/pg/%.c,$(PG_BUILD)/%.o,$(wildcard src/pg/*.c src/pg/*/*.c))
 PG_LIBRARY = $(PG_BUILD)/tensor.so
-PG_FLAGS = -Isrc -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"' \
+PG_FLAGS = $(INCLUDES) -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"' \
 	$(filter-out -I$(includedir_server) -I. -I./,$(CPPFLAGS))
 
 all: $(PG_LIBRARY)
@@ -15,6 +15,8 @@ $(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk tensor.control
 	@mkdir -p $(@D)
 	$(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) $(PG_FLAGS) \
 		$(WARNINGS) $(SANITIZERS) -fno-semantic-interposition -MMD -MP -c $< -o $@
+
+$(PG_BUILD)/functions/operators.o: $(OPERATOR_LIST)
 
 # Only entry points are exported: the server loads every extension into one namespace.
 $(PG_LIBRARY): $(PG_OBJECTS) $(CORE_LIBRARY) src/pg/exports.map

@@ -9,7 +9,7 @@ TIDY_FLAGS = -D_GNU_SOURCE -Itest $(PG_FLAGS) $(WARNINGS) $(CLANG_WARNINGS) -Wer
 $(BUILD)/tidy/src/kernels/%: TIDY_FLAGS += -DLEVEL=scalar $(TEMPLATE_WARNINGS) \
 	$(if $(filter avx2,$(LEVELS)),$(FLAGS_avx2))
 
-$(BUILD)/tidy/%.ok: % $(TIDY_HEADERS)
+$(BUILD)/tidy/%.ok: % $(TIDY_HEADERS) | $(OPERATOR_LIST)
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(TIDY_FLAGS) $(if $(filter %.cpp,$<),-std=c++17) 2>$@.log || { cat $@.log; false; }
 	@touch $@

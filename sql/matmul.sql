@@ -49,6 +49,9 @@ SELECT linear('int8:[100,100]', 'int8:[[100,100]]', '[1]');
 SELECT linear('[1.0]', '[[1.0]]', NULL);
 SELECT linear('[1,2]', '[[1,2,3]]');
 SELECT linear('[1,2]', '[[1,2],[3,4]]', '[1,2,3]');
+\set VERBOSITY default
+SELECT linear('[1,2]', '[[1,2,3],[4,5,6]]');
+\set VERBOSITY sqlstate
 
 -- outer_product.
 SELECT outer_product('int8:[100,2]', 'int8:[100,1,0]'), outer_product('float32:[1,2]', 'float32:[0.5]');

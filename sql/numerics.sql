@@ -8,6 +8,10 @@ SELECT tensor_arange(0, 1e-200, 1e200), tensor_arange(-1.5e308, 1.5e308, 1.5e308
 SELECT (tensor_linspace(0, 30, 23, 'int64'))[11], tensor_linspace(-1.5e308, 1.5e308, 3);
 
 -- Integers past 2^53 do not pass through float64.
+SELECT equal('uint64:[9223372036854775809]'::tensor, 9223372036854775807),
+       less('[9007199254740992.0]'::tensor, '[9007199254740993]'::tensor),
+       less('[9223372036854775807]'::tensor, 'uint64:[9223372036854775808]'::tensor),
+       equal('[9007199254740993]'::tensor, 9007199254740992::float8);
 SELECT reduce_var('[1700000000000000001,1700000000000000003]');
 SELECT reduce_mean('[4611686018427387905,-4611686018427387904]'),
        reduce_median('[4611686018427387905,-4611686018427387904]');

@@ -47,25 +47,28 @@ function visit(module, trail,    targets, i) {
 }
 
 BEGIN {
-	layer("scalar", 0)
+	layer("scalar generated", 0)
 	layer("kernels gpu install", 1)
 	layer("core/base", 2)
 	layer("core/formats core/shapes core/linalg", 3)
-	layer("core/executor core/aggregate", 4)
-	layer("core/reduce", 5)
-	layer("pg", 6)
-	layer("pg/storage", 7)
-	layer("pg/type", 8)
-	layer("pg/functions pg/aggregates", 9)
-	layer("pg/planner", 10)
-	layer("pg/module", 11)
+	layer("core/graph", 4)
+	layer("core/executor core/aggregate", 5)
+	layer("core/reduce", 6)
+	layer("core/ops", 7)
+	layer("pg", 8)
+	layer("pg/storage", 9)
+	layer("pg/type", 10)
+	layer("pg/functions pg/aggregates", 11)
+	layer("pg/batch", 12)
+	layer("pg/planner", 13)
+	layer("pg/module", 14)
 }
 
 /^#include "/ {
 	from = module_of(FILENAME)
 	to = module_of(substr($2, 2, length($2) - 2))
 	# What is not ours is PostgreSQL's.
-	if (to !~ /^(scalar|kernels|core|pg|gpu)\//)
+	if (to !~ /^(scalar|generated|kernels|core|pg|gpu)\//)
 		to = "pg/PostgreSQL"
 	if (!may_include(directory_of(from), directory_of(to)))
 		fail(FILENAME ":" FNR ": " directory_of(from) " may not include " $2)

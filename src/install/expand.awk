@@ -4,8 +4,7 @@
 #   @for X(name:cost) in a:1   the same for words with fields, which are {X.name} and {X.cost}.
 #   --- text                   becomes the COMMENT of the function or aggregate that follows.
 #   PURE(symbol)               an IMMUTABLE, PARALLEL SAFE function in C.
-#   FUSED(form)                the same, for a form of the executor's program.h, which the planner fuses.
-#   STREAMED(symbol)           the same, for one that reads its first argument with stream_arg().
+#   FUSED(operator)            the same, for an operator of src/core/ops, which the planner fuses.
 #   IN_C(symbol)               a function in C, for the rest.
 #
 # Any other name in braces is an error, so write an array of one word as '{"word"}'.
@@ -47,7 +46,6 @@ function emit(text) {
 		return
 	text = expand_macro(text, "PURE", pure, "")
 	text = expand_macro(text, "FUSED", pure "SUPPORT tensor_fusion_support ", "tensor_form_")
-	text = expand_macro(text, "STREAMED", pure "SUPPORT tensor_stream_support ", "")
 	text = expand_macro(text, "IN_C", "", "")
 	print text
 	statement = statement " " text

@@ -1,6 +1,6 @@
 /*
  * Loops over contiguous blocks, one set for each instruction set. Kernels know nothing of shapes.
- * Every level gives the same bits, NaN payloads and the product kernels aside.
+ * Every level gives the same bits, NaN payloads aside.
  */
 #pragma once
 
@@ -22,25 +22,6 @@ typedef struct LayoutKernels
 						 size_t rows, size_t columns);
 } LayoutKernels;
 
-/* A matrix with `rows` rows `stride` apart, times a vector; for float32 and float64. */
-typedef void (*MatrixVectorKernel)(void *out, const void *matrix, size_t stride, size_t rows,
-								   size_t columns, const void *vector);
-
-/*
- * A dense matrix times each of 2 to MAX_BATCH vectors, which lie end to end as their results do.
- * It reads the matrix once, and meanwhile prefetches what follows each of `origins`.
- */
-#define MAX_BATCH 6
-typedef void (*BatchKernel)(void *out, const void *matrix, size_t rows, size_t columns,
-							const void *vectors, const void *const *origins, size_t count);
-
-typedef struct ProductKernels
-{
-	MatrixVectorKernel dot_rows[DTYPE_COUNT];	/* matrix · vector */
-	MatrixVectorKernel weigh_rows[DTYPE_COUNT]; /* vector · matrix */
-	BatchKernel dot_batch[DTYPE_COUNT];
-} ProductKernels;
-
 /* X(type, name): each is defined by the file of that name, which is built once for each level. */
 #define KERNEL_GROUPS(X, level)                       \
 	X(OperationKernels, elementwise, level)           \
@@ -50,7 +31,7 @@ typedef struct ProductKernels
 	X(struct FoldKernels, folds, level)               \
 	X(LayoutKernels, layout, level)                   \
 	X(struct DistanceKernels, distances, level)       \
-	X(ProductKernels, products, level)
+	X(struct ProductKernels, products, level)
 
 #define KERNEL_GROUP_MEMBER(type, name, level) const type *name;
 typedef struct Kernels

@@ -5,6 +5,7 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "pg/recognise.h"
@@ -143,19 +144,51 @@ dtype_arg(Context *cx, FunctionCallInfo fcinfo, int n, DType if_null)
 	return PG_ARGISNULL(n) ? if_null : dtype_of_datum(cx, PG_GETARG_DATUM(n));
 }
 
+i64
+integer_of_datum(Datum datum, Oid type)
+{
+	return type == BOOLOID	 ? DatumGetBool(datum)
+		   : type == INT2OID ? DatumGetInt16(datum)
+		   : type == INT4OID ? DatumGetInt32(datum)
+							 : DatumGetInt64(datum);
+}
+
+bool
+read_integer_array(Context *cx, Datum datum, Shape *list)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+
+	if (ARR_NDIM(array) > 1)
+		return FAIL(cx, STATUS_PARAMETER,
+					"a shape or a list of axes must be a one-dimensional array");
+	if (array_contains_nulls(array))
+		return FAIL(cx, STATUS_NULL, "a shape or a list of axes cannot hold a NULL");
+	*list = (Shape){.rank = ARR_NDIM(array) == 0 ? 0 : ARR_DIMS(array)[0]};
+	TRY(shape_check_rank(cx, list->rank));
+	memcpy(list->lengths, ARR_DATA_PTR(array), sizeof(i32) * (size_t) list->rank);
+	return true;
+}
+
 Shape
 shape_of_datum(Context *cx, Datum datum)
 {
-	ArrayType *array = DatumGetArrayTypeP(datum);
-	Shape shape = {.rank = ARR_NDIM(array) == 0 ? 0 : ARR_DIMS(array)[0]};
+	Shape shape;
 
-	CHECK(ARR_NDIM(array) <= 1 ||
-		  FAIL(cx, STATUS_PARAMETER, "a shape or a list of axes must be a one-dimensional array"));
-	CHECK(!array_contains_nulls(array) ||
-		  FAIL(cx, STATUS_NULL, "a shape or a list of axes cannot hold a NULL"));
-	CHECK(shape_check_rank(cx, shape.rank));
-	memcpy(shape.lengths, ARR_DATA_PTR(array), sizeof(i32) * (size_t) shape.rank);
+	CHECK(read_integer_array(cx, datum, &shape));
 	return shape;
+}
+
+Shape
+list_of_datum(Context *cx, Datum datum, Oid type)
+{
+	if (type == TEXTOID)
+	{
+		char *given = TextDatumGetCString(datum);
+
+		type = strchr(given, '{') != NULL ? INT4ARRAYOID : INT4OID;
+		datum = OidInputFunctionCall(type == INT4OID ? F_INT4IN : F_ARRAY_IN, given, INT4OID, -1);
+	}
+	return type == INT4OID ? (Shape){1, {DatumGetInt32(datum)}} : shape_of_datum(cx, datum);
 }
 
 Datum

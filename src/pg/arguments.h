@@ -24,7 +24,13 @@ void set_number_operand(Context *cx, Operand *operand, Datum datum, Oid type);
 DType dtype_of_datum(Context *cx, Datum datum);
 DType dtype_arg(Context *cx, FunctionCallInfo fcinfo, int n, DType if_null);
 
+/* From boolean or any integer type. */
+i64 integer_of_datum(Datum datum, Oid type);
+
+/* An integer, an integer[], or the text of either, which is what an untyped parameter becomes. */
+Shape list_of_datum(Context *cx, Datum datum, Oid type);
 /* An int[] of at most MAX_RANK items, whose values are not checked. */
+bool read_integer_array(Context *cx, Datum datum, Shape *list);
 Shape shape_of_datum(Context *cx, Datum datum);
 #define shape_arg(cx, fcinfo, n) shape_of_datum(cx, (fcinfo)->args[n].value)
 Datum shape_datum(const Shape *shape);
@@ -37,12 +43,6 @@ axis_arg(Context *cx, FunctionCallInfo fcinfo, int n, int rank)
 
 	CHECK(shape_axis(cx, rank, PG_GETARG_INT32(n), &axis));
 	return axis;
-}
-
-static inline int32
-int_arg_or(FunctionCallInfo fcinfo, int n, int32 if_null)
-{
-	return PG_ARGISNULL(n) ? if_null : PG_GETARG_INT32(n);
 }
 
 /* The result of a function that is not STRICT and has nothing to do. */

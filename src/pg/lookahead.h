@@ -13,9 +13,6 @@
 
 extern size_t lookahead_buffer;
 
-/* For the Host: the values with the same header that follow `row` on its page. */
-size_t lookahead_rows(const Tensor *row, const void **data, size_t most);
-
 /*
  * Takes note of a flat value that is about to be read. If the scan is going through adjacent shared
  * buffers, up or down, the next one holds rows at the same places. Otherwise the next row is just

@@ -1,8 +1,10 @@
 /* Loading the library. */
-#include "pg/planner/fuse_plan.h"
+#include "pg/catalog.h"
 #include "pg/gpu.h"
-#include "pg/storage/operand_cache.h"
+#include "pg/planner/hooks.h"
 #include "pg/settings.h"
+#include "pg/storage/operand_cache.h"
+#include "pg/storage/partial.h"
 
 #include "utils/guc.h"
 
@@ -21,5 +23,7 @@ _PG_init(void)
 	EmitWarningsOnPlaceholders("tensor");
 #endif
 	operand_cache_install();
-	fusion_install();
+	partial_install();
+	catalog_install();
+	planner_hooks_install();
 }

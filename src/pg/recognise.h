@@ -1,4 +1,4 @@
-/* Recognising calls of our own functions in an expression. */
+/* Seeing a call of a function and the use of a SQL operator alike. */
 #pragma once
 
 #include "postgres.h"
@@ -8,9 +8,3 @@
 /* InvalidOid and NIL if the node is not a call. */
 Oid function_of(const Node *node);
 List *arguments_of(const Node *call);
-
-/*
- * The link symbol of a C function of ours that anyone may call; otherwise "". Only a superuser can
- * create such a function, so the symbol can be trusted, and fusing it gets round no privilege.
- */
-const char *public_symbol(Oid function);

@@ -120,6 +120,4 @@ def test_a_database_survives_the_new_library_and_then_the_update(db, version):
 
             recompute(new)
             new.execute("SELECT bt_index_check('items_product', heapallindexed => true)")
-            # A generated column is computed unfused.
-            new.execute("SET tensor.fusion = off")
             assert value(new, "SELECT bool_and(product = matmul(transpose(a), v)) FROM items")

@@ -92,8 +92,10 @@ compare_operations(i32 size)
 					operands[i] = array(dtype, shape, values);
 				if (operation == OP_around)
 					operands[1] = number(values - 1.0);
+				if (operation == OP_nan_to_num)
+					operands[2] = operands[3] = number(3);
 				/* The tail of gelu magnifies rounding, so its bound is at its input's size. */
-				agree(operation_text(operation), operands, forms[operation].arity,
+				agree(operation_text(operation), operands, operation_info[operation].arity,
 					  is_maths[operation] ? MATHS_ULPS : 0, operation == OP_gelu ? 1 : 0);
 			}
 	end_test("every operation on every dtype");
@@ -147,7 +149,7 @@ compare_broadcasts(i32 size)
 
 	((i32 *) late.tensor.data)[late.tensor.count - 1] = INT32_MAX;
 	agree("($1 + $1) - $1", &late, 1, 0, 0);
-	agree("fill_like($1, $2, float16)",
+	agree("fill_like($1, $2, float16) + $1",
 		  (Operand[]){array(DT_u8, pairs[4][0], VALUES_SMALL), number(0.1)}, 2, 0, 0);
 }
 
@@ -195,7 +197,7 @@ compare_reduction(GpuReduction how, DType dtype)
 	Operand x = array(dtype, (Shape){3, {(i32) how.outer, (i32) how.length, (i32) how.inner}},
 					  VALUES_MIXED);
 	Context cx;
-	Stream stream;
+	Tensor unused;
 	Tensor whole = {0};
 	f64 *got = NULL;
 	bool done = false;
@@ -208,9 +210,11 @@ compare_reduction(GpuReduction how, DType dtype)
 	Expression *expression = new_expression(&cx, "$1 * $1 - $1", &x, 1);
 
 	check(evaluate_text(&inputs, "$1 * $1 - $1", &x, 1, &whole) &&
-			  expression_open(&cx, expression, &stream) &&
+			  expression_evaluate(&cx, expression, &unused) &&
 			  ALLOCATE(&cx, got, how.outer * how.inner) &&
-			  offload_reduction(&cx, &stream.runner->pass, &how, got, &done) && done,
+			  offload_reduction(&cx, &expression->plans[expression->graph.root].runner->pass, &how,
+								got, &done) &&
+			  done,
 		  "a reduction was not offloaded");
 	for (size_t at = 0; done && at < how.outer * how.inner; at++)
 	{
@@ -258,14 +262,14 @@ check_repeated_operands(void)
 		for (int round = 0; round < 4; round++)
 		{
 			static u64 identities;
-			Memo memo = {.identity = identities += round % 2 == 0};
+			CachedOperand cached = {.identity = identities += round % 2 == 0};
 			u64 before = gpu.bytes_in;
 
-			random_restart(memo.identity);
+			random_restart(cached.identity);
 
 			Operand weights = array(DT_f32, (Shape){2, {64, 500}}, VALUES_SMALL);
 
-			weights.memo = &memo;
+			weights.cached = &cached;
 			random_restart(100 + (u64) round);
 			agree(texts[i], (Operand[]){array(DT_f32, (Shape){1, {500}}, VALUES_SMALL), weights}, 2,
 				  32, 0);

@@ -118,11 +118,11 @@ check_failures(void)
 	/* Small integers make every order of summing exact. */
 	context_start(&cx, &cpu_host);
 	operands[0] = random_operand(&cx, DT_i64, (Shape){2, {18000, 4}}, VALUES_SMALL);
-	operands[0].memo = &(Memo){.identity = (u64) 1 << 41};
+	operands[0].cached = &(CachedOperand){.identity = (u64) 1 << 41};
 	operands[1] = random_operand(&cx, DT_i8, (Shape){1, {4}}, VALUES_SMALL);
 	operands[2] = random_operand(&cx, DT_i8, (Shape){2, {4, 1}}, VALUES_SMALL);
 	operands[3] = random_operand(&cx, DT_i64, (Shape){1, {1}}, VALUES_SMALL);
-	operands[2].memo = &(Memo){.identity = (u64) 1 << 40};
+	operands[2].cached = &(CachedOperand){.identity = (u64) 1 << 40};
 	check(evaluate_text(&cx, WORK, operands, COUNT_OF(operands), &expected), "%s",
 		  cx.error.message);
 	gpu.budget = (size_t) 4 << 20;

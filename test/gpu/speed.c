@@ -72,7 +72,7 @@ static bool
 time_modes(const Work *work, i32 size, f64 *medians)
 {
 	static u64 identity = (u64) 1 << 32;
-	Memo memo = {.identity = ++identity};
+	CachedOperand cached = {.identity = ++identity};
 	Shape line = {1, {size}};
 	Shape square = {2, {size, size}};
 	f64 times[MODE_COUNT][ROUNDS];
@@ -84,7 +84,7 @@ time_modes(const Work *work, i32 size, f64 *medians)
 		random_operand(&cx, work->dtype, work->layout == MATRICES ? square : line, VALUES_SMALL),
 		random_operand(&cx, work->dtype, work->layout == VECTORS ? line : square, VALUES_SMALL)};
 
-	operands[1].memo = work->layout == WEIGHTS ? &memo : NULL;
+	operands[1].cached = work->layout == WEIGHTS ? &cached : NULL;
 
 	Expression *expression = new_expression(&cx, work->text, operands, 2);
 	f64 once = fmax(time_mode(expression, MODE_OFF, 1), 3e-5);

@@ -120,10 +120,10 @@ def _gelu(operand: Operand) -> Near:
 
 
 def _comparable(operand: Operand, operands: tuple[Operand, ...]) -> np.ndarray:
-    """Integers compare exactly, and so does a number that a float dtype cannot hold."""
+    """Nothing is rounded to float64, and nor is a number that a float dtype cannot hold."""
     dtype = common_dtype(*operands)
     values = widen(as_array(operand))
-    if not any(is_float(x.dtype) for x in operands):
+    if not is_float(dtype) or dtype == FLOAT64:
         return values
     rounded = widen(round_to(values, dtype))
     return np.where(np.isinf(rounded), values, rounded) if is_weak(operand, operands) else rounded

@@ -59,10 +59,12 @@ def test_regressions_on_unix_times(oracle, rng, start):
         [times, times, ones],
         [times, 3 * times, ones, 2 * ones],
         [times, ones, flags, 1 - flags],
-        [times, times + spans, spans, ones],
     ]
     b = 2 * (times - start) + rng.normal(size=12)
     check(oracle, [(np.column_stack(design), b) for design in designs], 1e-7)
+    # Rounding the times blurs this dependence by epsilon times start / spans.
+    dependent = np.column_stack([times, times + spans, spans, ones])
+    check(oracle, [(dependent, b)], max(1e-7, 10 * np.finfo(float).eps * start / spans.mean()))
 
 
 @pytest.mark.parametrize("spread", [0, 30])

@@ -14,16 +14,11 @@
 #include "core/linalg/distance.h"
 #include "core/linalg/pairwise.h"
 #include "core/linalg/solve.h"
-#include "core/reduce/bins.h"
-#include "core/reduce/normalize.h"
-#include "core/reduce/reduce.h"
-#include "core/reduce/running.h"
-#include "core/reduce/sort.h"
-#include "core/shapes/arrange.h"
+#include "core/ops/joins.h"
+#include "core/ops/sort.h"
 #include "core/shapes/construct.h"
 #include "core/shapes/random.h"
 #include "core/shapes/selection.h"
-#include "core/shapes/take.h"
 
 #include <stdio.h>
 
@@ -46,7 +41,7 @@ Sample
 sample_new(Context *cx, DType dtype, Shape shape)
 {
 	return (Sample){.tensor = random_operand(cx, dtype, shape, VALUES_SMALL).tensor,
-					.memo = {.identity = 1, .room = MAX_DATA_BYTES}};
+					.cached = new_cached_operand(1)};
 }
 
 static void
@@ -61,9 +56,8 @@ sample_forget(const Host *host, Sample *sample)
 {
 	if (sample->expression != NULL)
 		expression_destroy(host, sample->expression);
-	release(host, sample->memo.converted);
+	conversions_release(host, &sample->cached);
 	sample->expression = NULL;
-	sample->memo.converted = NULL;
 }
 
 static bool
@@ -72,82 +66,33 @@ number_result(Context *cx, const f64 *number, Tensor *result)
 	return tensor_from_data(cx, DT_f64, &(Shape){0}, number, result);
 }
 
-/* $1 is the sample, $2 is the same as a remembered operand, and $3 is a number. */
-static bool
-prepare(Context *cx, const char *text, Sample *sample)
+/* $1 is the sample, $2 is the same as a cached operand, and $3 is a number. */
+CALL(program)
 {
-	Program program;
+	int count = count_inputs(entry->name);
+	Tensor value;
 
-	if (sample->expression == NULL)
-		TRY(program_parse(cx, &program, text, strlen(text), 3) &&
-			expression_create(cx, NULL, &program, &sample->expression));
+	TRY(sample->expression != NULL ||
+		parse_expression_text(cx, entry->name, count, &sample->expression));
 
 	Operand *operands = sample->expression->operands;
 
-	operands[0] = operands[1] = (Operand){.kind = OPERAND_TENSOR, .tensor = sample->tensor};
-	operands[1].memo = &sample->memo;
-	operand_set_number(&operands[2], &one);
-	return true;
+	for (int i = 0; i < LESSER(count, 2); i++)
+		operands[i] = (Operand){
+			.kind = OPERAND_TENSOR, .tensor = *t, .cached = i == 1 ? &sample->cached : NULL};
+	if (count > 2)
+		operand_set_number(&operands[2], &one);
+	/* A number lies in the expression, which the result must outlive. */
+	return expression_evaluate(cx, sample->expression, &value) &&
+		   tensor_from_data(cx, value.dtype, &value.shape, value.data, result);
 }
 
-CALL(program)
-{
-	return prepare(cx, entry->name, sample) && expression_evaluate(cx, sample->expression, result);
-}
-
-static bool
-open_stream(Context *cx, Sample *sample, Stream *stream)
-{
-	return prepare(cx, "maximum($1, minimum($2, $3))", sample) &&
-		   expression_open(cx, sample->expression, stream);
-}
-
-CALL(reduce)
-{
-	const Reduction reduction = {(ReductionKind) variant, .skip_nan = variant < REDUCE_LOGSUMEXP,
-								 .parameter = 0.5};
-	const Stream plain = {.tensor = *t};
-	Stream streamed;
-	f64 whole = 0;
-
-	TRY(open_stream(cx, sample, &streamed));
-	TRY(reduce_along(cx, &streamed, &reduction, &(Shape){1, {0}}, false, result));
-	TRY(reduce_along(cx, &plain, &reduction, &(Shape){1, {-1}}, true, result));
-	return reduce_whole(cx, &streamed, &reduction, &whole);
-}
-
-CALL(bins)
-{
-	Stream stream;
-	Tensor edges;
-
-	TRY(open_stream(cx, sample, &stream));
-	TRY(construct_linspace(cx, DT_f32, 0, 10, 20, &edges));
-	TRY(reduce_to_1d(cx, &stream, 0, &one, result));
-	return stream_bucketize(cx, &stream, &edges, result) &&
-		   stream_histogram(cx, &stream, 5, 0, 10, result);
-}
-
-CALL(normalize)
-{
-	return tensor_normalize(cx, t, (Normalization) variant, 0, 1e-5, result) &&
-		   tensor_normalize(cx, t, (Normalization) variant, -1, 1e-5, result);
-}
-
-/* `variant` is the axis in these two. */
-CALL(running)
-{
-	return tensor_cumulate(cx, t, variant, false, result) && tensor_diff(cx, t, variant, result) &&
-		   tensor_cumulate(cx, t, variant, true, result);
-}
-
-CALL(sort)
+/* `variant` is the axis. */
+CALL(top_k)
 {
 	Tensor scores;
 
-	return tensor_sort(cx, t, variant, true, result) &&
-		   tensor_top_k(cx, t, 2, variant, &scores, result) &&
-		   tensor_argsort(cx, t, variant, false, result);
+	return tensor_top_k(cx, t, 2, variant, &scores, result);
 }
 
 CALL(text)
@@ -225,32 +170,14 @@ CALL(construct)
 		   random_normal(cx, t->dtype, &t->shape, 1, result);
 }
 
-/* `variant` is the axis in these three. */
-CALL(arrange)
+/* `variant` is the axis in these two. */
+CALL(join)
 {
-	Join join = {.given_axis = variant};
-	Tensor twice = {DT_i32, {0}, 1, &(i32){2}, NULL};
-	int axis = 0;
+	Join parts = {.given_axis = variant};
 
-	TRY(shape_axis(cx, t->shape.rank, variant, &axis));
-	TRY(join_measure(cx, &join, t) && join_measure(cx, &join, t) && join_allocate(cx, &join));
-	TRY(join_append(cx, &join, t) && join_append(cx, &join, t));
-	TRY(arrange_tile(cx, t, &twice, result) && arrange_roll(cx, t, 1, axis, result));
-	return arrange_pad(cx, t, axis, 1, 1, &one, result) && arrange_diagonal(cx, t, result);
-}
-
-CALL(take)
-{
-	Tensor indices;
-	Tensor mask;
-	int axis = 0;
-
-	TRY(shape_axis(cx, t->shape.rank, variant, &axis));
-	TRY(tensor_filled(cx, DT_i8, &t->shape, &(Element){.as_u64 = 0}, &indices));
-	TRY(construct_full(cx, DT_i8, &(Shape){1, {t->shape.lengths[axis]}}, &one, &mask));
-	TRY(take_masked(cx, t, &mask, axis, result) && take_indices(cx, t, &mask, axis, result));
-	return one_hot(cx, &indices, 1, t->dtype, result) &&
-		   take_along_axis(cx, t, &indices, axis, result);
+	TRY(join_measure(cx, &parts, t) && join_measure(cx, &parts, t) && join_allocate(cx, &parts));
+	*result = parts.result;
+	return join_append(cx, &parts, t) && join_append(cx, &parts, t);
 }
 
 CALL(slice)
@@ -277,7 +204,7 @@ CALL(order)
 
 CALL(distance)
 {
-	Operand a = {.kind = OPERAND_TENSOR, .tensor = *t, .memo = &sample->memo};
+	Operand a = {.kind = OPERAND_TENSOR, .tensor = *t, .cached = &sample->cached};
 	Operand b = {.kind = OPERAND_TENSOR};
 	f64 value = 0;
 
@@ -360,23 +287,42 @@ CALL(covariance)
 
 #define ROW(call, variant) {#call " " #variant, call, variant},
 
+#define PROGRAM(text) {text, program, 0},
+/* On a stream along the first axis, in memory along the last, and on a whole stream. */
+#define STREAM "maximum($1, minimum($2, $3))"
+#define REDUCED(name)                        \
+	PROGRAM(#name "_along(" STREAM ", {0})") \
+	PROGRAM(#name "_along($1, {-1}, true)") PROGRAM(#name "(" STREAM ")")
+#define ON_BOTH_AXES(before, after) PROGRAM(before "0" after) PROGRAM(before "-1" after)
+
 /* clang-format off */
 const EntryPoint entry_points[] = {
-	{"exp($1 / ($2 + $3)) * astype($2, float32)", program, 0},
-	{"transpose($1) + fill_like(transpose($2), $3)", program, 0},
-	{"matmul($1, transpose($2)) + $3", program, 0},
-	{"relu(linear(astype($1, float64), $2, $3))", program, 0},
-	{"linear(linear($1 + $3, $2), transpose($2))", program, 0},
-	{"gemm($1, $2, $3) - outer_product($3, $3)", program, 0},
-	ROW(reduce, REDUCE_SUM) ROW(reduce, REDUCE_PROD) ROW(reduce, REDUCE_MEAN)
-	ROW(reduce, REDUCE_MIN) ROW(reduce, REDUCE_QUANTILE) ROW(reduce, REDUCE_STD)
-	ROW(reduce, REDUCE_NORM) ROW(reduce, REDUCE_LOGSUMEXP) ROW(reduce, REDUCE_ALL)
-	ROW(reduce, REDUCE_NONZERO) ROW(reduce, REDUCE_ARGMAX) ROW(bins, 0)
-	ROW(normalize, NORMALIZE_L2) ROW(normalize, NORMALIZE_LAYER) ROW(normalize, NORMALIZE_SOFTMAX)
-	ROW(running, 0) ROW(running, -1) ROW(sort, 0) ROW(sort, -1)
+	PROGRAM("exp($1 / ($2 + $3)) * astype($2, float32)")
+	PROGRAM("transpose($1) + fill_like(transpose($2), $3)")
+	PROGRAM("matmul($1, transpose($2)) + $3")
+	PROGRAM("relu(linear(astype($1, float64), $2, $3))")
+	PROGRAM("linear(linear($1 + $3, $2), transpose($2))")
+	PROGRAM("linear($1[0], $2) / norm(matmul($2[:][0], $2))")
+	PROGRAM("gemm($1, $2, $3) - outer_product($3, $3)")
+	PROGRAM("#1 = softmax($1); argmax(#1 * flip(#1, 0))")
+	REDUCED(reduce_sum) REDUCED(reduce_prod) REDUCED(reduce_mean) REDUCED(reduce_min)
+	REDUCED(reduce_median) REDUCED(reduce_std) REDUCED(norm) REDUCED(reduce_logsumexp)
+	REDUCED(reduce_all) REDUCED(count_nonzero) REDUCED(argmax)
+	PROGRAM("reduce_to_1d(maximum($1, $2), 0, $3)")
+	PROGRAM("bucketize(" STREAM ", sort(flatten($1)[:20]))")
+	PROGRAM("histogram(maximum($1, $2), 5, $3, reduce_max($1))")
+	ON_BOTH_AXES("l2_normalize($1, ", ")") ON_BOTH_AXES("log_softmax($1, ", ")") PROGRAM("layer_norm($1)")
+	ON_BOTH_AXES("cumsum($1, ", ")") ON_BOTH_AXES("cumprod($1, ", ")") ON_BOTH_AXES("diff($1, ", ")")
+	ON_BOTH_AXES("sort($1, ", ", true)") ON_BOTH_AXES("argsort($1, ", ")")
+	ON_BOTH_AXES("stack($1, $2 + $3, ", ")") ON_BOTH_AXES("roll($1, 1, ", ")")
+	ON_BOTH_AXES("pad($1 + $2, ", ", 1, 1, $3)") PROGRAM("tile($1 + $2, $3)") PROGRAM("diag($1[:100])")
+	ON_BOTH_AXES("take($1, ones_like(flatten($2)[:3], int8), ", ")")
+	ON_BOTH_AXES("take_along_axis($1, zeros_like($2, int8), ", ")")
+	PROGRAM("compress($1, $2[0], -1)") PROGRAM("one_hot(zeros_like($1, int8), 1)")
+	ROW(top_k, 0) ROW(top_k, -1)
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
-	ROW(arrange, 0) ROW(arrange, -1) ROW(take, 0) ROW(take, -1) ROW(slice, 0) ROW(slice, -1)
+	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)
 	ROW(distance, METRIC_L1) ROW(distance, METRIC_L2) ROW(distance, METRIC_COSINE)
 	ROW(solve, 0) ROW(decompose, 0)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)

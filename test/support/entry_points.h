@@ -8,7 +8,7 @@ typedef struct Sample
 {
 	Tensor tensor;
 	Expression *expression;
-	Memo memo;
+	CachedOperand cached;
 } Sample;
 
 Sample sample_new(Context *cx, DType dtype, Shape shape);

@@ -1,7 +1,9 @@
 /* Running the core with no server: a host on malloc, seeded tensors, and a tally of checks. */
 #pragma once
 
+#include "core/base/operation.h"
 #include "core/executor/expression.h"
+#include "core/graph/program.h"
 
 /* A host with the best kernels and no GPU. */
 Host test_host(void);
@@ -26,7 +28,13 @@ typedef enum Values
 Operand random_operand(Context *cx, DType dtype, Shape shape, Values values);
 Expression *new_expression(Context *cx, const char *text, const Operand *inputs, int count);
 
-/* Parses, evaluates and destroys. */
+/* The highest n of a $n in the program, which has at most nine inputs. */
+int count_inputs(const char *text);
+bool parse_expression_text(Context *cx, const char *text, int input_count, Expression **made);
+/* A cache entry that has room for any conversion. The caller calls conversions_release(). */
+CachedOperand new_cached_operand(u64 identity);
+
+/* Parses, evaluates and destroys. The Context holds the result, even if that is a number. */
 bool evaluate_text(Context *cx, const char *text, const Operand *inputs, int count, Tensor *result);
 /* The text of a call of one operation on $1, $2 and so on. */
 const char *operation_text(int operation);

@@ -64,13 +64,43 @@ random_operand(Context *cx, DType dtype, Shape shape, Values values)
 	return operand;
 }
 
+int
+count_inputs(const char *text)
+{
+	int count = 0;
+
+	for (const char *at = text; (at = strchr(at, '$')) != NULL; at++)
+		count = GREATER(count, at[1] - '0');
+	return count;
+}
+
+bool
+parse_expression_text(Context *cx, const char *text, int input_count, Expression **made)
+{
+	Graph graph = graph_start(NULL);
+	bool worked = program_parse(cx, &graph, text, strlen(text), input_count) &&
+				  expression_create(cx, NULL, &graph, made);
+
+	graph_release(cx->host, &graph);
+	return worked;
+}
+
+static bool
+reserve_anything(CachedOperand *cached, size_t bytes)
+{
+	return true;
+}
+
+CachedOperand
+new_cached_operand(u64 identity)
+{
+	return (CachedOperand){.identity = identity, .reserve = reserve_anything};
+}
+
 static bool
 make_expression(Context *cx, const char *text, const Operand *inputs, int count, Expression **made)
 {
-	Program program;
-
-	TRY(program_parse(cx, &program, text, strlen(text), count));
-	TRY(expression_create(cx, NULL, &program, made));
+	TRY(parse_expression_text(cx, text, count, made));
 	for (int i = 0; i < count; i++)
 	{
 		(*made)->operands[i] = inputs[i];
@@ -96,7 +126,9 @@ evaluate_text(Context *cx, const char *text, const Operand *inputs, int count, T
 
 	TRY(make_expression(cx, text, inputs, count, &expression));
 
-	bool worked = expression_evaluate(cx, expression, result);
+	bool worked = expression_evaluate(cx, expression, result) &&
+				  (result->stored != NULL ||
+				   tensor_from_data(cx, result->dtype, &(Shape){0}, result->data, result));
 
 	expression_destroy(cx->host, expression);
 	return worked;
@@ -107,8 +139,8 @@ operation_text(int operation)
 {
 	static char text[64];
 
-	(void) snprintf(text, sizeof(text), "%s(%.*s)", forms[operation].name,
-					4 * forms[operation].arity - 2, "$1, $2, $3, $4");
+	(void) snprintf(text, sizeof(text), "%s(%.*s)", operation_info[operation].name,
+					4 * operation_info[operation].arity - 2, "$1, $2, $3, $4");
 	return text;
 }
 

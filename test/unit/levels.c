@@ -7,7 +7,6 @@
  */
 #include "core/aggregate/statistic.h"
 #include "core/linalg/distance.h"
-#include "core/reduce/reduce.h"
 #include "support/support.h"
 
 #include <stdio.h>
@@ -80,7 +79,9 @@ run_elementwise(Context *cx, DType dtype, Values values)
 		for (int i = 0; i < MAX_ARITY; i++)
 			operands[i] =
 				vector_for_case(cx, i == 1 && operation == OP_around ? DT_i8 : dtype, values);
-		note_program(cx, operation_text(operation), operands, forms[operation].arity);
+		if (operation == OP_nan_to_num)
+			operands[2].kind = operands[3].kind = OPERAND_ABSENT;
+		note_program(cx, operation_text(operation), operands, operation_info[operation].arity);
 	}
 	for (int i = 0; i < 2 * DTYPE_COUNT; i++)
 	{
@@ -92,31 +93,45 @@ run_elementwise(Context *cx, DType dtype, Values values)
 	}
 }
 
-/* Products of small integers are exact, so they too must agree. */
+/* Either layout of the weights, packed or not, with few or many outputs, and past one chunk. */
 static void
 run_products(Context *cx, DType dtype)
 {
-	Operand operands[] = {random_operand(cx, DT_i8, (Shape){1, {70}}, VALUES_MIXED), {0}, {0}};
+	static const i32 sizes[][2] = {{1, 70}, {3, 131}, {31, 17}, {70, 70}, {133, 9}, {33, 4100}};
+	static const char *const programs[] = {"linear($1, $2)", "matmul($2, $1)",
+										   "matmul($1, transpose($2) + $2[0][0])"};
+	const i32 *size = sizes[(size_t) case_number / 7 % COUNT_OF(sizes)];
 
-	operands[1] = random_operand(cx, DT_i8, (Shape){2, {70, 70}}, VALUES_MIXED);
-	operand_set_option(&operands[2], dtype_real(dtype) == DT_f64 ? DT_f64 : DT_f32);
-	note_program(cx, "linear(astype($1, $3), $2) + matmul(astype($1, $3), transpose($2) + $2)",
-				 operands, 3);
+	for (int i = 0; dtype_is_float(dtype) && i < 2 * COUNT_OF(programs); i++)
+	{
+		CachedOperand cached = new_cached_operand(1);
+		Operand operands[] = {
+			random_operand(cx, dtype, (Shape){1, {size[1]}}, VALUES_MIXED),
+			random_operand(cx, dtype, (Shape){2, {size[0], size[1]}}, VALUES_MIXED)};
+
+		operands[1].cached = i % 2 == 0 ? &cached : NULL;
+		note_program(cx, programs[i / 2], operands, 2);
+		conversions_release(cx->host, &cached);
+	}
 }
 
 static void
 run_reductions(Context *cx, DType dtype, Values values)
 {
-	for (int i = 0; i < 2 * (REDUCE_ARGMAX + 1); i++)
-	{
-		Shape shape = {2, {5, lengths[case_number % COUNT_OF(lengths)]}};
-		Stream stream = {.tensor = random_operand(cx, dtype, shape, values).tensor};
-		Reduction reduction = {.kind = (ReductionKind) (i / 2),
-							   .parameter = i / 2 == REDUCE_NORM ? 2 : 0.5};
-		Tensor result;
+	char text[64];
 
-		note(cx, reduce_along(cx, &stream, &reduction, &(Shape){1, {i % 2}}, false, &result),
-			 &result, "a reduction", dtype);
+	for (int i = 0; i < 2 * operator_count; i++)
+	{
+		const char *name = operators[i / 2]->name;
+		Shape shape = {2, {5, lengths[case_number % COUNT_OF(lengths)]}};
+
+		if (operators[i / 2]->kind != OPERATOR_REDUCTION || strstr(name, "_along") == NULL)
+			continue;
+
+		Operand source = random_operand(cx, dtype, shape, values);
+
+		(void) snprintf(text, sizeof(text), "%s($1, {%d})", name, i % 2);
+		note_program(cx, text, &source, 1);
 	}
 }
 

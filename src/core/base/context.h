@@ -34,6 +34,8 @@ typedef struct Error
 	char hint[256];
 } Error;
 
+struct Context;
+struct Selection;
 struct Tensor;
 
 typedef struct Host
@@ -48,11 +50,9 @@ typedef struct Host
 	const Kernels *kernels;
 	/* NULL to stay on the CPU. */
 	struct Gpu *gpu;
-	/*
-	 * Guesses at the data of up to `most` tensors like `row` that the next calls will bring, and
-	 * returns their number. They can be read now, but may hold anything. May be NULL.
-	 */
-	size_t (*guess_next_rows)(const struct Tensor *row, const void **data, size_t most);
+	/* Fetches the selected elements of an operand whose data the caller has left in storage. */
+	bool (*read_part)(struct Context *cx, const void *unfetched, const struct Selection *selection,
+					  struct Tensor *result);
 } Host;
 
 #define MAX_HELD 256

@@ -1,4 +1,4 @@
-/* An input of an expression, or the value of one of its nodes. */
+/* An argument of an operator, and the conversions that are kept for one that repeats. */
 #include "core/base/operand.h"
 
 #include "kernels/prefetch.h"
@@ -10,8 +10,8 @@ operand_set_number(Operand *operand, const Number *number)
 				   number->whole <= (u64) INT64_MAX + (number->negative ? 1 : 0);
 
 	operand->kind = OPERAND_NUMBER;
-	operand->memo = NULL;
-	operand->expendable = false;
+	operand->cached = NULL;
+	operand->may_overwrite = false;
 	operand->number = *number;
 	if (integer)
 		operand->element.as_u64 = number->negative ? 0 - number->whole : number->whole;
@@ -25,34 +25,78 @@ operand_set_number(Operand *operand, const Number *number)
 }
 
 void
-operand_set_option(Operand *operand, i32 value)
+operand_set_option(Operand *operand, i64 value)
 {
 	operand->kind = OPERAND_OPTION;
-	operand->tensor.shape.rank = 1;
-	operand->tensor.shape.lengths[0] = value;
+	operand->element.as_i64 = value;
+	operand->tensor.shape.rank = 0;
+}
+
+void
+operand_set_list(Operand *operand, const Shape *list)
+{
+	operand_set_option(operand, 0);
+	operand->tensor.shape = *list;
+}
+
+bool
+conversion_add(Context *cx, CachedOperand *cached, DType dtype, u64 layout, size_t bytes,
+			   ConvertFunction convert, const void *job, const void **data)
+{
+	size_t total = sizeof(CachedConversion) + CACHE_LINE + bytes;
+
+	*data = NULL;
+	if (cached == NULL || cached->reserve == NULL || !cached->reserve(cached, total))
+		return true;
+
+	CachedConversion *conversion = context_allocate_in(cx, cached->pool, total);
+
+	TRY(conversion != NULL);
+	*conversion =
+		(CachedConversion){cached->conversions, dtype, layout, line_start(conversion + 1)};
+	if (!convert(cx, job, conversion->data))
+	{
+		cx->host->release(conversion);
+		return false;
+	}
+	cached->conversions = conversion;
+	*data = conversion->data;
+	return true;
+}
+
+typedef struct Widening
+{
+	const Tensor *source;
+	DType dtype;
+} Widening;
+
+static bool
+widen(Context *cx, const void *job, void *out)
+{
+	const Widening *widening = job;
+	const Tensor *source = widening->source;
+
+	return convert_elements(cx, out, widening->dtype, source->data, source->dtype, source->count,
+							CAST_EXPLICIT);
 }
 
 bool
 operand_converted(Context *cx, const Operand *operand, DType dtype, const void **data)
 {
-	const Tensor *tensor = &operand->tensor;
-	Memo *memo = operand->memo;
+	*data = conversion_find(operand->cached, dtype, 0);
+	return *data != NULL ||
+		   conversion_add(cx, operand->cached, dtype, 0, operand->tensor.count * dtype_size(dtype),
+						  widen, &(Widening){&operand->tensor, dtype}, data);
+}
 
-	if (memo->converted == NULL)
+void
+conversions_release(const Host *host, CachedOperand *cached)
+{
+	while (cached->conversions != NULL)
 	{
-		void *converted =
-			context_allocate_in(cx, memo->pool, tensor->count * dtype_size(dtype) + CACHE_LINE);
+		CachedConversion *next = cached->conversions->next;
 
-		TRY(converted != NULL);
-		if (!convert_elements(cx, line_start(converted), dtype, tensor->data, tensor->dtype,
-							  tensor->count, CAST_EXPLICIT))
-		{
-			cx->host->release(converted);
-			return false;
-		}
-		memo->converted = converted;
-		memo->converted_dtype = dtype;
+		host->release(cached->conversions);
+		cached->conversions = next;
 	}
-	*data = line_start(memo->converted);
-	return true;
 }

@@ -50,6 +50,19 @@ walk_permuted(const Walk *walk, const Shape *axes)
 }
 
 Walk
+walk_of_rows(const Walk *walk, size_t rows, size_t stride)
+{
+	Walk of_rows = {walk->rank + 1, {(i32) rows}, {(i32) stride}};
+
+	for (int axis = 0; axis < walk->rank; axis++)
+	{
+		of_rows.lengths[axis + 1] = walk->lengths[axis];
+		of_rows.strides[axis + 1] = walk->strides[axis];
+	}
+	return of_rows;
+}
+
+Walk
 walk_merged(const Walk *walk)
 {
 	Walk merged = {0};

@@ -5,7 +5,7 @@
  */
 #include "core/executor/gpu_costs.h"
 
-#include "core/executor/program.h"
+#include "core/base/operation.h"
 
 /* A launch and its two copies, however little they carry. */
 #define PASS_CALL 24000.0
@@ -50,8 +50,9 @@ saving_before_result(const Kernels *kernels, const Pass *pass)
 	f64 saving = 0;
 
 	for (const Step *step = pass->steps; step < pass->steps + pass->step_count; step++)
-		cost_in_bytes += (size_t) (step->operation == STEP_CAST ? 1 : forms[step->operation].cost) *
-						 dtype_size(step->dtype);
+		cost_in_bytes +=
+			(size_t) (step->operation == STEP_CAST ? 1 : operation_info[step->operation].cost) *
+			dtype_size(step->dtype);
 	for (const Load *load = pass->loads; load < pass->loads + pass->load_count; load++)
 		saving += operand_saving(load->count * dtype_size(load->dtype), load->identity);
 	return saving +

@@ -4,7 +4,7 @@
 #include "core/executor/gpu.h"
 #include "core/executor/gpu_costs.h"
 
-/* Opening a device is slow, so it waits until doing without has cost about as much. */
+/* Opening a device is slow. So work stays on the CPU until the GPU would have saved that time. */
 static bool
 worth_it(Gpu *gpu, f64 saving)
 {
@@ -97,9 +97,11 @@ offload_product(const ProductJob *job)
 
 	/* The epilogue is a pass for the GPU too. If that fails half way, the CPU needs its input. */
 	Tensor bare = *job->result;
+	ProductJob alone = *job;
 
-	TRY(tensor_allocate(cx, &bare));
-	TRY(multiply(&(ProductJob){cx, job->product, &bare, NULL}));
+	alone.result = &bare;
+	alone.epilogue = NULL;
+	TRY(tensor_allocate(cx, &bare) && multiply(&alone));
 	for (Load *load = epilogue->pass.loads; load < epilogue->pass.loads + epilogue->pass.load_count;
 		 load++)
 		if (load->kind == LOAD_DIRECT && load->data == job->result->data)

@@ -1,58 +1,90 @@
 /* An Expression, and its plan for each node. Only the executor looks at the plan. */
 #pragma once
 
-#include "core/base/operand.h"
-#include "core/executor/program.h"
+#include "core/graph/graph.h"
+
+/* The most calls in one pass. A longer chain is run as several. */
+#define MAX_PASS_CALLS 32
 
 /* What a plan depends on, for one input. */
 typedef struct Signature
 {
 	OperandKind kind;
 	DType dtype;
-	bool repeats;
+	bool is_cached;
+	bool is_batched;
+	i64 option;
 	Shape shape;
 } Signature;
 
-typedef struct Stage
+/* How a call's value comes to be computed. */
+typedef enum Placement
 {
-	Signature signature;
+	/* Not at all: only its dtype and shape are used. */
+	PLACED_NOWHERE,
+	/* In a tensor of its own. An element-wise call is then the root of a pass. */
+	PLACED_IN_MEMORY,
+	/* As steps of the pass whose root is `consumer`. */
+	PLACED_IN_PASS,
+	/* As the root of a pass that the reduction `consumer` runs, a block at a time. */
+	PLACED_IN_STREAM,
+	/* In the tensor of `consumer`, whose pass then overwrites it. Only a product is placed so. */
+	PLACED_IN_CONSUMER
+} Placement;
 
-	/* The dtype to which an operation's operands are promoted. */
-	DType promoted;
-	/* A comparison with a weak operand that `promoted` cannot hold, which so has to be strong. */
-	bool widened;
-	/* The permutation of a transpose. */
-	Shape axes;
-
-	/* How many nodes need this one's data. */
+typedef struct NodePlan
+{
+	Call call;
+	Placement placement;
+	/* The one pass or call that reads this value, or NO_NODE if there are more. */
+	int consumer;
 	int uses;
-	/* Whether it gets a tensor of its own, rather than being computed within its user's pass. */
-	bool built;
+	/* Whether some use needs the value in memory. */
+	bool must_store;
+	bool only_products_read;
+	/* The scheduled node during whose evaluation this one is computed, and is last read. */
+	int step;
+	int last_step;
+
+	/* For the root of a pass. */
 	struct Runner *runner;
-	struct RowsAhead *rows_ahead;
-} Stage;
+	int pass_calls;
+	/* The calls of the pass that have is_exceptional(), linked through `next_guarded`. */
+	int first_guarded;
+	int next_guarded;
+	bool is_exceptional;
+
+	/* The argument that is placed in a stream or in this node's tensor, or NO_NODE. */
+	int deferred;
+	/* The values to free after this node, linked through `next_freed`. */
+	int first_freed;
+	int next_freed;
+	/* The allocation that holds this node's value, or NULL if it has none of its own. */
+	void *block;
+} NodePlan;
 
 typedef struct Expression
 {
-	Program program;
+	/* Expanded, so its first nodes are the inputs. */
+	Graph graph;
 	/* One for each node. The caller sets the inputs before each evaluation. */
 	Operand *operands;
 
+	/* Whether the plan can take a batch, and the memory that each row of one then needs. */
+	bool can_batch;
+	size_t row_bytes;
+
 	void *pool;
-	Stage *stages;
+	NodePlan *plans;
+	Signature *signatures;
 	/* What the plan was made for; NULL if there is no plan. */
 	const Kernels *kernels;
-	/* The nodes to evaluate before the root, in order. */
+	size_t rows;
+	/* The nodes to evaluate, in order. The last is the root. */
+	int *schedule;
 	int schedule_length;
-	i16 schedule[MAX_NODES];
-	/* A product that is computed straight into the root's result, or NO_NODE. */
-	int product_in_place;
+	bool has_view;
+	/* Whether an input is an option of an element-wise call, so that a pass depends on its value.
+	 */
+	bool passes_use_options;
 } Expression;
-
-static inline const Operand *
-argument(const Expression *expression, int node, int index)
-{
-	int arg = expression->program.nodes[node].args[index];
-
-	return arg == NO_NODE ? NULL : &expression->operands[arg];
-}

@@ -1,8 +1,8 @@
 /* Running a pass on the CPU, in blocks that fit the L1 cache. */
 #include "core/executor/runner.h"
 
+#include "core/base/operation.h"
 #include "core/base/walk.h"
-#include "core/executor/program.h"
 #include "kernels/prefetch.h"
 
 #define BLOCK_BYTES 16384
@@ -30,7 +30,7 @@ choose_block(const Pass *pass, size_t bytes_per_element)
 {
 	size_t block = LESSER(GREATER(BLOCK_BYTES / bytes_per_element, MIN_BLOCK), MAX_BLOCK) & ~63UL;
 
-	/* In a whole number of periods, a short operand is spread out once and not for each block. */
+	/* If a block holds whole periods of a short operand, one buffer of it serves every block. */
 	for (int i = 0; i < pass->load_count; i++)
 		if (pass->loads[i].kind == LOAD_BROADCAST)
 		{
@@ -135,10 +135,8 @@ bind_single(Context *cx, const Runner *runner, Source *source, Load *load)
 	const Operand *operand = source->operand;
 	Element given = {.as_u64 = 0};
 
-	if (operand != NULL && (source->uniform || operand->kind == OPERAND_NUMBER))
-		given = operand->element;
-	else if (operand != NULL)
-		memcpy(&given, operand->tensor.data, dtype_size(operand->tensor.dtype));
+	if (operand != NULL)
+		element_copy(&given, operand->tensor.data, dtype_size(operand->tensor.dtype));
 	if (source->filled && given.as_u64 == source->filled_from.as_u64)
 		return true;
 	if (operand != NULL)
@@ -148,6 +146,21 @@ bind_single(Context *cx, const Runner *runner, Source *source, Load *load)
 	source->filled = true;
 	source->filled_from = given;
 	return true;
+}
+
+/* The pass was compiled for an operand that the cache held converted. It may have no room now. */
+static __attribute__((noinline)) bool
+bind_converted(Context *cx, const Operand *operand, Load *load)
+{
+	TRY(operand_converted(cx, operand, load->dtype, &load->data));
+	if (load->data != NULL)
+		return true;
+
+	void *converted = context_allocate(cx, load->count * dtype_size(load->dtype));
+
+	load->data = converted;
+	return converted != NULL && convert_elements(cx, converted, load->dtype, operand->tensor.data,
+												 operand->tensor.dtype, load->count, CAST_EXPLICIT);
 }
 
 bool
@@ -166,9 +179,9 @@ runner_bind(Context *cx, Runner *runner)
 		}
 		source->held = 0;
 		load->data = operand->tensor.data;
-		load->identity = operand->memo != NULL ? operand->memo->identity : 0;
+		load->identity = operand_identity(operand);
 		if (load->dtype != operand->tensor.dtype)
-			TRY(operand_converted(cx, operand, load->dtype, &load->data));
+			TRY(bind_converted(cx, operand, load));
 	}
 	return true;
 }
@@ -204,7 +217,7 @@ step_error(Context *cx, const Step *step, unsigned faults, const void *in, size_
 								  (const char *) in + i * dtype_size(step->dtype),
 								  (DType) step->dtype, 1, (CastMode) step->errors))
 				return;
-		/* The block was converted in place, so the culprit is gone. */
+		/* The block was converted in place, so the value that failed has been overwritten. */
 		cast_error(cx, faults, (CastMode) step->errors, "of a product", (DType) step->result);
 	}
 	else if ((faults & FAULT_DIVISION) != 0)
@@ -212,7 +225,7 @@ step_error(Context *cx, const Step *step, unsigned faults, const void *in, size_
 	else
 	{
 		error_set(cx, STATUS_RANGE, "result of %s is out of range for %s",
-				  forms[step->operation].name, dtype);
+				  operation_info[step->operation].name, dtype);
 		error_hint(cx, "Convert to a wider dtype first, with astype().");
 	}
 }
@@ -222,7 +235,7 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 {
 	const Pass *pass = &runner->pass;
 	void **slots = runner->slots;
-	/* The first operand that is new in this call. Each step asks for a share of what follows it. */
+	/* Each step prefetches a share of what follows the first operand that does not repeat. */
 	const char *fresh = out;
 	size_t share = 0;
 

@@ -12,8 +12,6 @@ typedef struct Source
 	/* A single element is converted to this dtype in this way, then to the load's. */
 	DType via;
 	CastMode mode;
-	/* Whether the element is in operand->element, as a fill's is, rather than in its tensor. */
-	bool uniform;
 
 	void *buffer;
 	/* For a single element, the bits that the buffer was filled from. */
@@ -33,8 +31,6 @@ typedef struct Runner
 	Kernel *kernels;
 	void **slots;
 	size_t block;
-	/* Whether some comparison depends on a weak operand's being in range. */
-	bool speculates;
 } Runner;
 
 /* Copies the pass and the sources. */

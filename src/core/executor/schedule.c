@@ -1,133 +1,272 @@
 /*
- * Planning an expression: which nodes get a tensor of their own.
+ * Planning an expression: which values get a tensor of their own, and when those are freed.
  *
- * An element-wise node is computed inside its user's pass unless it is smaller than that user.
- * Then it is built first, so that it is not computed again for every position that it is
- * broadcast to, and so that a weak operand's value is known before the pass that uses it.
+ * An element-wise call is computed inside the pass of the call that reads it. It is stored instead
+ * if two passes read it, or if it is smaller than its reader. Either way it would otherwise be
+ * computed more than once.
  */
 #include "core/executor/schedule.h"
 
-#include "core/executor/infer.h"
+#include "core/executor/view.h"
 
 void
-schedule_discard(const Host *host, Expression *expression)
+discard_passes(const Host *host, Expression *expression)
 {
-	expression->kernels = NULL;
-	for (int node = 0; node < expression->program.node_count; node++)
+	for (int node = 0; node < expression->graph.node_count; node++)
 	{
-		Stage *stage = &expression->stages[node];
+		NodePlan *plan = &expression->plans[node];
 
-		if (stage->runner != NULL)
-			host->release(stage->runner);
-		if (stage->rows_ahead != NULL)
-			host->release(stage->rows_ahead);
-		stage->runner = NULL;
-		stage->rows_ahead = NULL;
+		if (plan->runner != NULL)
+			host->release(plan->runner);
+		plan->runner = NULL;
 	}
 }
 
-/* How many of a node's leading arguments it needs the data of. */
-static int
-data_arity(int form)
+static ParameterType
+type_of_argument(const GraphNode *call, int index)
 {
-	if (form < OPERATION_COUNT)
-		return forms[form].arity;
-	if (form_is_product(form) || form == NODE_BIAS)
-		return 2;
-	return form == FORM_astype || form == FORM_coerce || form == FORM_transpose ? 1 : 0;
+	return operator_parameter(call->op, index, call->arg_count)->type;
 }
 
 static bool
-must_build(const Expression *expression, int user, int node)
+infer_call(Context *cx, const GraphNode *node, const Call *call, Operand *result)
 {
-	int user_form = expression->program.nodes[user].form;
-	int form = expression->program.nodes[node].form;
-	const Tensor *value = &expression->operands[node].tensor;
+	const Operator *op = call->op;
+	Tensor *value = &result->tensor;
 
-	if (form == NODE_INPUT)
-		return false;
-	/* A product reads a transposed factor where it lies. */
-	if (form == FORM_transpose)
-		return user_form == FORM_outer_product ||
-			   !(form_is_product(user_form) || user_form == FORM_transpose);
-	if (form_is_product(form) || form_is_product(user_form) || user_form == FORM_transpose)
-		return true;
-	return value->shape.rank == 0 ||
-		   (!form_is_fill(form) && value->count != expression->operands[user].tensor.count);
-}
+	result->kind = OPERAND_TENSOR;
+	result->is_batched = false;
+	for (int i = node->arg_count - 1; i >= 0; i--)
+	{
+		const Operand *argument = call->args[i];
+		ParameterType type = type_of_argument(node, i);
 
-static void
-mark_uses(Expression *expression)
-{
-	const Program *program = &expression->program;
-	Stage *stages = expression->stages;
-
-	stages[program->root].built = true;
-	stages[program->root].uses = 1;
-	for (int user = program->root; user >= program->input_count; user--)
-		for (int i = 0; stages[user].uses > 0 && i < data_arity(program->nodes[user].form); i++)
+		if (type == PARAMETER_NUMBER && argument->kind == OPERAND_TENSOR)
+			return FAIL(cx, STATUS_PARAMETER, "argument \"%s\" of %s must be a number",
+						operator_parameter(op, i, node->arg_count)->name, op->name);
+		result->is_batched |= argument->is_batched && type != PARAMETER_HEADER;
+		if (parameter_takes_tensor(type) && argument->kind != OPERAND_ABSENT)
 		{
-			int node = program->nodes[user].args[i];
-
-			stages[node].uses++;
-			stages[node].built |= must_build(expression, user, node);
+			value->dtype = argument->tensor.dtype;
+			value->shape = argument->tensor.shape;
 		}
-}
-
-/* A product that only the root's pass reads, and whose elements the root's replace one to one. */
-static int
-find_product_in_place(const Expression *expression)
-{
-	const Program *program = &expression->program;
-	const Tensor *result = &expression->operands[program->root].tensor;
-	int root_form = program->nodes[program->root].form;
-	bool only_in_root[MAX_NODES] = {false};
-
-	only_in_root[program->root] = !form_is_product(root_form) && root_form != FORM_transpose;
-	for (int user = program->root; user >= program->input_count && result->count > 1; user--)
-		for (int i = 0; only_in_root[user] && i < data_arity(program->nodes[user].form); i++)
-		{
-			int node = program->nodes[user].args[i];
-			const Tensor *value = &expression->operands[node].tensor;
-
-			if (expression->stages[node].uses > 1)
-				continue;
-			if (form_is_product(program->nodes[node].form) && value->count == result->count &&
-				dtype_size(value->dtype) == dtype_size(result->dtype))
-				return node;
-			only_in_root[node] = !expression->stages[node].built;
-		}
-	return NO_NODE;
+	}
+	if (op->kind == OPERATOR_VIEW)
+		TRY(view_infer(cx, call, value));
+	else if (op->infer != NULL)
+		TRY(op->infer(cx, call, result));
+	TRY(shape_check(cx, &value->shape, value->dtype));
+	value->count = shape_count(&value->shape);
+	return true;
 }
 
 bool
-schedule_expression(Context *cx, Expression *expression)
+infer_nodes(Context *cx, Expression *expression, bool *same_results)
 {
-	const Program *program = &expression->program;
-
-	schedule_discard(cx->host, expression);
-	for (int node = 0; node < program->node_count; node++)
+	*same_results = true;
+	for (int node = 0; node < expression->graph.node_count; node++)
 	{
-		const Operand *operand = &expression->operands[node];
-		Stage *stage = &expression->stages[node];
+		Operand *result = &expression->operands[node];
+		Call *call = &expression->plans[node].call;
+		Tensor before = result->tensor;
+		OperandKind kind = result->kind;
 
-		stage->uses = 0;
-		stage->built = stage->widened = false;
-		if (node < program->input_count)
-			stage->signature = (Signature){operand->kind, operand->tensor.dtype,
-										   operand->memo != NULL, operand->tensor.shape};
-		else
-			TRY(infer_node(cx, expression, node));
+		if (expression->graph.nodes[node].kind != NODE_CALL)
+			continue;
+		call->rows = 0;
+		TRY(infer_call(cx, &expression->graph.nodes[node], call, result));
+		*same_results &= kind == result->kind && before.dtype == result->tensor.dtype &&
+						 shape_equal(&before.shape, &result->tensor.shape);
 	}
-	mark_uses(expression);
-	expression->product_in_place = find_product_in_place(expression);
-
-	/* A fill's value is checked even if only its shape is used. */
-	expression->schedule_length = 0;
-	for (int node = program->input_count; node < program->root; node++)
-		if ((expression->stages[node].built && node != expression->product_in_place) ||
-			form_is_fill(program->nodes[node].form))
-			expression->schedule[expression->schedule_length++] = (i16) node;
-	expression->kernels = cx->host->kernels;
 	return true;
+}
+
+bool
+call_can_batch(const Call *call)
+{
+	if (call->op->batch == NULL)
+		return false;
+	if (call->op->can_batch != NULL)
+		return call->op->can_batch(call);
+	for (int i = 1; i < call->arg_count; i++)
+		if (call->args[i]->is_batched)
+			return false;
+	return true;
+}
+
+static OperatorKind
+kind_of(const Expression *expression, int node)
+{
+	return expression->plans[node].call.op->kind;
+}
+
+/* Whether the pass rooted at `root` replaces the product's elements one for one. */
+static bool
+can_overwrite_product(const Expression *expression, int root, int product)
+{
+	const Operand *result = &expression->operands[root];
+	const Operand *value = &expression->operands[product];
+
+	return kind_of(expression, root) == OPERATOR_ELEMENTWISE &&
+		   expression->plans[root].placement == PLACED_IN_MEMORY &&
+		   expression->plans[root].deferred == NO_NODE && result->tensor.count > 1 &&
+		   value->tensor.count == result->tensor.count &&
+		   dtype_size(value->tensor.dtype) == dtype_size(result->tensor.dtype) &&
+		   value->is_batched == result->is_batched &&
+		   (!value->is_batched || call_can_batch(&expression->plans[product].call));
+}
+
+/* All of the node's readers have been placed. */
+static Placement
+choose_placement(const Expression *expression, int node)
+{
+	const NodePlan *plan = &expression->plans[node];
+	OperatorKind kind = kind_of(expression, node);
+
+	/* An operator that checks its arguments as it runs is run even if only its shape is used. */
+	if (plan->uses == 0)
+		return kind == OPERATOR_REDUCTION || kind == OPERATOR_OTHER ? PLACED_IN_MEMORY
+																	: PLACED_NOWHERE;
+	if (plan->consumer == NO_NODE)
+		return PLACED_IN_MEMORY;
+	if (kind == OPERATOR_PRODUCT && can_overwrite_product(expression, plan->consumer, node))
+		return PLACED_IN_CONSUMER;
+	if (plan->must_store)
+		return PLACED_IN_MEMORY;
+	if (kind_of(expression, plan->consumer) == OPERATOR_REDUCTION)
+		return kind == OPERATOR_ELEMENTWISE ? PLACED_IN_STREAM : PLACED_IN_MEMORY;
+	if (kind == OPERATOR_FILL || (kind == OPERATOR_ELEMENTWISE &&
+								  expression->plans[plan->consumer].pass_calls < MAX_PASS_CALLS))
+		return PLACED_IN_PASS;
+	return PLACED_IN_MEMORY;
+}
+
+static bool
+needs_stored_argument(const Expression *expression, int user, int index, int argument)
+{
+	const Operand *result = &expression->operands[user];
+	const Operand *value = &expression->operands[argument];
+
+	if (kind_of(expression, user) == OPERATOR_REDUCTION)
+		return index > 0 || result->is_batched;
+	if (kind_of(expression, user) != OPERATOR_ELEMENTWISE)
+		return true;
+	/* A pass is compiled for the value of a rank-0 operand, so that must be known before it. */
+	if (value->tensor.shape.rank == 0)
+		return true;
+	return kind_of(expression, argument) != OPERATOR_FILL &&
+		   (value->tensor.count != result->tensor.count || value->is_batched != result->is_batched);
+}
+
+static void
+note_use(Expression *expression, int user, int index, int argument)
+{
+	const NodePlan *reader = &expression->plans[user];
+	NodePlan *plan = &expression->plans[argument];
+	int consumer = reader->placement == PLACED_IN_PASS ? reader->consumer : user;
+	/* A view may point into its argument's memory. */
+	int needed_until =
+		kind_of(expression, user) == OPERATOR_VIEW ? reader->last_step : reader->step;
+
+	plan->consumer = plan->uses++ == 0 || plan->consumer == consumer ? consumer : NO_NODE;
+	plan->last_step = GREATER(plan->last_step, needed_until);
+	plan->only_products_read &= kind_of(expression, user) == OPERATOR_PRODUCT;
+	if (expression->graph.nodes[argument].kind == NODE_CALL)
+		plan->must_store |= needs_stored_argument(expression, user, index, argument);
+}
+
+static void
+place_call(Expression *expression, int node)
+{
+	const GraphNode *call = &expression->graph.nodes[node];
+	NodePlan *plan = &expression->plans[node];
+	bool is_fill = call->op->kind == OPERATOR_FILL;
+
+	plan->placement = choose_placement(expression, node);
+	if (plan->placement == PLACED_NOWHERE && !is_fill)
+		return;
+	if (plan->placement == PLACED_IN_STREAM || plan->placement == PLACED_IN_CONSUMER)
+		expression->plans[plan->consumer].deferred = node;
+	/* A fill's element is worked out, and so checked, in a step of its own. */
+	plan->step = is_fill || plan->placement == PLACED_IN_MEMORY
+					 ? node
+					 : expression->plans[plan->consumer].step;
+	plan->last_step = GREATER(plan->last_step, plan->step);
+	if (call->op->kind == OPERATOR_ELEMENTWISE)
+	{
+		NodePlan *pass =
+			plan->placement == PLACED_IN_PASS ? &expression->plans[plan->consumer] : plan;
+
+		pass->pass_calls++;
+		if (call->op->is_exceptional != NULL)
+		{
+			plan->next_guarded = pass->first_guarded;
+			pass->first_guarded = node;
+		}
+	}
+	for (int i = 0; i < call->arg_count; i++)
+		if (type_of_argument(call, i) != PARAMETER_HEADER)
+			note_use(expression, node, i, graph_arguments(&expression->graph, node)[i]);
+}
+
+/* A pass takes one value of a number parameter for all of its elements, and so for all rows. */
+static bool
+node_can_batch(const Expression *expression, int node)
+{
+	const GraphNode *own = &expression->graph.nodes[node];
+	const Operand *value = &expression->operands[node];
+
+	if (!value->is_batched)
+		return true;
+	if (value->tensor.count == 0 || value->tensor.shape.rank == MAX_RANK)
+		return false;
+	if (own->kind != NODE_CALL || own->op->kind == OPERATOR_VIEW)
+		return true;
+	for (int i = 0; i < own->arg_count; i++)
+		if (expression->plans[node].call.args[i]->is_batched &&
+			type_of_argument(own, i) == PARAMETER_NUMBER &&
+			(own->op->kind == OPERATOR_ELEMENTWISE || own->op->kind == OPERATOR_FILL))
+			return false;
+	return own->op->infer != NULL;
+}
+
+void
+schedule_nodes(const Host *host, Expression *expression)
+{
+	const Graph *graph = &expression->graph;
+	NodePlan *plans = expression->plans;
+
+	discard_passes(host, expression);
+	for (int node = 0; node < graph->node_count; node++)
+		plans[node] = (NodePlan){.call = plans[node].call,
+								 .consumer = NO_NODE,
+								 .uses = node == graph->root,
+								 .only_products_read = node != graph->root,
+								 .step = NO_NODE,
+								 .first_guarded = NO_NODE,
+								 .deferred = NO_NODE,
+								 .first_freed = NO_NODE};
+	for (int node = graph->root; node >= 0; node--)
+		if (graph->nodes[node].kind == NODE_CALL)
+			place_call(expression, node);
+
+	expression->schedule_length = 0;
+	expression->can_batch = true;
+	expression->row_bytes = 0;
+	for (int node = 0; node <= graph->root; node++)
+	{
+		NodePlan *plan = &plans[node];
+
+		expression->can_batch &= node_can_batch(expression, node);
+		if (expression->operands[node].is_batched &&
+			(plan->step == node || node < graph->input_count))
+			expression->row_bytes += tensor_bytes(&expression->operands[node].tensor);
+		if (plan->step == node)
+			expression->schedule[expression->schedule_length++] = node;
+		if (plan->step == node && node != graph->root)
+		{
+			plan->next_freed = plans[plan->last_step].first_freed;
+			plans[plan->last_step].first_freed = node;
+		}
+	}
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/base/tensor.h"
+#include "core/graph/operator.h"
 
 /* The most elements in one read. */
 #define STREAM_BLOCK 2048
@@ -15,6 +15,13 @@ typedef struct Stream
 	Tensor tensor;
 	struct Runner *runner;
 } Stream;
+
+/* The first argument of a reduction. */
+static inline Stream
+call_stream(const Call *call)
+{
+	return (Stream){call_tensor(call, 0), call->source};
+}
 
 /*
  * Points `data` at elements [start, start + count), which may be read in any order and more than

@@ -1,21 +1,22 @@
-/* A product on the CPU, in tiles small enough for it to be cancelled between them. */
+/*
+ * A product on the CPU, in tiles small enough for it to be cancelled between them.
+ *
+ * A product with a vector goes to our own kernels, whose bits depend on nothing but the values.
+ * The bits from OpenBLAS may depend on the layout of a factor. So a factor that fusion has left
+ * transposed is turned back a tile at a time, and OpenBLAS sees what it would see unfused.
+ */
 #include "core/executor/tiles.h"
 
 #include "core/base/blas.h"
-#include "kernels/prefetch.h"
+#include "core/executor/vector_product.h"
 
 #define TILE_SIDE ((size_t) 1024)
 /* A thin tile goes deeper, up to this many elements of a factor. */
 #define THIN_TILE_ELEMENTS ((size_t) 1 << 19)
 /* Below this many multiplications, a call into BLAS costs more than it saves. */
 #define SMALL_PRODUCT 1000
-
-/* Lines `stride` apart in the dtype computed in. */
-typedef struct Lines
-{
-	const void *data;
-	size_t stride;
-} Lines;
+/* A square of this side is transposed within the L2 cache. */
+#define SQUARE_SIDE ((size_t) 128)
 
 const void *
 tile_address(const Factor *factor, const Tile *tile)
@@ -78,126 +79,169 @@ tile_finish(const ProductJob *job, const Tile *tile, const void *packed)
 	return true;
 }
 
-static bool
-read_tile(const ProductJob *job, const Factor *factor, const Tile *tile, void *buffer, Lines *lines)
+/* A factor, and the buffers that its tiles go through on their way to BLAS. */
+typedef struct TileReader
 {
-	if (buffer == NULL)
+	Factor factor;
+	/* NULL if the dtype is already the one computed in. */
+	void *converted;
+	/* NULL unless fusion has left the factor transposed. */
+	void *turned;
+} TileReader;
+
+static bool
+start_reader(const ProductJob *job, const Operand *operand, const Factor *factor, size_t tile_count,
+			 TileReader *reader)
+{
+	DType computed = job->product.computed;
+	size_t bytes = tile_count * dtype_size(computed);
+	const void *cached = NULL;
+
+	*reader = (TileReader){*factor, NULL, NULL};
+	TRY(factor->dtype == computed || operand_converted(job->cx, operand, computed, &cached));
+	if (cached != NULL)
 	{
-		*lines = (Lines){tile_address(factor, tile), factor->stride};
-		return true;
+		reader->factor.data = cached;
+		reader->factor.dtype = computed;
 	}
-	*lines = (Lines){buffer, factor->transposed ? tile->rows : tile->columns};
-	return tile_pack(job, factor, tile, buffer);
+	TRY(reader->factor.dtype == computed ||
+		(reader->converted = context_allocate(job->cx, bytes)) != NULL);
+	return !operand->is_transposed || (reader->turned = context_allocate(job->cx, bytes)) != NULL;
 }
 
-/* Says whether our own kernels suit the tile, in which case they have computed it. */
 static bool
-multiply_directly(const ProductJob *job, const Tile *tile, size_t depth, Lines a, Lines b,
-				  Lines out)
+read_tile(const ProductJob *job, const TileReader *reader, const Tile *tile, BlasMatrix *matrix)
 {
-	const Product *product = &job->product;
-	const ProductKernels *kernels = job->cx->host->kernels->products;
-	MatrixVectorKernel dot = kernels->dot_rows[product->computed];
-	MatrixVectorKernel weigh = kernels->weigh_rows[product->computed];
-	size_t size = dtype_size(product->computed);
+	const Factor *factor = &reader->factor;
+	size_t size = dtype_size(job->product.computed);
+	size_t lines = factor->transposed ? tile->columns : tile->rows;
+	size_t length = factor->transposed ? tile->rows : tile->columns;
 
-	/* A vector times weights that repeat is likely to be a row of a scan. */
-	if (product->m == 1 && product->a.identity == 0)
-		prefetch_ahead(a.data, depth * size);
-	else if (product->n == 1 && product->b.identity == 0)
-		prefetch_ahead(b.data, depth * size);
-	if (tile->columns == 1 && out.stride == 1 && (product->b.transposed || b.stride == 1))
+	*matrix = (BlasMatrix){tile_address(factor, tile), factor->stride, factor->transposed};
+	if (reader->converted != NULL)
 	{
-		if (product->a.transposed)
-			weigh((void *) out.data, a.data, a.stride, depth, tile->rows, b.data);
-		else
-			dot((void *) out.data, a.data, a.stride, tile->rows, depth, b.data);
+		TRY(tile_pack(job, factor, tile, reader->converted));
+		*matrix = (BlasMatrix){reader->converted, length, factor->transposed};
+	}
+	if (reader->turned == NULL)
 		return true;
-	}
-	if (product->a.transposed ||
-		(tile->rows > 1 && tile->rows * tile->columns * depth > SMALL_PRODUCT))
-		return false;
-	for (size_t row = 0; row < tile->rows; row++)
-	{
-		const char *vector = (const char *) a.data + row * a.stride * size;
-		char *line = (char *) out.data + row * out.stride * size;
-
-		if (product->b.transposed)
-			dot(line, b.data, b.stride, tile->columns, depth, vector);
-		else
-			weigh(line, b.data, b.stride, depth, tile->columns, vector);
-	}
+	for (size_t row = 0; row < length; row += SQUARE_SIDE)
+		for (size_t column = 0; column < lines; column += SQUARE_SIDE)
+			job->cx->host->kernels->layout->transpose[size](
+				(char *) reader->turned + (row * lines + column) * size, (ptrdiff_t) lines,
+				(const char *) matrix->data + (column * matrix->stride + row) * size,
+				(ptrdiff_t) matrix->stride, LESSER(SQUARE_SIDE, length - row),
+				LESSER(SQUARE_SIDE, lines - column));
+	*matrix = (BlasMatrix){reader->turned, lines, !factor->transposed};
 	return true;
 }
 
-typedef struct Buffers
+typedef struct Tiling
 {
-	/* NULL where the dtype is already the one computed in. */
-	void *a;
-	void *b;
+	TileReader a;
+	TileReader b;
+	/* NULL if the result's dtype is the one computed in. */
 	void *out;
 	size_t depth;
-} Buffers;
+} Tiling;
 
 static bool
-multiply_tile(const ProductJob *job, const Tile *tile, const Buffers *buffers)
+multiply_tile(const ProductJob *job, const Tile *tile, const Tiling *tiling)
 {
 	const Product *product = &job->product;
-	Lines out = buffers->out != NULL ? (Lines){buffers->out, tile->columns}
-									 : (Lines){tile_result_address(job, tile), product->n};
+	void *out = tiling->out != NULL ? tiling->out : tile_result_address(job, tile);
+	size_t out_stride = tiling->out != NULL ? tile->columns : product->n;
 
-	for (size_t done = 0; done < product->k; done += buffers->depth)
+	for (size_t done = 0; done < product->k; done += tiling->depth)
 	{
-		size_t depth = LESSER(buffers->depth, product->k - done);
-		Lines a;
-		Lines b;
+		size_t depth = LESSER(tiling->depth, product->k - done);
+		BlasMatrix a;
+		BlasMatrix b;
 
 		TRY(context_continue(job->cx));
-		TRY(read_tile(job, &product->a, &(Tile){tile->batch, tile->row, done, tile->rows, depth},
-					  buffers->a, &a));
-		TRY(read_tile(job, &product->b,
-					  &(Tile){tile->batch, done, tile->column, depth, tile->columns}, buffers->b,
-					  &b));
-		if (done == 0 && multiply_directly(job, tile, depth, a, b, out))
-			continue;
-		TRY(blas_gemm(job->cx, product->computed, tile->rows, tile->columns, depth,
-					  (BlasMatrix){a.data, a.stride, product->a.transposed},
-					  (BlasMatrix){b.data, b.stride, product->b.transposed}, done > 0,
-					  (void *) out.data, out.stride));
+		TRY(read_tile(job, &tiling->a, &(Tile){tile->batch, tile->row, done, tile->rows, depth},
+					  &a));
+		TRY(read_tile(job, &tiling->b,
+					  &(Tile){tile->batch, done, tile->column, depth, tile->columns}, &b));
+		if (product->m * product->n <= SMALL_PRODUCT / product->k && !a.transposed)
+			job->cx->host->kernels->products->chain[product->computed](
+				&(ProductBlock){tile->rows, tile->columns, depth, a.data, a.stride, out,
+								out_stride},
+				&(Weights){b.data, b.transposed, b.stride});
+		else
+			TRY(blas_gemm(job->cx, product->computed, tile->rows, tile->columns, depth, a, b,
+						  done > 0, out, out_stride));
 	}
-	return tile_finish(job, tile, buffers->out);
+	return tile_finish(job, tile, tiling->out);
+}
+
+/* Never leaves a last tile one wide. OpenBLAS would give that to other kernels than the rest. */
+static size_t
+tile_length(size_t left)
+{
+	return left == TILE_SIDE + 1 ? TILE_SIDE - 1 : LESSER(left, TILE_SIDE);
 }
 
 static bool
-allocate_unless_computed_in(const ProductJob *job, DType dtype, size_t count, void **buffer)
+multiply_matrices(const ProductJob *job)
 {
-	DType computed = job->product.computed;
+	const Product *product = &job->product;
+	size_t rows = LESSER(product->m, TILE_SIDE);
+	size_t columns = LESSER(product->n, TILE_SIDE);
+	size_t size = dtype_size(product->computed);
+	size_t deepest =
+		GREATER(TILE_SIDE * sizeof(f32) / size, THIN_TILE_ELEMENTS / GREATER(rows, columns));
+	Tiling tiling = {.depth = LESSER(product->k, deepest)};
 
-	return dtype == computed ||
-		   (*buffer = context_allocate(job->cx, count * dtype_size(computed))) != NULL;
+	TRY(start_reader(job, job->a, &product->a, rows * tiling.depth, &tiling.a));
+	TRY(start_reader(job, job->b, &product->b, columns * tiling.depth, &tiling.b));
+	TRY(job->result->dtype == product->computed ||
+		(tiling.out = context_allocate(job->cx, rows * columns * size)) != NULL);
+	for (Tile tile = {0}; tile.batch < product->batches; tile.batch++)
+		for (tile.row = 0; tile.row < product->m; tile.row += tile.rows)
+			for (tile.column = 0; tile.column < product->n; tile.column += tile.columns)
+			{
+				tile.rows = tile_length(product->m - tile.row);
+				tile.columns = tile_length(product->n - tile.column);
+				TRY(multiply_tile(job, &tile, &tiling));
+			}
+	return true;
+}
+
+static bool
+multiply_vectors(const ProductJob *job)
+{
+	const Product *product = &job->product;
+	bool on_left = product->m == 1 || job->rows_are_vectors;
+	const Factor *vectors = on_left ? &product->a : &product->b;
+	const Factor *matrix = on_left ? &product->b : &product->a;
+	VectorProduct one = {.computed = product->computed,
+						 .rows = on_left ? product->m : 1,
+						 .outputs = on_left ? product->n : product->m,
+						 .depth = product->k,
+						 .vector_dtype = vectors->dtype,
+						 .weights = {NULL, matrix->transposed == on_left, matrix->stride},
+						 .weights_dtype = matrix->dtype,
+						 .out_dtype = job->result->dtype};
+
+	if (matrix->count == one.outputs * one.depth)
+		one.cached = (on_left ? job->b : job->a)->cached;
+	for (Tile whole = {0, 0, 0, product->m, product->n}; whole.batch < product->batches;
+		 whole.batch++)
+	{
+		one.vectors = tile_address(vectors, &whole);
+		one.weights.data = tile_address(matrix, &whole);
+		one.out = tile_result_address(job, &whole);
+		TRY(context_continue(job->cx) && vector_multiply(job->cx, &one));
+		TRY(tile_finish(job, &whole, NULL));
+	}
+	return true;
 }
 
 bool
 tiles_multiply(const ProductJob *job)
 {
-	const Product *product = &job->product;
-	size_t rows = LESSER(product->m, TILE_SIDE);
-	size_t columns = LESSER(product->n, TILE_SIDE);
-	size_t deepest = GREATER(TILE_SIDE * sizeof(f32) / dtype_size(product->computed),
-							 THIN_TILE_ELEMENTS / GREATER(rows, columns));
-	Buffers buffers = {.depth = LESSER(product->k, deepest)};
-
-	TRY(allocate_unless_computed_in(job, product->a.dtype, rows * buffers.depth, &buffers.a));
-	TRY(allocate_unless_computed_in(job, product->b.dtype, columns * buffers.depth, &buffers.b));
-	TRY(allocate_unless_computed_in(job, job->result->dtype, rows * columns, &buffers.out));
-	for (size_t batch = 0; batch < product->batches; batch++)
-		for (size_t row = 0; row < product->m; row += rows)
-			for (size_t column = 0; column < product->n; column += columns)
-			{
-				Tile tile = {batch, row, column, LESSER(rows, product->m - row),
-							 LESSER(columns, product->n - column)};
-
-				TRY(multiply_tile(job, &tile, &buffers));
-			}
-	return true;
+	return job->rows_are_vectors || job->product.m == 1 || job->product.n == 1
+			   ? multiply_vectors(job)
+			   : multiply_matrices(job);
 }

@@ -10,6 +10,11 @@ typedef struct ProductJob
 	Product product;
 	const Tensor *result;
 	Runner *epilogue;
+	/* Where the two factors come from. */
+	const Operand *a;
+	const Operand *b;
+	/* Each row of `a` is a vector of its own, and must get the bits that it would get alone. */
+	bool rows_are_vectors;
 } ProductJob;
 
 /* Where a tile of a factor starts in its own data. */

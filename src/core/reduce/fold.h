@@ -5,8 +5,8 @@
  *	for (reducer_start(...); reducer_next_group(&reducer);)
  *		TRY(fold_group(&reducer, &(FoldPass){FOLD_SUM}, totals));
  *
- * The order in which an output's elements are folded depends only on the shape. So fusion changes
- *no bit of a result.
+ * The order in which an output's elements are folded depends only on the shape. So fusion
+ * changes no bit of a result.
  */
 #pragma once
 

@@ -1,5 +1,4 @@
-/* Norms and log-sum-exp of a Reducer's group. They overflow or underflow only if the result does.
- */
+/* Norms and log-sum-exp of a Reducer's group. They leave the range only if the result does. */
 #pragma once
 
 #include "core/reduce/fold.h"

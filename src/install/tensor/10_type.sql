@@ -31,7 +31,7 @@ COMMENT ON TYPE tensor IS 'dense n-dimensional array with a dtype and a shape';
 
 --- planner support for functions that fuse
 CREATE FUNCTION tensor_fusion_support(internal) RETURNS internal STRICT PURE(tensor_fusion_support);
---- planner support for functions that read a fused expression block by block
+--- the same as tensor_fusion_support
 CREATE FUNCTION tensor_stream_support(internal) RETURNS internal STRICT PURE(tensor_stream_support);
 --- evaluates a program such as '($1 - $2) * $3' in one pass; the planner writes these calls
 CREATE FUNCTION tensor_fused(program text, VARIADIC inputs "any") RETURNS tensor

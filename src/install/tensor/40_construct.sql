@@ -46,10 +46,10 @@ CREATE FUNCTION tensor_{KIND.name}(shape integer[], seed bigint DEFAULT NULL,
 @end
 
 --- the same data in another shape, in which one length may be -1
-CREATE FUNCTION reshape(t tensor, shape integer[]) RETURNS tensor STRICT COST 5 PURE(tensor_reshape);
+CREATE FUNCTION reshape(t tensor, shape integer[]) RETURNS tensor STRICT COST 5 FUSED(reshape);
 --- the same data on one axis
-CREATE FUNCTION flatten(t tensor) RETURNS tensor STRICT COST 5 PURE(tensor_flatten);
+CREATE FUNCTION flatten(t tensor) RETURNS tensor STRICT COST 5 FUSED(flatten);
 --- lhs's data, with a range of its axes replaced by a range of rhs's
 CREATE FUNCTION reshape_like(lhs tensor, rhs tensor, lhs_begin integer DEFAULT 0,
     lhs_end integer DEFAULT NULL, rhs_begin integer DEFAULT 0, rhs_end integer DEFAULT NULL)
-    RETURNS tensor COST 5 PURE(tensor_reshape_like);
+    RETURNS tensor COST 5 FUSED(reshape_like);

@@ -16,7 +16,7 @@ CREATE FUNCTION isclose(a {ARGS.left}, b {ARGS.right},
 --- whether isclose holds for every element
 CREATE FUNCTION allclose(a {ARGS.left}, b {ARGS.right},
     rtol float8 DEFAULT 1e-5, atol float8 DEFAULT 1e-8)
-    RETURNS boolean STRICT COST 10 PURE(tensor_allclose);
+    RETURNS boolean STRICT COST 10 FUSED(allclose);
 @end
 
 @for A in tensor int2 int4 int8 float8

@@ -1,4 +1,5 @@
 /* Distances and similarities. */
+#include "pg/arguments.h"
 #include "pg/storage/operand_cache.h"
 
 #include "core/linalg/distance.h"
@@ -9,7 +10,7 @@ typedef struct PairSite
 {
 	Operand operands[2];
 	KnownSquares known;
-	OperandCache caches[2];
+	OperandSource sources[2];
 } PairSite;
 
 static inline PairSite *
@@ -22,11 +23,12 @@ fetch_pair(Context *cx, FunctionCallInfo fcinfo)
 	{
 		site = MemoryContextAllocZero(function->fn_mcxt, sizeof(PairSite));
 		for (int n = 0; n < 2; n++)
-			operand_cache_start(&site->caches[n], fcinfo, n, function->fn_mcxt);
+			operand_source_start(&site->sources[n], argument_expression(fcinfo, n),
+								 function->fn_mcxt);
 		function->fn_extra = site;
 	}
 	for (int n = 0; n < 2; n++)
-		operand_cache_fetch(cx, &site->caches[n], PG_GETARG_DATUM(n), &site->operands[n]);
+		operand_fetch(cx, &site->sources[n], PG_GETARG_DATUM(n), &site->operands[n]);
 	return site;
 }
 

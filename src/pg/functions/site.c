@@ -1,147 +1,248 @@
-/* A call site that evaluates an Expression from SQL arguments. */
+/* A call site that evaluates a graph on SQL arguments. */
 #include "pg/functions/site.h"
 
 #include "pg/arguments.h"
+#include "pg/type/casts_in.h"
 
-#include "catalog/pg_type.h"
+#include "nodes/primnodes.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 static bool
-type_fits_role(Oid type, char role, Oid tensor_type)
+is_integer_type(Oid type)
 {
-	switch (role)
+	return type == INT2OID || type == INT4OID || type == INT8OID;
+}
+
+static Reading
+reading_for_tensor(ParameterType parameter, Oid type, bool is_tensor)
+{
+	if (is_tensor)
+		return parameter == PARAMETER_HEADER ? READING_HEADER
+			   : parameter == PARAMETER_PART ? READING_PART
+											 : READING_TENSOR;
+	if (is_number_type(type))
+		return READING_NUMBER;
+	if (parameter != PARAMETER_INDICES)
+		return READING_REFUSED;
+	if (type == TEXTOID)
+		return READING_TENSOR_TEXT;
+	return is_number_type(get_element_type(type)) ? READING_ARRAY : READING_REFUSED;
+}
+
+static Reading
+reading_for(ParameterType parameter, Oid type, bool is_tensor)
+{
+	switch (parameter)
 	{
-		case 'T':
-			return type == tensor_type || is_number_type(type);
-		case 's':
-			return type == tensor_type;
-		case 'n':
-			return is_number_type(type);
-		case 'v':
-			return type == TEXTOID || is_number_type(type);
-		case 'f':
-			return type == BOOLOID || type == INT4OID;
-		case 'a':
-			return type == INT4ARRAYOID;
+		case PARAMETER_NUMBER:
+			return is_number_type(type) || type == TEXTOID ? READING_NUMBER : READING_REFUSED;
+		case PARAMETER_INTEGER:
+			return is_integer_type(type) ? READING_INTEGER : READING_REFUSED;
+		case PARAMETER_FLAG:
+			return type == BOOLOID ? READING_INTEGER : READING_REFUSED;
+		case PARAMETER_DTYPE:
+			return type == TEXTOID ? READING_DTYPE : READING_REFUSED;
+		case PARAMETER_LIST:
+			return type == INT4OID || type == INT4ARRAYOID || type == TEXTOID ? READING_LIST
+																			  : READING_REFUSED;
 		default:
-			return type == TEXTOID;
+			return reading_for_tensor(parameter, type, is_tensor);
 	}
 }
 
-Site *
-site_create(Context *cx, FunctionCallInfo fcinfo, const Program *program, int first_argument,
-			Oid tensor_type, MemoryContext memory)
+CallSite *
+site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_argument,
+			MemoryContext memory)
 {
-	Site *site = MemoryContextAllocZero(
-		memory, offsetof(Site, inputs) + sizeof(SiteInput) * (size_t) program->input_count);
-	bool wants_expendable = !program_has_product(program);
+	CallSite *site = MemoryContextAllocZero(
+		memory, offsetof(CallSite, inputs) + sizeof(SiteInput) * (size_t) graph->input_count);
 
-	site->tensor_type = tensor_type;
+	site->memory = memory;
+	site->result_type = get_func_rettype(fcinfo->flinfo->fn_oid);
 	site->first_argument = first_argument;
-	for (int i = 0; i < program->input_count; i++)
+	CHECK(expression_create(cx, memory, graph, &site->expression));
+	for (int i = 0; i < graph->input_count; i++)
 	{
 		SiteInput *input = &site->inputs[i];
+		Node *argument = argument_expression(fcinfo, first_argument + i);
+		Oid type = argument_type(fcinfo, first_argument + i);
+		/* Only a function that returns a tensor takes "any", and so may get other extensions'
+		 * types. */
+		bool is_tensor =
+			site_returns_tensor(site) ? type == site->result_type : type >= FirstNormalObjectId;
 
-		input->type = argument_type(fcinfo, first_argument + i);
-		if (!type_fits_role(input->type, program->roles[i], tensor_type))
+		input->type = type;
+		input->reading = reading_for(site->expression->graph.nodes[i].input.type, type, is_tensor);
+		input->is_literal = argument != NULL && IsA(argument, Const);
+		if (input->reading == READING_REFUSED)
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 							errmsg("input $%d of the program cannot be of type %s", i + 1,
-								   format_type_be(input->type))));
-		operand_cache_start(&input->cache, fcinfo, first_argument + i, memory);
-		input->cache.wants_expendable = wants_expendable;
+								   format_type_be(type))));
+		if (is_tensor && input->is_literal)
+			input->reading = READING_TENSOR;
+		if (is_tensor)
+			operand_source_start(&input->source, argument, memory);
 	}
-	CHECK(expression_create(cx, memory, program, &site->expression));
 	return site;
 }
 
 static void
-fetch_other(Context *cx, Oid type, char role, Datum datum, Operand *operand)
+set_tensor(Operand *operand, const Tensor *tensor)
 {
-	if (role == 'd' || role == 'e')
-		operand_set_option(operand, dtype_of_datum(cx, datum));
-	else if (role == 'f')
-		operand_set_option(operand, type == BOOLOID ? DatumGetBool(datum) : DatumGetInt32(datum));
-	else if (role == 'a')
-	{
-		operand->kind = OPERAND_OPTION;
-		operand->tensor.shape = shape_of_datum(cx, datum);
-	}
-	else
-	{
-		set_number_operand(cx, operand, datum, type);
-		if (operand->number.overflow && role != 'v')
-			CHECK(number_convert(cx, &operand->number, DT_f64, CAST_EXPLICIT, &operand->element));
-	}
+	operand->kind = OPERAND_TENSOR;
+	operand->tensor = *tensor;
+	operand->cached = NULL;
+	operand->may_overwrite = false;
 }
 
-/* An earlier input that is this very value, as in v * v, and was fetched whole; or -1. */
-static int
-fetched_before(const Site *site, const NullableDatum *args, int index)
+/* A literal is converted once, into memory that lasts as long as the site. */
+static void
+read_converted(Context *cx, const CallSite *site, const SiteInput *input, Datum datum,
+			   Operand *operand)
 {
-	for (int i = 0; i < index; i++)
-		if (args[i].value == args[index].value && site->inputs[i].type == site->tensor_type &&
-			site->expression->program.roles[i] == 'T')
-			return i;
-	return -1;
+	MemoryContext before =
+		MemoryContextSwitchTo(input->is_literal ? site->memory : CurrentMemoryContext);
+	Tensor tensor =
+		input->reading == READING_ARRAY ? tensor_of_array(cx, datum) : tensor_of_text(cx, datum);
+
+	MemoryContextSwitchTo(before);
+	if (input->is_literal)
+		context_keep(cx, tensor.stored);
+	set_tensor(operand, &tensor);
 }
 
-static inline void
-fetch_tensor(Context *cx, Site *site, const NullableDatum *args, int index)
+static void
+read_part(Context *cx, SiteInput *input, Datum datum, Operand *operand)
+{
+	operand->unfetched = NULL;
+	if (!is_read_in_parts(datum))
+	{
+		operand_fetch(cx, &input->source, datum, operand);
+		return;
+	}
+	input->partial = partial_open(cx, datum);
+	set_tensor(operand, &input->partial.tensor);
+	operand->unfetched = &input->partial;
+}
+
+static void
+read_number(Context *cx, ParameterType parameter, Oid type, Datum datum, Operand *operand)
+{
+	set_number_operand(cx, operand, datum, type);
+	/* An operator converts a number parameter itself, and names the dtype if it does not fit. */
+	if (operand->number.overflow && parameter != PARAMETER_NUMBER)
+		CHECK(number_convert(cx, &operand->number, DT_f64, CAST_EXPLICIT, &operand->element));
+}
+
+static void
+read_datum(Context *cx, CallSite *site, int index, Datum datum)
 {
 	SiteInput *input = &site->inputs[index];
 	Operand *operand = &site->expression->operands[index];
-	bool extended = VARATT_IS_EXTENDED(DatumGetPointer(args[index].value));
-	int twin = extended ? fetched_before(site, args, index) : -1;
+	Tensor header;
+	Shape list;
 
-	if (site->expression->program.roles[index] == 's' || twin >= 0)
+	switch (input->reading)
 	{
-		operand->kind = OPERAND_TENSOR;
-		operand->memo = NULL;
-		operand->expendable = false;
-		operand->tensor = twin >= 0 ? site->expression->operands[twin].tensor
-									: header_of_datum(cx, args[index].value);
+		case READING_TENSOR:
+			operand_fetch(cx, &input->source, datum, operand);
+			break;
+		case READING_HEADER:
+			header = header_of_datum(cx, datum);
+			set_tensor(operand, &header);
+			break;
+		case READING_PART:
+			read_part(cx, input, datum, operand);
+			break;
+		case READING_NUMBER:
+			read_number(cx, site->expression->graph.nodes[index].input.type, input->type, datum,
+						operand);
+			break;
+		case READING_INTEGER:
+			operand_set_option(operand, integer_of_datum(datum, input->type));
+			break;
+		case READING_DTYPE:
+			operand_set_option(operand, dtype_of_datum(cx, datum));
+			break;
+		case READING_LIST:
+			list = list_of_datum(cx, datum, input->type);
+			operand_set_list(operand, &list);
+			break;
+		default:
+			read_converted(cx, site, input, datum, operand);
 	}
-	else
-		operand_cache_fetch(cx, &input->cache, args[index].value, operand);
-	input->settled = input->cache.constant && operand->memo == &input->cache.constant_memo;
 }
 
-bool
-site_fetch(Context *cx, Site *site, FunctionCallInfo fcinfo)
+void
+site_read_input(Context *cx, CallSite *site, int index, NullableDatum argument)
 {
-	const Program *program = &site->expression->program;
-	const NullableDatum *args = fcinfo->args + site->first_argument;
+	const SiteInput *input = &site->inputs[index];
+	Operand *operand = &site->expression->operands[index];
 
-	for (int i = 0; i < program->input_count; i++)
-		if (args[i].isnull && !role_is_optional(program->roles[i]))
-			return false;
-	for (int i = 0; i < program->input_count; i++)
-	{
-		SiteInput *input = &site->inputs[i];
+	if (argument.isnull)
+		operand->kind = OPERAND_ABSENT;
+	else
+		read_datum(cx, site, index, argument.value);
+	/* A literal tensor that had to be unpacked lies in memory that lasts for this call only. */
+	operand->is_constant =
+		input->is_literal && (input->reading != READING_TENSOR || argument.isnull ||
+							  PointerGetDatum(operand->tensor.stored) == argument.value);
+}
 
-		if (input->settled)
-			continue;
-		if (input->type == site->tensor_type)
-			fetch_tensor(cx, site, args, i);
-		else if (args[i].isnull)
-			site->expression->operands[i].kind = OPERAND_ABSENT;
-		else
+/* For v * v, the second argument shares what was fetched for the first. */
+static bool
+share_earlier_input(const CallSite *site, const NullableDatum *args, int index)
+{
+	Operand *operands = site->expression->operands;
+
+	for (int i = 0; i < index; i++)
+		if (args[i].value == args[index].value && site->inputs[i].reading == READING_TENSOR)
 		{
-			fetch_other(cx, input->type, program->roles[i], args[i].value,
-						&site->expression->operands[i]);
-			input->settled = input->cache.constant;
+			set_tensor(&operands[index], &operands[i].tensor);
+			return true;
 		}
-	}
-	return true;
+	return false;
+}
+
+static __attribute__((noinline)) bool
+nulls_make_result_null(Context *cx, const Graph *graph, const NullableDatum *args)
+{
+	bool nulls[MAX_ARGUMENTS];
+	bool is_null = false;
+
+	for (int i = 0; i < graph->input_count; i++)
+		nulls[i] = args[i].isnull;
+	CHECK(graph_propagate_nulls(cx, graph, nulls, &is_null));
+	return is_null;
 }
 
 Datum
-site_call(Context *cx, Site *site, FunctionCallInfo fcinfo)
+site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 {
+	Expression *expression = site->expression;
+	const NullableDatum *args = fcinfo->args + site->first_argument;
+	int count = expression->graph.input_count;
+	bool has_null = false;
 	Tensor result;
 
-	if (!site_fetch(cx, site, fcinfo))
+	for (int i = 0; i < count; i++)
+		has_null |= args[i].isnull;
+	if (unlikely(has_null) && nulls_make_result_null(cx, &expression->graph, args))
 		PG_RETURN_NULL();
-	CHECK(expression_evaluate(cx, site->expression, &result));
-	return tensor_result(cx, &result);
+	for (int i = 0; i < count; i++)
+	{
+		SiteInput *input = &site->inputs[i];
+
+		if (expression->operands[i].is_constant)
+			continue;
+		if (input->reading != READING_TENSOR || input->is_literal || args[i].isnull)
+			site_read_input(cx, site, i, args[i]);
+		else if (!VARATT_IS_EXTENDED(DatumGetPointer(args[i].value)) ||
+				 !share_earlier_input(site, args, i))
+			operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
+	}
+	CHECK(expression_evaluate(cx, expression, &result));
+	return site_returns_tensor(site) ? tensor_result(cx, &result)
+									 : end_call(cx, site_number_result(site, result.data));
 }

@@ -1,13 +1,15 @@
 /*
- * A tensor argument at one call site, detoasted and converted once if it repeats between rows.
+ * Tensor arguments that repeat from call to call, kept detoasted and converted.
  *
  * A value is recognised by all of its bytes as they arrive: a TOAST pointer, a compressed value or
  * a flat one. Its address proves nothing, and nor does its being a parameter, since PL/pgSQL
  * changes those under a call site that lives on.
+ *
+ * The cache belongs to the connection and not to a call site, because a query inside a SQL function
+ * has new call sites each time it runs. It is emptied when the transaction ends.
  */
 #include "pg/storage/operand_cache.h"
 
-#include "pg/arguments.h"
 #include "pg/lookahead.h"
 #include "pg/settings.h"
 
@@ -15,308 +17,345 @@
 
 #include "access/detoast.h"
 #include "access/xact.h"
-#include "nodes/primnodes.h"
+#include "common/hashfn.h"
+#include "lib/ilist.h"
 #include "utils/inval.h"
+#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-/* Enough for a join that takes turns among a few sets of weights. */
-#define ENTRY_COUNT 8
+#define BUCKETS 256
+#define MAX_IDLE_ENTRIES 64
 #define MIN_FLAT_BYTES 2048
 #define MAX_FLAT_MISSES 4
-/* No dtype converts to one that is wider by more than this. */
-#define MAX_WIDENING 8
 
-/* A TOAST pointer can come to mean another value, but only after one of these has changed. */
-typedef struct Epoch
+typedef struct CacheEntry
 {
-	uint64 events;
-	SubTransactionId subtransaction;
-	CommandId command;
-	TransactionId xmin;
-	TransactionId xmax;
-} Epoch;
-
-typedef struct Entry
-{
-	/* NULL if the entry is free. For a flat value, it is `value` itself. */
+	CacheAccount account;
+	/* For a flat value, `key` is `value` itself. */
 	struct varlena *key;
-	/* NULL if the value was seen just once, and some time ago. */
 	struct varlena *value;
-	bool repeated;
-	size_t charged;
-	Memo memo;
-} Entry;
+	uint32 hash;
+	uint64 epoch;
+	int pins;
+	dlist_node in_bucket;
+	dlist_node in_idle;
+} CacheEntry;
 
-typedef struct CacheEntries
-{
-	MemoryContextCallback on_reset;
-	Epoch epoch;
-	int newest;
-	Entry entries[ENTRY_COUNT];
-} CacheEntries;
-
-static size_t bytes_charged;
-static uint64 events;
+static dlist_head buckets[BUCKETS];
+/* The entries that no call site has pinned, the most recently used first. */
+static dlist_head idle;
+static int idle_count;
+static size_t bytes_held;
 static uint64 last_identity;
+/* The hashes of values that call sites have missed on their first fetch. */
+static uint32 first_misses[BUCKETS];
+
+/*
+ * A TOAST pointer can come to mean another value only after its table was rewritten, or after the
+ * old value became removable. The epoch advances whenever either may have happened.
+ */
+static uint64 epoch;
+static TransactionId epoch_xmin;
 
 static void
-count_transaction_event(XactEvent event, void *unused)
+free_entry(CacheEntry *entry)
 {
-	events++;
+	dlist_delete(&entry->in_bucket);
+	bytes_held -= entry->account.bytes;
+	MemoryContextDelete(entry->account.cached.pool);
 }
 
 static void
-count_relation_change(Datum unused, Oid relation)
+evict_oldest(void)
 {
-	events++;
+	CacheEntry *entry = dlist_tail_element(CacheEntry, in_idle, &idle);
+
+	dlist_delete(&entry->in_idle);
+	idle_count--;
+	free_entry(entry);
+}
+
+static void
+advance_epoch(void)
+{
+	epoch++;
+	while (idle_count > 0)
+		evict_oldest();
+}
+
+static void
+on_transaction_event(XactEvent event, void *unused)
+{
+	advance_epoch();
+}
+
+static void
+on_subtransaction_event(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
+						void *unused)
+{
+	if (event == SUBXACT_EVENT_ABORT_SUB)
+		advance_epoch();
+}
+
+static void
+on_relation_change(Datum unused, Oid relation)
+{
+	advance_epoch();
 }
 
 void
 operand_cache_install(void)
 {
-	RegisterXactCallback(count_transaction_event, NULL);
-	CacheRegisterRelcacheCallback(count_relation_change, (Datum) 0);
-}
-
-static Epoch
-present_epoch(void)
-{
-	Epoch epoch = {events, GetCurrentSubTransactionId(), GetCurrentCommandId(false), 0, 0};
-
-	if (ActiveSnapshotSet())
-	{
-		epoch.xmin = GetActiveSnapshot()->xmin;
-		epoch.xmax = GetActiveSnapshot()->xmax;
-	}
-	return epoch;
-}
-
-static size_t
-bytes_left(void)
-{
-	size_t limit = (size_t) operand_cache_limit * 1024;
-
-	return limit - Min(limit, bytes_charged);
-}
-
-static void
-charge(Entry *entry, size_t bytes)
-{
-	bytes_charged += bytes - entry->charged;
-	entry->charged = bytes;
-}
-
-static void
-drop_value(Entry *entry)
-{
-	if (entry->key == entry->value)
-		entry->key = NULL;
-	if (entry->value != NULL)
-		pfree(entry->value);
-	if (entry->memo.converted != NULL)
-		pfree(entry->memo.converted);
-	charge(entry, 0);
-	*entry = (Entry){.key = entry->key};
-}
-
-static void
-drop_entry(Entry *entry)
-{
-	drop_value(entry);
-	if (entry->key != NULL)
-		pfree(entry->key);
-	entry->key = NULL;
-}
-
-static void
-refund_all(void *entries)
-{
-	for (int i = 0; i < ENTRY_COUNT; i++)
-		charge(&((CacheEntries *) entries)->entries[i], 0);
-}
-
-void
-operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory)
-{
-	Node *source = argument_expression(fcinfo, n);
-
-	*cache = (OperandCache){
-		.memory = memory,
-		.constant = source != NULL && IsA(source, Const),
-		.constant_memo = {.identity = ++last_identity, .pool = memory},
-		.watch_flat = source != NULL && (IsA(source, Param) || IsA(source, Var)),
-	};
-}
-
-static void
-drop_all(OperandCache *cache)
-{
-	for (int i = 0; i < ENTRY_COUNT; i++)
-		drop_entry(&cache->entries->entries[i]);
-}
-
-static CacheEntries *
-valid_entries(OperandCache *cache)
-{
-	Epoch epoch = present_epoch();
-
-	if (cache->entries == NULL)
-	{
-		cache->entries = MemoryContextAllocZero(cache->memory, sizeof(CacheEntries));
-		cache->entries->on_reset = (MemoryContextCallback){refund_all, cache->entries, NULL};
-		MemoryContextRegisterResetCallback(cache->memory, &cache->entries->on_reset);
-	}
-	if (memcmp(&epoch, &cache->entries->epoch, sizeof(epoch)) != 0)
-		drop_all(cache);
-	cache->entries->epoch = epoch;
-	return cache->entries;
-}
-
-static Entry *
-find_entry(CacheEntries *all, const struct varlena *given)
-{
-	size_t size = VARSIZE_ANY(given);
-
-	for (Entry *entry = all->entries; entry < all->entries + ENTRY_COUNT; entry++)
-		if (entry->key != NULL && VARSIZE_ANY(entry->key) == size &&
-			memcmp(entry->key, given, size) == 0)
-			return entry;
-	return NULL;
-}
-
-/* Only the key of a value that did not repeat is kept, so a scan holds one value at a time. */
-static Entry *
-add_entry(OperandCache *cache, const struct varlena *given)
-{
-	CacheEntries *all = cache->entries;
-
-	if (!all->entries[all->newest].repeated)
-		drop_value(&all->entries[all->newest]);
-	all->newest = (all->newest + 1) % ENTRY_COUNT;
-
-	Entry *entry = &all->entries[all->newest];
-
-	drop_entry(entry);
-	entry->key =
-		memcpy(MemoryContextAlloc(cache->memory, VARSIZE_ANY(given)), given, VARSIZE_ANY(given));
-	return entry;
-}
-
-/* NULL if the value is too large to keep, or is not to be kept yet. */
-static Entry *
-load_entry(Context *cx, OperandCache *cache, Datum datum)
-{
-	struct varlena *given = (struct varlena *) DatumGetPointer(datum);
-	size_t size = toast_raw_datum_size(datum);
-	Entry *entry = find_entry(valid_entries(cache), given);
-	bool seen = entry != NULL;
-
-	if (seen && entry->value != NULL)
-	{
-		statistics.cache_hits++;
-		entry->repeated = true;
-		return entry;
-	}
-	if (size > bytes_left())
-		drop_all(cache);
-	if (size > bytes_left())
-		return NULL;
-	if (!seen || entry->key == NULL)
-		entry = add_entry(cache, given);
-	if (!seen && cache->wants_expendable && VARATT_IS_EXTENDED(given))
-		return NULL;
-	entry->value = VARATT_IS_EXTENDED(given) ? flat_value(cx, datum, cache->memory) : entry->key;
-	entry->repeated = seen;
-	entry->memo = (Memo){.identity = ++last_identity, .pool = cache->memory};
-	charge(entry, size);
-	return entry;
-}
-
-/*
- * Recognising a flat value reads all of it. That stops if values do not repeat, or if a call has
- * had the Memo and converted nothing with it, unless every operand is being sent to a GPU.
- */
-static void
-review_flat_watch(OperandCache *cache, const Entry *entry, DType dtype)
-{
-	const Memo *memo = &entry->memo;
-	bool useful = memo->room == 0 || (memo->converted != NULL && memo->converted_dtype != dtype) ||
-				  (backend_host.gpu != NULL && backend_host.gpu->forced);
-
-	cache->flat_misses = entry->repeated ? 0 : cache->flat_misses + 1;
-	cache->watch_flat = useful && cache->flat_misses < MAX_FLAT_MISSES;
+	RegisterXactCallback(on_transaction_event, NULL);
+	RegisterSubXactCallback(on_subtransaction_event, NULL);
+	CacheRegisterRelcacheCallback(on_relation_change, (Datum) 0);
 }
 
 static bool
-fetch_cached(Context *cx, OperandCache *cache, Datum datum, Operand *operand)
+make_room(size_t bytes)
 {
-	Entry *entry = load_entry(cx, cache, datum);
+	size_t limit = (size_t) operand_cache_limit * 1024;
 
-	if (entry == NULL)
+	while (bytes <= limit && bytes_held + bytes > limit && idle_count > 0)
+		evict_oldest();
+	return bytes_held + bytes <= limit;
+}
+
+static bool
+reserve(CachedOperand *cached, size_t bytes)
+{
+	if (!make_room(bytes))
 		return false;
-
-	size_t size = VARSIZE(entry->value);
-
-	CHECK(tensor_open(cx, entry->value, size, &operand->tensor));
-	if (entry->key == entry->value)
-		review_flat_watch(cache, entry, operand->tensor.dtype);
-	if (!entry->repeated)
-	{
-		lookahead_note(entry->value);
-		return true;
-	}
-	if (entry->memo.converted != NULL)
-		charge(entry, size + operand->tensor.count * dtype_size(entry->memo.converted_dtype));
-	else
-		entry->memo.room = Min(bytes_left(), size * MAX_WIDENING);
-	operand->memo = &entry->memo;
+	((CacheAccount *) cached)->bytes += bytes;
+	bytes_held += bytes;
 	return true;
 }
 
+static CacheAccount
+new_account(MemoryContext memory)
+{
+	return (CacheAccount){{++last_identity, memory, reserve, NULL}, 0};
+}
+
+static void
+unpin(OperandSource *source)
+{
+	CacheEntry *entry = source->pinned;
+
+	source->pinned = NULL;
+	if (entry == NULL || --entry->pins > 0)
+		return;
+	if (entry->epoch != epoch || entry->key == entry->value)
+	{
+		free_entry(entry);
+		return;
+	}
+	dlist_push_head(&idle, &entry->in_idle);
+	if (++idle_count > MAX_IDLE_ENTRIES)
+		evict_oldest();
+}
+
+static void
+end_source(void *argument)
+{
+	OperandSource *source = argument;
+
+	unpin(source);
+	bytes_held -= source->literal.bytes;
+}
+
+void
+operand_source_start(OperandSource *source, const Node *argument, MemoryContext memory)
+{
+	*source = (OperandSource){
+		.is_literal = argument != NULL && IsA(argument, Const),
+		.literal = new_account(memory),
+		.watches_flat = argument != NULL && (IsA(argument, Param) || IsA(argument, Var)),
+		.on_reset = {end_source, source, NULL},
+	};
+	MemoryContextRegisterResetCallback(memory, &source->on_reset);
+}
+
+static bool
+entry_matches(const CacheEntry *entry, const struct varlena *given)
+{
+	return entry->epoch == epoch && VARSIZE_ANY(entry->key) == VARSIZE_ANY(given) &&
+		   memcmp(entry->key, given, VARSIZE_ANY(given)) == 0;
+}
+
+/* Pins the entry for this value, if there is one. */
+static bool
+pin_existing(OperandSource *source, const struct varlena *given, uint32 hash)
+{
+	dlist_iter each;
+
+	dlist_foreach(each, &buckets[hash % BUCKETS])
+	{
+		CacheEntry *entry = dlist_container(CacheEntry, in_bucket, each.cur);
+
+		if (entry->hash == hash && entry_matches(entry, given))
+		{
+			if (entry->pins++ == 0)
+			{
+				dlist_delete(&entry->in_idle);
+				idle_count--;
+			}
+			unpin(source);
+			source->pinned = entry;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Pins a new entry, unless the cache has no room for the value. */
+static bool
+pin_new(Context *cx, OperandSource *source, struct varlena *given, uint32 hash)
+{
+	size_t size = toast_raw_datum_size(PointerGetDatum(given));
+
+	unpin(source);
+	if (!make_room(size))
+		return false;
+
+	/* Until the entry is complete, an error frees it with the memory of the call. */
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "tensor operand", ALLOCSET_SMALL_SIZES);
+	CacheEntry *entry = MemoryContextAlloc(memory, sizeof(CacheEntry));
+
+	*entry = (CacheEntry){.account = new_account(memory), .hash = hash, .epoch = epoch, .pins = 1};
+	entry->key = memcpy(MemoryContextAlloc(memory, VARSIZE_ANY(given)), given, VARSIZE_ANY(given));
+	entry->value = flat_value(cx, PointerGetDatum(entry->key), memory);
+	entry->account.bytes = size;
+	bytes_held += size;
+	MemoryContextSetParent(memory, TopMemoryContext);
+	dlist_push_head(&buckets[hash % BUCKETS], &entry->in_bucket);
+	source->pinned = entry;
+	return true;
+}
+
+/*
+ * A value enters the cache when a call site sees it again. A new call site has no history, so it
+ * goes by what other new ones have seen. Two old sites that read the same column admit nothing.
+ */
+static bool
+was_seen_before(OperandSource *source, uint32 hash)
+{
+	bool seen = false;
+
+	for (int i = 0; i < RECENT_VALUES; i++)
+		seen |= source->recent[i] == hash;
+	if (source->misses == 0)
+	{
+		seen |= first_misses[hash % BUCKETS] == hash + (uint32) epoch;
+		first_misses[hash % BUCKETS] = hash + (uint32) epoch;
+	}
+	source->recent[source->misses++ % RECENT_VALUES] = hash;
+	return seen;
+}
+
+/* For a TOAST pointer or a compressed value. */
+static bool
+pin_stored(Context *cx, OperandSource *source, struct varlena *given)
+{
+	if (epoch_xmin != TransactionXmin)
+		advance_epoch();
+	epoch_xmin = TransactionXmin;
+	if (source->pinned == NULL || !entry_matches(source->pinned, given))
+	{
+		uint32 hash = hash_bytes((const unsigned char *) given, (int) VARSIZE_ANY(given));
+
+		if (!pin_existing(source, given, hash))
+			return was_seen_before(source, hash) && pin_new(cx, source, given, hash);
+	}
+	statistics.cache_hits++;
+	return true;
+}
+
+/* Comparing a flat value reads all of it. That pays only if it saves a cast or a transfer. */
+static bool
+is_worth_comparing(const CacheEntry *entry)
+{
+	DType own = (DType) ((const StoredHeader *) entry->value)->dtype;
+	const CachedConversion *conversion = entry->account.cached.conversions;
+
+	return (conversion != NULL && conversion->dtype != own) ||
+		   (backend_host.gpu != NULL && backend_host.gpu->forced);
+}
+
+/* For a flat value that lies where the last one did. */
+static __attribute__((noinline)) bool
+pin_flat(Context *cx, OperandSource *source, struct varlena *given)
+{
+	if (source->pinned != NULL && entry_matches(source->pinned, given))
+	{
+		source->flat_misses = 0;
+		source->watches_flat = is_worth_comparing(source->pinned);
+		statistics.cache_hits++;
+		return true;
+	}
+	source->watches_flat = ++source->flat_misses < MAX_FLAT_MISSES;
+	return pin_new(cx, source, given, 0);
+}
+
+static void
+open_pinned(Context *cx, const OperandSource *source, Operand *operand)
+{
+	CacheEntry *entry = source->pinned;
+
+	CHECK(tensor_open(cx, entry->value, VARSIZE(entry->value), &operand->tensor));
+	operand->cached = &entry->account.cached;
+}
+
 static struct varlena *
-unpack_short(OperandCache *cache, const struct varlena *given)
+unpack_short(OperandSource *source, const struct varlena *given)
 {
 	size_t size = VARSIZE_SHORT(given) - VARHDRSZ_SHORT;
-	struct varlena *value = (struct varlena *) cache->unpacked;
+	struct varlena *value = (struct varlena *) source->unpacked;
 
 	SET_VARSIZE(value, size + VARHDRSZ);
 	memcpy((char *) value + VARHDRSZ, VARDATA_SHORT(given), size);
 	return value;
 }
 
+static inline void
+fetch_flat(Context *cx, OperandSource *source, struct varlena *given, Operand *operand)
+{
+	bool may_repeat =
+		PointerGetDatum(given) == source->last_flat && VARSIZE(given) >= MIN_FLAT_BYTES;
+
+	source->last_flat = PointerGetDatum(given);
+	if (source->is_literal)
+		operand->cached = &source->literal.cached;
+	else
+		lookahead_note(given);
+	if (unlikely(may_repeat) && source->watches_flat && pin_flat(cx, source, given))
+		open_pinned(cx, source, operand);
+	else
+		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));
+}
+
 void
-operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand)
+operand_fetch(Context *cx, OperandSource *source, Datum datum, Operand *operand)
 {
 	struct varlena *given = (struct varlena *) DatumGetPointer(datum);
 
 	operand->kind = OPERAND_TENSOR;
-	operand->memo = NULL;
-	operand->expendable = false;
+	operand->cached = NULL;
+	operand->may_overwrite = false;
 	if (likely(!VARATT_IS_EXTENDED(given) && (uintptr_t) given % sizeof(f64) == 0))
-	{
-		bool may_repeat = datum == cache->last_flat && VARSIZE(given) >= MIN_FLAT_BYTES;
-
-		cache->last_flat = datum;
-		if (!cache->constant)
-			lookahead_note(given);
-		if (unlikely(may_repeat) && cache->watch_flat && fetch_cached(cx, cache, datum, operand))
-			return;
-		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));
-		if (cache->constant)
-		{
-			cache->constant_memo.room = (size_t) operand_cache_limit * 1024;
-			operand->memo = &cache->constant_memo;
-		}
-	}
+		fetch_flat(cx, source, given, operand);
 	else if (VARATT_IS_SHORT(given) && !VARATT_IS_EXTERNAL(given))
 	{
-		given = unpack_short(cache, given);
+		given = unpack_short(source, given);
 		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));
 	}
-	else if (!(VARATT_IS_EXTERNAL_ONDISK(given) || VARATT_IS_COMPRESSED(given)) ||
-			 !fetch_cached(cx, cache, datum, operand))
+	else if ((VARATT_IS_EXTERNAL_ONDISK(given) || VARATT_IS_COMPRESSED(given)) &&
+			 pin_stored(cx, source, given))
+		open_pinned(cx, source, operand);
+	else
 	{
 		open_datum(cx, datum, &operand->tensor);
-		operand->expendable = true;
+		operand->may_overwrite = true;
 	}
 }

@@ -1,31 +1,46 @@
-/* A tensor argument at one call site, detoasted and converted once if it repeats between rows. */
+/* Tensor arguments that repeat from call to call, kept detoasted and converted. */
 #pragma once
 
 #include "pg/call.h"
 
 #include "core/base/operand.h"
 
-typedef struct OperandCache
+#include "nodes/nodes.h"
+
+/* Enough for a join that takes turns among several sets of weights. */
+#define RECENT_VALUES 16
+
+/* An operand's conversions, and the bytes that count against tensor.operand_cache for it. */
+typedef struct CacheAccount
 {
-	MemoryContext memory;
-	/* A literal, whose Memo needs no checking. */
-	bool constant;
-	Memo constant_memo;
+	CachedOperand cached;
+	size_t bytes;
+} CacheAccount;
+
+/* One tensor argument at one call site. */
+typedef struct OperandSource
+{
+	/* A literal is the same on every call, and needs no entry in the cache. */
+	bool is_literal;
+	CacheAccount literal;
+	/* The entry that the last fetch used. It stays in the cache at least until the next. */
+	struct CacheEntry *pinned;
+	/* The hashes of the last values that were not in the cache. */
+	uint32 recent[RECENT_VALUES];
+	uint64 misses;
 	/* Whether a value that is already flat in memory may be worth recognising. */
-	bool watch_flat;
-	/* Whether the caller can put an expendable value to use. It then gets one on first sight. */
-	bool wants_expendable;
+	bool watches_flat;
 	int flat_misses;
 	Datum last_flat;
-	struct CacheEntries *entries;
+	MemoryContextCallback on_reset;
 	/* Where a value with a one-byte header is aligned. */
 	u64 unpacked[17];
-} OperandCache;
+} OperandSource;
 
 void operand_cache_install(void);
 
-/* For argument `n` of this call site. The cache must live in `memory`. */
-void operand_cache_start(OperandCache *cache, FunctionCallInfo fcinfo, int n, MemoryContext memory);
+/* `argument` is the expression that gives the values, or NULL. The source must live in `memory`. */
+void operand_source_start(OperandSource *source, const Node *argument, MemoryContext memory);
 
-/* The operand lasts until the next fetch. Write to it or return it only if it is expendable. */
-void operand_cache_fetch(Context *cx, OperandCache *cache, Datum datum, Operand *operand);
+/* The operand lasts until the next fetch. Only one with `may_overwrite` is the caller's own. */
+void operand_fetch(Context *cx, OperandSource *source, Datum datum, Operand *operand);

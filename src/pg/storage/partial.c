@@ -6,20 +6,30 @@
 /* Up to here, one trip for the whole value beats one for the header and one for a part. */
 #define SMALL_VALUE_BYTES 12288
 
+bool
+is_read_in_parts(Datum datum)
+{
+	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
+	struct varatt_external pointer;
+
+	if (!VARATT_IS_EXTERNAL_ONDISK(value))
+		return false;
+	VARATT_EXTERNAL_GET_POINTER(pointer, value);
+	return !VARATT_EXTERNAL_IS_COMPRESSED(pointer) && pointer.va_rawsize > SMALL_VALUE_BYTES;
+}
+
 PartialTensor
 partial_open(Context *cx, Datum datum)
 {
-	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
 	PartialTensor source;
-	bool in_parts = VARATT_IS_EXTERNAL_ONDISK(value);
 
-	if (in_parts)
+	if (is_read_in_parts(datum))
 	{
-		VARATT_EXTERNAL_GET_POINTER(source.pointer, value);
-		in_parts = !VARATT_EXTERNAL_IS_COMPRESSED(source.pointer) &&
-				   source.pointer.va_rawsize > SMALL_VALUE_BYTES;
+		VARATT_EXTERNAL_GET_POINTER(source.pointer, DatumGetPointer(datum));
+		source.tensor = header_of_datum(cx, datum);
 	}
-	source.tensor = in_parts ? header_of_datum(cx, datum) : tensor_of_datum(cx, datum);
+	else
+		source.tensor = tensor_of_datum(cx, datum);
 	return source;
 }
 
@@ -58,4 +68,18 @@ partial_read(Context *cx, const PartialTensor *source, const Selection *selectio
 	}
 	CHECK(selection_read(cx, &held, &within, &result));
 	return result;
+}
+
+/* An error jumps out through the executor, which holds nothing but memory while it reads a view. */
+static bool
+read_part_for_core(Context *cx, const void *unfetched, const Selection *selection, Tensor *result)
+{
+	*result = partial_read(cx, unfetched, selection);
+	return true;
+}
+
+void
+partial_install(void)
+{
+	backend_host.read_part = read_part_for_core;
 }

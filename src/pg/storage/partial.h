@@ -12,7 +12,11 @@ typedef struct PartialTensor
 	struct varatt_external pointer;
 } PartialTensor;
 
-/* Of a large uncompressed TOASTed value this fetches only the header. */
+void partial_install(void);
+
+/* True for a large uncompressed value in a TOAST table. */
+bool is_read_in_parts(Datum datum);
+/* Of such a value this fetches only the header. */
 PartialTensor partial_open(Context *cx, Datum datum);
 /* A new tensor. Fetches the chunks from the first selected element to the last. */
 Tensor partial_read(Context *cx, const PartialTensor *source, const Selection *selection);

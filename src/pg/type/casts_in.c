@@ -6,7 +6,6 @@
 #include "core/formats/text.h"
 #include "core/formats/typmod.h"
 
-#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/array.h"
@@ -105,20 +104,10 @@ tensor_of_number(Context *cx, Datum datum, Oid type)
 }
 
 Tensor
-tensor_like_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+tensor_of_text(Context *cx, Datum datum)
 {
-	Oid type = argument_type(fcinfo, n);
+	text *written = DatumGetTextPP(datum);
 	Tensor tensor;
-
-	/* The only type of ours is the tensor. */
-	if (type >= FirstNormalObjectId)
-		return tensor_arg(cx, fcinfo, n);
-	if (is_number_type(type))
-		return tensor_of_number(cx, PG_GETARG_DATUM(n), type);
-	if (type != TEXTOID)
-		return tensor_of_array(cx, PG_GETARG_DATUM(n));
-
-	text *written = PG_GETARG_TEXT_PP(n);
 
 	CHECK(text_read(cx, VARDATA_ANY(written), VARSIZE_ANY_EXHDR(written), &tensor));
 	return tensor;

@@ -7,5 +7,5 @@
 Tensor tensor_of_array(Context *cx, Datum datum);
 /* A boolean or a number of any type, as a tensor of rank 0. */
 Tensor tensor_of_number(Context *cx, Datum datum, Oid type);
-/* An argument that is a tensor, such an array, a number, or the text of a tensor. */
-Tensor tensor_like_arg(Context *cx, FunctionCallInfo fcinfo, int n);
+/* A value of type text that spells a tensor. */
+Tensor tensor_of_text(Context *cx, Datum datum);

@@ -1,6 +1,6 @@
 /*
  * Fuzzes the programs of tensor_fused(). An input is a Choices and then a program's text. It is run
- * on two sets of operands, and a plan that is reused or streamed must give what a new one gives.
+ * on two sets of operands, and a plan that is reused must give what a new one gives.
  */
 #include "fuzz/fuzz.h"
 
@@ -40,28 +40,26 @@ chosen_number(Choice choice)
 								 : number_from_f64(reals[choice.dtype / 2 % COUNT_OF(reals)]);
 }
 
-/* Whatever SQL can pass in that role. The kind is the same in each round, as a SQL type is. */
+/* Whatever SQL can pass for that type. The kind is the same in each round, as a SQL type is. */
 static void
-choose_operand(Context *cx, char role, bool number, Choice choice, Operand *operand)
+choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Operand *operand)
 {
-	static const i32 flags[] = {0, 1, -1, 4, 12 << 26, (2 << 26) + 4, INT32_MIN, INT32_MAX};
+	static const i64 integers[] = {
+		0, 1, -1, 4, 12 << 26, (2 << 26) + 4, INT32_MIN, INT32_MAX, INT64_MIN, INT64_MAX};
 	Shape shape = shapes[choice.variety % COUNT_OF(shapes)];
 	DType dtype = (DType) (choice.dtype % DTYPE_COUNT);
 	Number value = chosen_number(choice);
 
 	random_restart(choice.dtype);
-	if (role_is_optional(role) && choice.variety % 2 == 1)
-		operand->kind = OPERAND_ABSENT;
-	else if (role == 'd' || role == 'e')
+	if (type == PARAMETER_DTYPE)
 		operand_set_option(operand, dtype);
-	else if (role == 'f')
-		operand_set_option(operand, flags[choice.variety % COUNT_OF(flags)]);
-	else if (role == 'a')
-	{
-		operand->kind = OPERAND_OPTION;
-		operand->tensor.shape = shape;
-	}
-	else if (!role_is_tensor(role) || (role == 'T' && number))
+	else if (type == PARAMETER_FLAG)
+		operand_set_option(operand, choice.variety % 2);
+	else if (type == PARAMETER_INTEGER)
+		operand_set_option(operand, integers[choice.variety % COUNT_OF(integers)]);
+	else if (type == PARAMETER_LIST)
+		operand_set_list(operand, &shape);
+	else if (type == PARAMETER_NUMBER || number)
 		operand_set_number(operand, &value);
 	else
 	{
@@ -69,16 +67,27 @@ choose_operand(Context *cx, char role, bool number, Choice choice, Operand *oper
 		operand->kind = OPERAND_TENSOR;
 		operand->tensor =
 			random_operand(cx, dtype, shape, (Values) (choice.dtype / DTYPE_COUNT % 3)).tensor;
-		operand->tensor.data = role == 's' ? NULL : operand->tensor.data;
+		operand->tensor.data = type == PARAMETER_HEADER ? NULL : operand->tensor.data;
 	}
 }
 
 static void
 choose_operands(Context *cx, const Choices *choices, int round, Expression *expression)
 {
-	for (int i = 0; i < expression->program.input_count; i++)
-		choose_operand(cx, expression->program.roles[i], choices->rounds[0][i].variety >= 192,
+	const Graph *graph = &expression->graph;
+
+	for (int i = 0; i < graph->input_count; i++)
+	{
+		bool nulls[INPUTS] = {false};
+		bool is_null = false;
+
+		choose_operand(cx, graph->nodes[i].input.type, choices->rounds[0][i].variety >= 192,
 					   choices->rounds[round][i], &expression->operands[i]);
+		nulls[i] = true;
+		if (choices->rounds[round][i].dtype >= 128 &&
+			graph_propagate_nulls(cx, graph, nulls, &is_null) && !is_null)
+			expression->operands[i].kind = OPERAND_ABSENT;
+	}
 }
 
 static bool
@@ -86,7 +95,6 @@ compare_plans(Context *cx, const Choices *choices, Expression *used, Expression 
 {
 	Tensor expected;
 	Tensor got;
-	Stream stream;
 
 	choose_operands(cx, choices, 0, used);
 	(void) expression_evaluate(cx, used, &got);
@@ -99,9 +107,23 @@ compare_plans(Context *cx, const Choices *choices, Expression *used, Expression 
 	}
 	MUST(expression_evaluate(cx, used, &got));
 	INSIST(distance_in_ulps(&got, &expected, 0) == 0);
-	MUST(expression_open(cx, used, &stream) && stream_build(cx, &stream, &got));
-	INSIST(distance_in_ulps(&got, &expected, 0) == 0);
-	return expected.count > 20 || round_trip(cx, &expected);
+	return expected.count > 20 || expected.stored == NULL || round_trip(cx, &expected);
+}
+
+static bool
+run_graph(Context *cx, const Choices *choices, const Graph *graph)
+{
+	Expression *used = NULL;
+	Expression *fresh = NULL;
+
+	TRY(expression_create(cx, NULL, graph, &used));
+	INSIST(expression_create(cx, NULL, graph, &fresh));
+
+	bool worked = compare_plans(cx, choices, used, fresh);
+
+	expression_destroy(cx->host, used);
+	expression_destroy(cx->host, fresh);
+	return worked;
 }
 
 bool
@@ -109,20 +131,15 @@ fuzz_input(Context *cx, const u8 *data, size_t size)
 {
 	Choices choices = {0};
 	size_t start = LESSER(size, sizeof(choices));
-	Program program;
-	Expression *used = NULL;
-	Expression *fresh = NULL;
+	Graph graph = graph_start(NULL);
 
 	memcpy(&choices, data, start);
-	TRY(program_parse(cx, &program, (const char *) data + start, size - start,
-					  choices.input_count % (INPUTS + 1)));
-	INSIST(expression_create(cx, NULL, &program, &used));
-	INSIST(expression_create(cx, NULL, &program, &fresh));
 
-	bool worked = compare_plans(cx, &choices, used, fresh);
+	bool worked = program_parse(cx, &graph, (const char *) data + start, size - start,
+								choices.input_count % (INPUTS + 1)) &&
+				  run_graph(cx, &choices, &graph);
 
-	expression_destroy(cx->host, used);
-	expression_destroy(cx->host, fresh);
+	graph_release(cx->host, &graph);
 	return worked;
 }
 
@@ -135,11 +152,24 @@ add_program(const char *text)
 		char text[100];
 	} seed = {0};
 
-	for (const char *at = text; (at = strchr(at, '$')) != NULL; at++)
-		seed.choices.input_count = (u8) GREATER(seed.choices.input_count, at[1] - '0');
+	seed.choices.input_count = (u8) count_inputs(text);
 	for (int i = 0; i < INPUTS; i++)
 		seed.choices.rounds[1][i].dtype = DT_f32;
 	add_seed(&seed, sizeof(Choices) + (size_t) snprintf(seed.text, sizeof(seed.text), "%s", text));
+}
+
+/* A call whose arguments are all inputs. */
+static void
+add_operator(const Operator *op)
+{
+	char text[100];
+	int length = snprintf(text, sizeof(text), "%s($1", op->name);
+
+	for (int i = 1; i < op->parameter_count; i++)
+		length +=
+			snprintf(text + length, sizeof(text) - (size_t) length, ", $%d", LESSER(i + 1, INPUTS));
+	(void) snprintf(text + length, sizeof(text) - (size_t) length, ")");
+	add_program(text);
 }
 
 bool
@@ -155,11 +185,13 @@ fuzz_seeds(Context *cx)
 		"relu(gemm($1, $2, $3, $4, $5))",
 		"linear(tanh(linear($1, $2, $3)), $2)",
 		"outer_product($1, abs($2)) + $3",
+		"#1 = softmax($1[0][1:]); argmax(#1 * #1) / reshape($2, {-1,2})",
+		"stack($1, $1 - norm($1), -1)[$2:][:$2]",
 	};
 
 	for (int i = 0; i < COUNT_OF(programs); i++)
 		add_program(programs[i]);
-	for (int operation = 0; operation < OPERATION_COUNT; operation++)
-		add_program(operation_text(operation));
+	for (int i = 0; i < operator_count; i++)
+		add_operator(operators[i]);
 	return true;
 }

@@ -1,0 +1,101 @@
+/*
+ * The hooks that rewrite each finished plan.
+ *
+ * Grouping keys, expression indexes, partition keys and foreign scans all match an expression by
+ * its form. Once the plan is finished, that matching is over and a rewrite cannot disturb it.
+ *
+ * The library is often loaded while a statement is being planned, too late for the planner's hook.
+ * So until that transaction ends, the executor's hook rewrites a copy of any plan that was missed.
+ */
+#include "pg/planner/hooks.h"
+
+#include "pg/catalog.h"
+#include "pg/planner/fuse.h"
+#include "pg/settings.h"
+
+#include "access/parallel.h"
+#include "access/xact.h"
+#include "executor/executor.h"
+#include "optimizer/planner.h"
+#include "utils/memutils.h"
+#include "utils/plancache.h"
+
+static planner_hook_type next_planner;
+static ExecutorStart_hook_type next_executor_start;
+static bool in_loading_transaction;
+
+static void
+rewrite_statement(PlannedStmt *statement)
+{
+	if (fusion_enabled)
+		fuse_statement(statement);
+}
+
+/*
+ * In the loading transaction, a plan that has been through the planner's hook depends on
+ * tensor_fused(). A plan without any dependencies calls none of our functions.
+ */
+static bool
+lacks_rewrite(const PlannedStmt *statement)
+{
+	return in_loading_transaction && statement->invalItems != NIL &&
+		   OidIsValid(public_fused_function()) &&
+		   !has_function_dependency(statement, public_fused_function());
+}
+
+static PlannedStmt *
+plan_and_rewrite(Query *query, const char *source, int options, ParamListInfo parameters)
+{
+	PlannedStmt *statement = (next_planner != NULL ? next_planner : standard_planner)(
+		query, source, options, parameters);
+
+	rewrite_statement(statement);
+	if (lacks_rewrite(statement))
+		add_function_dependency(statement, public_fused_function());
+	return statement;
+}
+
+static void
+rewrite_and_start(QueryDesc *query, int flags)
+{
+	if (lacks_rewrite(query->plannedstmt))
+	{
+		MemoryContext before = MemoryContextSwitchTo(GetMemoryChunkContext(query));
+
+		query->plannedstmt = copyObject(query->plannedstmt);
+		rewrite_statement(query->plannedstmt);
+		MemoryContextSwitchTo(before);
+	}
+	(next_executor_start != NULL ? next_executor_start : standard_ExecutorStart)(query, flags);
+}
+
+static void
+end_loading_transaction(XactEvent event, void *unused)
+{
+	in_loading_transaction = false;
+}
+
+void
+planner_hooks_install(void)
+{
+	in_loading_transaction = IsTransactionState() && !IsParallelWorker();
+	RegisterXactCallback(end_loading_transaction, NULL);
+	/* A prepared statement that is being planned right now is planned again for its next run. */
+	ResetPlanCache();
+	next_planner = planner_hook;
+	planner_hook = plan_and_rewrite;
+	next_executor_start = ExecutorStart_hook;
+	ExecutorStart_hook = rewrite_and_start;
+}
+
+/* The planner calls a function's support function, and so loads this library in time to fuse. */
+ENTRY_POINT(tensor_fusion_support)
+{
+	PG_RETURN_POINTER(NULL);
+}
+
+/* The reductions of release 0.1.0 name this one. */
+ENTRY_POINT(tensor_stream_support)
+{
+	PG_RETURN_POINTER(NULL);
+}

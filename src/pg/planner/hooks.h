@@ -1,0 +1,4 @@
+/* The hooks that rewrite each finished plan. */
+#pragma once
+
+void planner_hooks_install(void);
