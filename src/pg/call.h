@@ -1,5 +1,6 @@
 /*
- * What every entry point needs: a Context for the core, its errors raised, and tensors in and out.
+ * What every entry point needs: a Context for the core, its errors raised, and its result.
+ * tensor_arg() and the other ways to read a tensor are in pg/storage/fetch.h.
  *
  *	BEGIN_CALL(cx);
  *	Tensor source = tensor_arg(cx, fcinfo, 0);
@@ -48,30 +49,6 @@ end_call(Context *cx, Datum result)
 	context_release(cx, 0);
 	return result;
 }
-
-/* Part of an uncompressed value in a TOAST table. `offset` counts from after the length word. */
-void fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t bytes, void *out);
-
-/* The value in one aligned piece. If that is a copy, it is in `memory` and the caller's to free. */
-struct varlena *flat_value(Context *cx, Datum datum, MemoryContext memory);
-
-/* The Context holds any copy that had to be made. */
-void open_datum(Context *cx, Datum datum, Tensor *tensor);
-
-static inline Tensor
-tensor_of_datum(Context *cx, Datum datum)
-{
-	Tensor tensor;
-
-	open_datum(cx, datum, &tensor);
-	return tensor;
-}
-
-/* Reads no more of a TOASTed value than its header; `data` is NULL. */
-Tensor header_of_datum(Context *cx, Datum datum);
-
-#define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
-#define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
 
 /* The tensor as a datum that outlives the call, copied only if it is not in stored form. */
 Datum tensor_datum(Context *cx, const Tensor *tensor);

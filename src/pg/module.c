@@ -5,6 +5,7 @@
 #include "pg/settings.h"
 #include "pg/storage/operand_cache.h"
 #include "pg/storage/partial.h"
+#include "pg/storage/toast.h"
 
 #include "utils/guc.h"
 
@@ -22,6 +23,7 @@ _PG_init(void)
 #else
 	EmitWarningsOnPlaceholders("tensor");
 #endif
+	toast_install();
 	operand_cache_install();
 	partial_install();
 	catalog_install();

@@ -7,6 +7,7 @@
  */
 #include "pg/arguments.h"
 #include "pg/lookahead.h"
+#include "pg/storage/fetch.h"
 
 #include "core/aggregate/accumulator_io.h"
 #include "core/aggregate/statistic.h"

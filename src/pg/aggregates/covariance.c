@@ -1,6 +1,7 @@
 /* The aggregate covariance. */
 #include "pg/aggregates/internal_state.h"
 #include "pg/lookahead.h"
+#include "pg/storage/fetch.h"
 
 #include "core/aggregate/covariance.h"
 

@@ -1,4 +1,5 @@
 /* The aggregate tensor_agg. */
+#include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
 #include "pg/aggregates/internal_state.h"
 

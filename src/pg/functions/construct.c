@@ -1,5 +1,6 @@
 /* Constructors. */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 
 #include "core/shapes/construct.h"
 #include "core/shapes/random.h"

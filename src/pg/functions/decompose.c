@@ -1,6 +1,7 @@
 /* Solvers and decompositions. */
 #include "pg/rows.h"
 #include "pg/settings.h"
+#include "pg/storage/fetch.h"
 
 #include "core/linalg/decompose.h"
 #include "core/linalg/solve.h"

@@ -1,5 +1,6 @@
 /* Taking a tensor apart into SQL values and rows. */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 #include "pg/storage/partial.h"
 #include "pg/rows.h"
 

@@ -1,6 +1,7 @@
 /* Tensors to and from bytea: raw elements, npy files and safetensors files. */
 #include "pg/arguments.h"
 #include "pg/rows.h"
+#include "pg/storage/fetch.h"
 
 #include "core/formats/binary.h"
 #include "core/formats/npy.h"

@@ -1,5 +1,6 @@
 /* Asking a tensor about itself. */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 
 #include "core/formats/text.h"
 

@@ -1,5 +1,5 @@
 /* concatenate() and stack() on a SQL array, which may hold more tensors than a graph can take. */
-#include "pg/call.h"
+#include "pg/storage/fetch.h"
 
 #include "core/ops/joins.h"
 

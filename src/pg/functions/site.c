@@ -2,6 +2,7 @@
 #include "pg/functions/site.h"
 
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
 
 #include "nodes/primnodes.h"

@@ -1,5 +1,6 @@
 /* top_k(t, k, axis), which returns a row of two tensors. */
 #include "pg/rows.h"
+#include "pg/storage/fetch.h"
 
 #include "core/ops/sort.h"
 

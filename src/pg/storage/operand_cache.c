@@ -12,6 +12,7 @@
 
 #include "pg/lookahead.h"
 #include "pg/settings.h"
+#include "pg/storage/fetch.h"
 
 #include "core/executor/gpu.h"
 

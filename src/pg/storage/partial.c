@@ -1,6 +1,9 @@
 /* Reading part of a stored tensor without fetching the rest of it. */
 #include "pg/storage/partial.h"
 
+#include "pg/storage/fetch.h"
+#include "pg/storage/toast.h"
+
 #include "access/detoast.h"
 
 /* Up to here, one trip for the whole value beats one for the header and one for a part. */

@@ -1,5 +1,6 @@
 /* Casts from tensors to SQL's arrays and numbers. */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 
 #include "core/base/element_text.h"
 

@@ -1,5 +1,6 @@
 /* Equality, order and hashing of whole tensors, and comparison of one-element tensors. */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 
 #include "core/base/order.h"
 

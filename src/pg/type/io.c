@@ -1,5 +1,5 @@
 /* The type's text and binary forms. */
-#include "pg/call.h"
+#include "pg/storage/fetch.h"
 
 #include "core/formats/binary.h"
 #include "core/formats/text.h"

@@ -1,5 +1,5 @@
 /* Casts from tensors to json and jsonb, as plain nested arrays. */
-#include "pg/call.h"
+#include "pg/storage/fetch.h"
 
 #include "core/formats/text.h"
 

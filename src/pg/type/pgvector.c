@@ -2,7 +2,7 @@
  * The casts of the extension tensor_pgvector. They rely on the layout in which pgvector stores its
  * values, which cannot change without breaking its users' tables, and so need none of its code.
  */
-#include "pg/call.h"
+#include "pg/storage/fetch.h"
 
 #include "scalar/half.h"
 
@@ -20,7 +20,8 @@ static Datum
 tensor_of_vector(FunctionCallInfo fcinfo, DType dtype)
 {
 	BEGIN_CALL(cx);
-	const VectorHeader *vector = (const VectorHeader *) PG_DETOAST_DATUM(PG_GETARG_DATUM(0));
+	const VectorHeader *vector =
+		(const VectorHeader *) flat_value(cx, PG_GETARG_DATUM(0), CurrentMemoryContext);
 	size_t size = VARSIZE(vector);
 	Tensor result;
 

@@ -7,6 +7,7 @@
  * involved, and otherwise gives PostgreSQL's default.
  */
 #include "pg/arguments.h"
+#include "pg/storage/fetch.h"
 
 #include "catalog/pg_statistic.h"
 #include "utils/fmgrprotos.h"

@@ -6,6 +6,7 @@
  * therefore has a lower bound too: the text 'index', where no real bound can be. A view prints
  * t[0][1:3] as t['index'::text:0][1:3], which reads back as the same expression.
  */
+#include "pg/storage/fetch.h"
 #include "pg/storage/partial.h"
 
 #include "core/formats/typmod.h"

@@ -1,0 +1,381 @@
+/*
+ * Reading values from TOAST tables.
+ *
+ * For each value, PostgreSQL locks and opens the TOAST table and its index, and descends the index.
+ * That takes several times as long as copying a few chunks. But a scan mostly asks for values in
+ * the order of their ids. So one descent here reads the index entries of a whole range of ids, a
+ * window, and the following values go straight to their heap pages.
+ *
+ * An entry only says where to look. Each chunk is read under its page's lock, and must be visible
+ * and have the expected id, number and size. If anything differs, PostgreSQL fetches the value, and
+ * reports any damage.
+ *
+ * No relation stays open between calls, and no buffer stays pinned. A window holds only a share
+ * lock on its table, so that VACUUM cannot truncate the pages that the entries point to.
+ */
+#include "pg/storage/toast.h"
+
+#include "access/detoast.h"
+#include "access/genam.h"
+#include "access/heapam.h"
+#include "access/heaptoast.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/toast_internals.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "utils/fmgroids.h"
+#include "utils/inval.h"
+#include "utils/rel.h"
+#include "utils/resowner.h"
+
+/* A query may follow several runs of ids: in two tables, or in old rows and updated ones. */
+#define WINDOW_COUNT 4
+#define MAX_ENTRIES 512
+/* A larger value spreads PostgreSQL's overhead over enough chunks. */
+#define MAX_VALUE_CHUNKS 64
+/* A value continues a window's run if its id is at most this far past the window. */
+#define MAX_ID_GAP 32
+/* A descent of the index takes about as long as reading this many entries. */
+#define ENTRIES_PER_DESCENT 32
+
+/* The columns of a TOAST table. The first two are also those of its index. */
+enum
+{
+	CHUNK_ID = 1,
+	CHUNK_SEQ,
+	CHUNK_DATA
+};
+
+typedef struct ChunkEntry
+{
+	Oid value;
+	ItemPointerData tid;
+} ChunkEntry;
+
+typedef struct Window
+{
+	/* The TOAST table, or InvalidOid, and the owner of the lock on it. */
+	Oid table;
+	ResourceOwner owner;
+	uint64 last_use;
+	/* The values that have been read through these entries. */
+	int reads;
+	/* The entry after those of the last value that was read. */
+	int next;
+	int count;
+	ChunkEntry entries[MAX_ENTRIES];
+} Window;
+
+/* The bytes that are wanted of a value, and where they go. */
+typedef struct Slice
+{
+	Oid value;
+	size_t value_size;
+	size_t begin;
+	size_t end;
+	char *out;
+} Slice;
+
+static Window windows[WINDOW_COUNT];
+static uint64 use_count;
+
+static void
+close_window(Window *window, bool unlock)
+{
+	Oid table = window->table;
+
+	window->table = InvalidOid;
+	window->count = 0;
+	if (unlock && OidIsValid(table))
+	{
+		ResourceOwner before = CurrentResourceOwner;
+
+		CurrentResourceOwner = window->owner;
+		UnlockRelationOid(table, AccessShareLock);
+		CurrentResourceOwner = before;
+	}
+}
+
+/*
+ * When a statement or a subtransaction succeeds, its locks would pass to the transaction, so ours
+ * are given back first. In any other case PostgreSQL is about to release them.
+ */
+static void
+on_resource_release(ResourceReleasePhase phase, bool is_commit, bool is_top_level, void *unused)
+{
+	if (phase != RESOURCE_RELEASE_BEFORE_LOCKS)
+		return;
+	for (Window *window = windows; window < windows + WINDOW_COUNT; window++)
+		if (window->owner == CurrentResourceOwner)
+			close_window(window, is_commit && !is_top_level);
+}
+
+/* The lock does not keep this session from rewriting or truncating the table. */
+static void
+on_relation_change(Datum unused, Oid relation)
+{
+	for (Window *window = windows; window < windows + WINDOW_COUNT; window++)
+		if (relation == window->table || !OidIsValid(relation))
+			window->count = 0;
+}
+
+void
+toast_install(void)
+{
+	RegisterResourceReleaseCallback(on_resource_release, NULL);
+	CacheRegisterRelcacheCallback(on_relation_change, (Datum) 0);
+}
+
+/* The snapshot that PostgreSQL reads chunks with. `space` may be used to hold it. */
+static Snapshot
+toast_snapshot(SnapshotData *space)
+{
+#if PG_VERSION_NUM >= 180000
+	return get_toast_snapshot();
+#else
+	init_toast_snapshot(space);
+	return space;
+#endif
+}
+
+static int
+chunks_in(size_t bytes)
+{
+	return (int) ((bytes + TOAST_MAX_CHUNK_SIZE - 1) / TOAST_MAX_CHUNK_SIZE);
+}
+
+/* Moves `next` to the value's first entry. False unless there is one for each of its chunks. */
+static bool
+seek_value(Window *window, const Slice *slice)
+{
+	const ChunkEntry *entries = window->entries;
+	int first = window->next;
+
+	if (window->count == 0 || slice->value < entries[0].value ||
+		slice->value > entries[window->count - 1].value)
+		return false;
+	if (first >= window->count)
+		first = window->count - 1;
+	while (first > 0 && entries[first - 1].value >= slice->value)
+		first--;
+	while (entries[first].value < slice->value)
+		first++;
+
+	int end = first + chunks_in(slice->value_size);
+
+	if (end > window->count || entries[end - 1].value != slice->value ||
+		(end < window->count && entries[end].value == slice->value))
+		return false;
+	window->next = first;
+	return true;
+}
+
+static Window *
+window_with_value(Oid table, const Slice *slice)
+{
+	for (Window *window = windows; window < windows + WINDOW_COUNT; window++)
+		if (window->table == table && seek_value(window, slice))
+			return window;
+	return NULL;
+}
+
+/*
+ * Chooses the window to refill for a value, and how many ids after it to read. A run that has made
+ * good use of its window gets one twice as wide. Any other value is looked up alone.
+ */
+static Window *
+window_to_fill(Oid table, const Slice *slice, Oid *ids_ahead)
+{
+	Window *oldest = windows;
+
+	*ids_ahead = 0;
+	for (Window *window = windows; window < windows + WINDOW_COUNT; window++)
+	{
+		if (window->table == table && window->count > 0)
+		{
+			Oid gap = slice->value - window->entries[window->count - 1].value;
+			Oid width = slice->value - window->entries[0].value;
+			int chunks = chunks_in(slice->value_size);
+
+			if (gap <= MAX_ID_GAP)
+			{
+				if (window->count + (int) gap * chunks <=
+					window->reads * (chunks + ENTRIES_PER_DESCENT))
+					*ids_ahead = Min(2 * width, (Oid) (MAX_ENTRIES / chunks - 1));
+				return window;
+			}
+		}
+		if (window->last_use < oldest->last_use)
+			oldest = window;
+	}
+	return oldest;
+}
+
+static void
+lock_window(Window *window, Oid table)
+{
+	if (window->table == table)
+		return;
+	close_window(window, true);
+	LockRelationOid(table, AccessShareLock);
+	window->table = table;
+	window->owner = CurrentResourceOwner;
+}
+
+static void
+fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid ids_ahead)
+{
+	Relation *indexes = NULL;
+	int index_count = 0;
+	int valid = toast_open_indexes(table, AccessShareLock, &indexes, &index_count);
+	int key_count = ids_ahead == 0 ? 1 : 2;
+	ScanKeyData keys[2];
+
+	if (ids_ahead == 0)
+		ScanKeyInit(&keys[0], CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(first));
+	else
+	{
+		ScanKeyInit(&keys[0], CHUNK_ID, BTGreaterEqualStrategyNumber, F_OIDGE,
+					ObjectIdGetDatum(first));
+		ScanKeyInit(&keys[1], CHUNK_ID, BTLessEqualStrategyNumber, F_OIDLE,
+					ObjectIdGetDatum(first + Min(ids_ahead, OID_MAX - first)));
+	}
+
+#if PG_VERSION_NUM >= 180000
+	IndexScanDesc scan = index_beginscan(table, indexes[valid], snapshot, NULL, key_count, 0);
+#else
+	IndexScanDesc scan = index_beginscan(table, indexes[valid], snapshot, key_count, 0);
+#endif
+
+	scan->xs_want_itup = true;
+	index_rescan(scan, keys, key_count, NULL, 0);
+	window->count = window->next = window->reads = 0;
+	while (window->count < MAX_ENTRIES && index_getnext_tid(scan, ForwardScanDirection) != NULL)
+	{
+		bool is_null = false;
+		Datum value = index_getattr(scan->xs_itup, CHUNK_ID, scan->xs_itupdesc, &is_null);
+
+		window->entries[window->count++] = (ChunkEntry){DatumGetObjectId(value), scan->xs_heaptid};
+	}
+	index_endscan(scan);
+	toast_close_indexes(indexes, index_count, AccessShareLock);
+}
+
+/* Copies the wanted bytes of chunk `number`. False if the tuple is not that chunk. */
+static bool
+copy_chunk(HeapTuple tuple, TupleDesc columns, const Slice *slice, int number)
+{
+	size_t begin = (size_t) number * TOAST_MAX_CHUNK_SIZE;
+	size_t end = Min(begin + TOAST_MAX_CHUNK_SIZE, slice->value_size);
+	bool is_null = false;
+
+	if (HeapTupleHasNulls(tuple) ||
+		DatumGetObjectId(fastgetattr(tuple, CHUNK_ID, columns, &is_null)) != slice->value ||
+		DatumGetInt32(fastgetattr(tuple, CHUNK_SEQ, columns, &is_null)) != number)
+		return false;
+
+	Pointer data = DatumGetPointer(fastgetattr(tuple, CHUNK_DATA, columns, &is_null));
+
+	if (VARATT_IS_EXTENDED(data) || VARSIZE(data) - VARHDRSZ != end - begin)
+		return false;
+
+	size_t from = Max(begin, slice->begin);
+
+	memcpy(slice->out + (from - slice->begin), VARDATA(data) + (from - begin),
+		   Min(end, slice->end) - from);
+	return true;
+}
+
+static Buffer
+lock_page(Relation table, BlockNumber block, Snapshot snapshot)
+{
+	Buffer buffer = ReadBuffer(table, block);
+
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+#if PG_VERSION_NUM < 170000
+	TestForOldSnapshot(snapshot, table, BufferGetPage(buffer));
+#endif
+	return buffer;
+}
+
+/* `entries` are those of the value. False if one of them does not lead to its chunk. */
+static bool
+copy_chunks(Relation table, Snapshot snapshot, const ChunkEntry *entries, const Slice *slice)
+{
+	int number = (int) (slice->begin / TOAST_MAX_CHUNK_SIZE);
+	int end = chunks_in(slice->end);
+	bool found = true;
+
+	while (found && number < end)
+	{
+		BlockNumber block = ItemPointerGetBlockNumber(&entries[number].tid);
+		Buffer buffer = lock_page(table, block, snapshot);
+
+		do
+		{
+			ItemPointerData tid = entries[number].tid;
+			HeapTupleData tuple;
+
+			found = heap_hot_search_buffer(&tid, table, buffer, snapshot, &tuple, NULL, true) &&
+					copy_chunk(&tuple, RelationGetDescr(table), slice, number);
+			number++;
+		} while (found && number < end && ItemPointerGetBlockNumber(&entries[number].tid) == block);
+		UnlockReleaseBuffer(buffer);
+	}
+	return found;
+}
+
+static bool
+read_through_window(Oid table_id, const Slice *slice)
+{
+	Window *window = window_with_value(table_id, slice);
+	bool has_entries = window != NULL;
+	Oid ids_ahead = 0;
+
+	if (!has_entries)
+	{
+		window = window_to_fill(table_id, slice, &ids_ahead);
+		lock_window(window, table_id);
+	}
+	window->last_use = ++use_count;
+
+	Relation table = table_open(table_id, NoLock);
+	SnapshotData space;
+	Snapshot snapshot = toast_snapshot(&space);
+
+	if (!has_entries && table->rd_tableam == GetHeapamTableAmRoutine())
+	{
+		fill_window(window, table, snapshot, slice->value, ids_ahead);
+		has_entries = seek_value(window, slice);
+	}
+
+	bool found = has_entries && copy_chunks(table, snapshot, &window->entries[window->next], slice);
+
+	window->next += chunks_in(slice->value_size);
+	window->reads++;
+	table_close(table, NoLock);
+	return found;
+}
+
+void
+fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t bytes, void *out)
+{
+	Slice slice = {pointer->va_valueid, VARATT_EXTERNAL_GET_EXTSIZE(*pointer), offset,
+				   offset + bytes, out};
+
+	if (bytes == 0)
+		return;
+	CHECK_FOR_INTERRUPTS();
+	if (chunks_in(slice.value_size) <= MAX_VALUE_CHUNKS &&
+		read_through_window(pointer->va_toastrelid, &slice))
+		return;
+
+	Relation table = table_open(pointer->va_toastrelid, AccessShareLock);
+
+	/* This takes a varlena, but writes only past its length word. */
+	table_relation_fetch_toast_slice(table, slice.value, (int32) slice.value_size, (int32) offset,
+									 (int32) bytes, (struct varlena *) ((char *) out - VARHDRSZ));
+	table_close(table, AccessShareLock);
+}
