@@ -7,11 +7,21 @@ import traceback
 from fnmatch import fnmatch
 from pathlib import Path
 
-from bench import analytics, arithmetic, client, core_alone, fusion, matrices, report, toolbox
+from bench import (
+    analytics,
+    arithmetic,
+    batching,
+    client,
+    core_alone,
+    fusion,
+    matrices,
+    report,
+    toolbox,
+)
 from bench.measure import Result
 from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
-AREAS = (arithmetic, core_alone, fusion, matrices, toolbox, analytics, client)
+AREAS = (arithmetic, core_alone, fusion, matrices, batching, toolbox, analytics, client)
 CASES: dict[str, Case] = {
     f"{area.__name__.removeprefix('bench.')}.{case.__name__}": case
     for area in AREAS

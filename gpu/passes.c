@@ -31,9 +31,8 @@ aligned(size_t bytes)
 	return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* A tile's upload is the loads, the steps, and then the data of the loads that come with it. */
-static size_t
-program_bytes(const Pass *pass)
+size_t
+pass_program_bytes(const Pass *pass)
 {
 	return aligned(sizeof(Load) * (size_t) pass->load_count +
 				   sizeof(Step) * (size_t) pass->step_count);
@@ -66,7 +65,8 @@ place_loads(GpuCall *call, PassJob *job, size_t result_size)
 			streamed_size += dtype_size(load->dtype);
 	}
 
-	size_t room = device.buffer_bytes - program_bytes(pass) - (size_t) pass->load_count * ALIGNMENT;
+	size_t room =
+		device.buffer_bytes - pass_program_bytes(pass) - (size_t) pass->load_count * ALIGNMENT;
 
 	/* A short pass still goes in several tiles, so that its copies overlap. */
 	job->capacity = room / GREATER(streamed_size, result_size);
@@ -85,17 +85,46 @@ launch(GpuCall *call, const DeviceStream *stream, const void *kernel, size_t thr
 	return GPU_DONE;
 }
 
-/* Queues the work that computes elements [start, start + count) into device_out. */
+Load *
+pass_write_program(const Pass *pass, char *out)
+{
+	size_t load_bytes = sizeof(Load) * (size_t) pass->load_count;
+
+	memcpy(out + load_bytes, pass->steps, sizeof(Step) * (size_t) pass->step_count);
+	return memcpy(out, pass->loads, load_bytes);
+}
+
+GpuOutcome
+pass_launch(GpuCall *call, const DeviceStream *stream, const Pass *pass, const char *program,
+			size_t start, size_t count, void *out)
+{
+	KernelArguments arguments = {
+		.tile = out,
+		.dtype = pass->dtype,
+		.count = (u32) count,
+		.loads = (const Load *) program,
+		.steps = (const Step *) (program + sizeof(Load) * (size_t) pass->load_count),
+		.load_count = pass->load_count,
+		.step_count = pass->step_count,
+		.start = (u32) start,
+		.fault = device.fault,
+	};
+
+	return launch(call, stream, pass_kernel_address(), count, &arguments);
+}
+
+/*
+ * Queues the work that computes elements [start, start + count) into device_out. The upload is the
+ * program, and then the data of the loads that come with each tile.
+ */
 static GpuOutcome
 compute_range(GpuCall *call, const PassJob *job, const DeviceStream *stream, size_t start,
 			  size_t count)
 {
 	const Pass *pass = job->pass;
-	size_t load_bytes = sizeof(Load) * (size_t) pass->load_count;
-	Load *loads = memcpy(stream->host_in, pass->loads, load_bytes);
-	size_t used = program_bytes(pass);
+	Load *loads = pass_write_program(pass, stream->host_in);
+	size_t used = pass_program_bytes(pass);
 
-	memcpy(stream->host_in + load_bytes, pass->steps, sizeof(Step) * (size_t) pass->step_count);
 	for (int i = 0; i < pass->load_count; i++)
 	{
 		size_t size = dtype_size(loads[i].dtype);
@@ -112,20 +141,7 @@ compute_range(GpuCall *call, const PassJob *job, const DeviceStream *stream, siz
 		}
 	}
 	STEP(stream_upload(call, stream, stream->device_in, used));
-
-	KernelArguments arguments = {
-		.tile = stream->device_out,
-		.dtype = pass->dtype,
-		.count = (u32) count,
-		.loads = (const Load *) stream->device_in,
-		.steps = (const Step *) (stream->device_in + load_bytes),
-		.load_count = pass->load_count,
-		.step_count = pass->step_count,
-		.start = (u32) start,
-		.fault = device.fault,
-	};
-
-	return launch(call, stream, pass_kernel_address(), count, &arguments);
+	return pass_launch(call, stream, pass, stream->device_in, start, count, stream->device_out);
 }
 
 static size_t

@@ -1,4 +1,5 @@
 /* The library's one export, and what every call does before and after its work. */
+#include "gpu/chains.h"
 #include "gpu/cublas.h"
 #include "gpu/passes.h"
 #include "gpu/products.h"
@@ -75,7 +76,16 @@ multiply(GpuCall *call, const Product *product)
 	return end(outcome == GPU_DONE ? products_run(call, product) : outcome);
 }
 
+static GpuOutcome
+run_chain(GpuCall *call, const GpuChain *chain)
+{
+	GpuOutcome outcome = begin(call);
+
+	return end(outcome == GPU_DONE ? chains_run(call, chain) : outcome);
+}
+
 extern __attribute__((visibility("default"))) const GpuTable tensor_gpu_table;
 const GpuTable tensor_gpu_table = {
-	GPU_TABLE_VERSION, open_device, close_device, bytes_held, run_pass, reduce_pass, multiply,
+	GPU_TABLE_VERSION, open_device, close_device, bytes_held,
+	run_pass,		   reduce_pass, multiply,	  run_chain,
 };

@@ -24,6 +24,7 @@ SELECT (v + c) * NULL::int FROM pairs WHERE id = 1;
 
 -- Plans.
 SET tensor.fusion = on;
+SET tensor.batching = off;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT (v - c) * c + c FROM pairs;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT v + c FROM pairs;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT astype(exp(-v), 'float16') * 2 + fill_like(v, 1) FROM pairs;

@@ -2,6 +2,7 @@
 # The pg_regress suite, against a throwaway server.
 
 # regress SERVER FUSION [MAKE-ARGUMENT...]
+# FUSION is on or off, and sets batching too.
 # The server also gets the VARIABLE=VALUE entries of SERVER_ENV, if that is set.
 regress() {
 	local server=$1 fusion=$2 bindir output status=0
@@ -12,7 +13,7 @@ regress() {
 	output=$PGHOST.out
 
 	rm -f regression.diffs
-	PGOPTIONS="-c tensor.fusion=$fusion" make_for "$server" "$@" installcheck 2>&1 |
+	PGOPTIONS="-c tensor.fusion=$fusion -c tensor.batching=$fusion" make_for "$server" "$@" installcheck 2>&1 |
 		tee "$output" || status=1
 	stop_server "$PGHOST"
 	[[ ! -s regression.diffs ]] || head -n 200 regression.diffs

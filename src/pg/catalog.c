@@ -71,6 +71,12 @@ function_symbol(Oid function)
 	return symbol;
 }
 
+bool
+is_tensor_type(Oid type)
+{
+	return strcmp(function_symbol(get_typsubscript(type, NULL)), "tensor_subscript_handler") == 0;
+}
+
 static const Operator *
 operator_after_prefix(const char *symbol, const char *prefix)
 {
@@ -90,7 +96,7 @@ operator_of_symbol(const char *symbol)
 	if (op != NULL)
 		return op;
 	op = operator_after_prefix(symbol, COMMON_PREFIX);
-	return op != NULL && op->parameters[0].is_variadic ? op : NULL;
+	return op != NULL && operator_takes_array(op) ? op : NULL;
 }
 
 const Operator *

@@ -18,6 +18,15 @@ void catalog_install(void);
 const char *function_symbol(Oid function);
 bool function_is_public(Oid function);
 
+bool is_tensor_type(Oid type);
+
+/* Whether SQL passes the operator's variadic arguments as one array. */
+static inline bool
+operator_takes_array(const Operator *op)
+{
+	return op->parameters[0].if_null == NULL_IS_ERROR;
+}
+
 /* The operator that a function evaluates, or NULL. */
 const Operator *operator_of_function(Oid function);
 /* The OIDs of the functions that evaluate an operator. The list lasts until the next lookup. */

@@ -12,6 +12,7 @@
 
 Statistics statistics;
 bool fusion_enabled = true;
+bool batching_enabled = true;
 int lapack_limit = 2048;
 int operand_cache_limit;
 
@@ -56,12 +57,22 @@ assign_fusion(bool enabled, void *extra)
 		ResetPlanCache();
 }
 
+static void
+assign_batching(bool enabled, void *extra)
+{
+	if (enabled != batching_enabled)
+		ResetPlanCache();
+}
+
 void
 define_settings(void)
 {
-	DefineCustomBoolVariable("tensor.fusion", "Evaluates a whole expression in one pass.", NULL,
+	DefineCustomBoolVariable("tensor.fusion", "Evaluates nested calls as one graph.", NULL,
 							 &fusion_enabled, true, PGC_USERSET, SETTING_FLAGS | GUC_EXPLAIN, NULL,
 							 assign_fusion, NULL);
+	DefineCustomBoolVariable("tensor.batching", "Evaluates expressions on many rows at a time.",
+							 NULL, &batching_enabled, true, PGC_USERSET,
+							 SETTING_FLAGS | GUC_EXPLAIN, NULL, assign_batching, NULL);
 	DefineCustomEnumVariable("tensor.simd", "Sets the instruction set of the kernels.", NULL,
 							 &simd_choice, 0, simd_choices, PGC_USERSET, SETTING_FLAGS, check_simd,
 							 assign_simd, NULL);

@@ -20,11 +20,13 @@
 typedef struct Statistics
 {
 	uint64 fused_calls;
+	uint64 batched_rows;
 	uint64 cache_hits;
 } Statistics;
 
 extern Statistics statistics;
 extern bool fusion_enabled;
+extern bool batching_enabled;
 extern int lapack_limit;
 /* In kB. */
 extern int operand_cache_limit;

@@ -10,13 +10,14 @@
 
 #define GPU_TABLE_SYMBOL "tensor_gpu_table"
 /* Raise this when a struct here, in pass.h or in product_layout.h changes. */
-#define GPU_TABLE_VERSION (1000 + OPERATION_COUNT)
+#define GPU_TABLE_VERSION (2000 + OPERATION_COUNT)
 
 typedef enum GpuOutcome
 {
 	GPU_DONE,
-	GPU_FAULT,	 /* some element is an error; the CPU finds which */
-	GPU_STOPPED, /* a callback returned false */
+	GPU_FAULT,	   /* some element is an error; the CPU finds which */
+	GPU_STOPPED,   /* a callback returned false */
+	GPU_TOO_LARGE, /* a chain does not fit the device at once; its steps may */
 	GPU_NO_MEMORY,
 	GPU_FAILED, /* this call failed, but another may work */
 	GPU_LOST	/* none will */
@@ -60,6 +61,39 @@ typedef struct GpuReduction
 	size_t start;
 } GpuReduction;
 
+#define MAX_CHAIN_VALUES 64
+
+/* A value for each row of a batch: the result of a product or of a pass, or else an input. */
+typedef struct GpuValue
+{
+	/* Its place on the host. A later product or pass that reads from there reads this value. */
+	void *host;
+	size_t row_bytes;
+	/* Each row of `a` is a row of the batch, and all share `b`. */
+	const Product *product;
+	const Pass *pass;
+	/* Whether it is copied to the host. Any other result stays on the device. */
+	bool is_output;
+} GpuValue;
+
+typedef struct GpuChain
+{
+	size_t rows;
+	int value_count;
+	const GpuValue *values;
+} GpuChain;
+
+/* The last value before `reader` that has this place on the host, or -1. */
+SCALAR int
+chain_find(const GpuChain *chain, int reader, const void *host)
+{
+	int value = reader - 1;
+
+	while (value >= 0 && chain->values[value].host != host)
+		value--;
+	return value;
+}
+
 /* However a call ends, the device is idle and holds only its buffers and cache. */
 typedef struct GpuTable
 {
@@ -70,4 +104,5 @@ typedef struct GpuTable
 	GpuOutcome (*run_pass)(GpuCall *call, const Pass *pass, void *out);
 	GpuOutcome (*reduce_pass)(GpuCall *call, const Pass *pass, const GpuReduction *how, f64 *out);
 	GpuOutcome (*multiply)(GpuCall *call, const Product *product);
+	GpuOutcome (*run_chain)(GpuCall *call, const GpuChain *chain);
 } GpuTable;

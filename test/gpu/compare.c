@@ -280,6 +280,47 @@ check_repeated_operands(void)
 	end_test("a repeated operand is sent once, and a changed one again");
 }
 
+/* $1 and $4 differ from row to row. `calls` is how many times the work goes to the device. */
+static void
+compare_chain(const char *text, DType dtype, size_t rows, u64 calls)
+{
+	Operand operands[] = {random_rows(&inputs, dtype, (Shape){1, {24}}, rows),
+						  array(dtype, (Shape){2, {40, 24}}, VALUES_MIXED),
+						  array(dtype, (Shape){1, {40}}, VALUES_MIXED),
+						  random_rows(&inputs, dtype, (Shape){0}, rows)};
+	Gpu before = gpu;
+	Context cx;
+	Tensor expected;
+	Tensor got;
+
+	context_start(&cx, &gpu_host);
+	check(evaluate_batch_text(&inputs, text, operands, count_inputs(text), rows, &expected) &&
+			  evaluate_batch_text(&cx, text, operands, count_inputs(text), rows, &got) &&
+			  distance_in_ulps(&got, &expected, 1e5) <= 16,
+		  "%s on %zu rows of %s differs", text, rows, dtype_name(dtype));
+	check(gpu.offloads - before.offloads == calls, "%s took %d calls", text,
+		  (int) (gpu.offloads - before.offloads));
+	context_release(&cx, 0);
+	context_release(&inputs, 0);
+}
+
+static void
+compare_chains(i32 size)
+{
+	const size_t row_counts[] = {1, 7, 1500 * (size_t) size};
+
+	for (int i = 0; i < COUNT_OF(row_counts); i++)
+	{
+		DType dtype = i == 1 ? DT_f64 : DT_f32;
+		size_t rows = row_counts[i];
+
+		compare_chain("matmul(relu(linear($1 * $4, $2, $3)), $2) + $1", dtype, rows, 1);
+		compare_chain("linear(linear($1, $2), transpose(-$2))", dtype, rows, 2);
+		compare_chain("#1 = linear($1, $2, $3); concat(matmul(abs(#1), $2), #1)", dtype, rows, 1);
+		compare_chain("matmul(flip(linear($1, $2), 0) + $3, $2)", dtype, rows, 2);
+	}
+}
+
 void
 compare_with_cpu(i32 size)
 {
@@ -293,6 +334,8 @@ compare_with_cpu(i32 size)
 		end_test(tight ? "broadcasts, numbers and fills in 4 MB" : "broadcasts, numbers and fills");
 		compare_products(size);
 		end_test(tight ? "products in 4 MB" : "products");
+		compare_chains(size);
+		end_test(tight ? "chains in 4 MB" : "chains");
 		compare_reductions((size_t) size);
 		check(gpu_bytes_held(&gpu) <= gpu.budget, "%zu bytes are held", gpu_bytes_held(&gpu));
 		end_test(tight ? "reductions in 4 MB" : "reductions");

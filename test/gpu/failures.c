@@ -9,8 +9,14 @@
 /* A pass and a product of several tiles each, with whole operands sent both ways. */
 #define WORK "matmul($1 * $2, $3) + $4"
 
+/* A batch whose intermediate value stays on the device. */
+#define CHAIN "linear(relu(linear($1, $2)), $2)"
+#define CHAIN_ROWS 3
+
 static Operand operands[4];
 static Tensor expected;
+static Operand chain_operands[2];
+static Tensor chain_expected;
 static DoubleControl *control;
 
 static bool
@@ -23,6 +29,9 @@ run_work(Context *cx)
 	bool worked = evaluate_text(cx, WORK, operands, COUNT_OF(operands), &got);
 
 	check(!worked || distance_in_ulps(&got, &expected, 0) == 0, "a wrong result");
+	worked = worked && evaluate_batch_text(cx, CHAIN, chain_operands, 2, CHAIN_ROWS, &got);
+	check(!worked || distance_in_ulps(&got, &chain_expected, 1e3) <= 4,
+		  "a wrong result of a chain");
 	context_release(cx, 0);
 	return worked;
 }
@@ -124,6 +133,10 @@ check_failures(void)
 	operands[3] = random_operand(&cx, DT_i64, (Shape){1, {1}}, VALUES_SMALL);
 	operands[2].cached = &(CachedOperand){.identity = (u64) 1 << 40};
 	check(evaluate_text(&cx, WORK, operands, COUNT_OF(operands), &expected), "%s",
+		  cx.error.message);
+	chain_operands[0] = random_rows(&cx, DT_f32, (Shape){1, {4}}, CHAIN_ROWS);
+	chain_operands[1] = random_operand(&cx, DT_f32, (Shape){2, {4, 4}}, VALUES_SMALL);
+	check(evaluate_batch_text(&cx, CHAIN, chain_operands, 2, CHAIN_ROWS, &chain_expected), "%s",
 		  cx.error.message);
 	gpu.budget = (size_t) 4 << 20;
 

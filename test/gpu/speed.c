@@ -20,7 +20,8 @@ typedef enum Layout
 {
 	VECTORS,  /* two of the size */
 	MATRICES, /* two squares of that side */
-	WEIGHTS	  /* a vector, and a square that repeats from call to call */
+	WEIGHTS,  /* a vector, and a square that repeats from call to call */
+	NETWORK	  /* a batch of that many rows, and the weights of two layers */
 } Layout;
 
 typedef struct Work
@@ -42,10 +43,12 @@ static const Work works[] = {
 	{"product", "matmul($1, $2)", DT_f32, MATRICES, 32, 4096},
 	{"float64 product", "matmul($1, $2)", DT_f64, MATRICES, 32, 2048},
 	{"row times kept weights", "linear($1, $2)", DT_f32, WEIGHTS, 128, 4096},
+	{"768-2048-768 network on a batch", "linear(relu(linear($1, $2)), $3)", DT_f32, NETWORK, 3,
+	 768},
 };
 
 static f64
-time_mode(Expression *expression, Mode mode, int repeats)
+time_mode(Expression *expression, size_t rows, Mode mode, int repeats)
 {
 	Context cx;
 	Tensor result;
@@ -55,7 +58,9 @@ time_mode(Expression *expression, Mode mode, int repeats)
 	gpu.forced = mode == MODE_FORCE;
 	for (int i = 0; i < repeats; i++)
 	{
-		check(expression_evaluate(&cx, expression, &result), "%s", cx.error.message);
+		check(rows > 0 ? expression_evaluate_batch(&cx, expression, rows, &result)
+					   : expression_evaluate(&cx, expression, &result),
+			  "%s", cx.error.message);
 		context_release(&cx, 0);
 	}
 	return (seconds_now() - start) / repeats;
@@ -67,30 +72,49 @@ by_value(const void *a, const void *b)
 	return (*(const f64 *) a > *(const f64 *) b) - (*(const f64 *) a < *(const f64 *) b);
 }
 
+static Expression *
+start_work(Context *cx, const Work *work, i32 size, CachedOperand *cached)
+{
+	Shape line = {1, {size}};
+	Shape square = {2, {size, size}};
+	Operand operands[3];
+
+	if (work->layout == NETWORK)
+	{
+		operands[0] = random_rows(cx, work->dtype, (Shape){1, {768}}, (size_t) size);
+		operands[1] = random_operand(cx, work->dtype, (Shape){2, {2048, 768}}, VALUES_MIXED);
+		operands[2] = random_operand(cx, work->dtype, (Shape){2, {768, 2048}}, VALUES_MIXED);
+		operands[2].cached = &cached[1];
+	}
+	else
+	{
+		operands[0] =
+			random_operand(cx, work->dtype, work->layout == MATRICES ? square : line, VALUES_SMALL);
+		operands[1] =
+			random_operand(cx, work->dtype, work->layout == VECTORS ? line : square, VALUES_SMALL);
+	}
+	operands[1].cached = work->layout == WEIGHTS || work->layout == NETWORK ? cached : NULL;
+	return new_expression(cx, work->text, operands, count_inputs(work->text));
+}
+
 /* The median of interleaved rounds, in seconds. Says whether `auto` chose the GPU. */
 static bool
 time_modes(const Work *work, i32 size, f64 *medians)
 {
 	static u64 identity = (u64) 1 << 32;
-	CachedOperand cached = {.identity = ++identity};
-	Shape line = {1, {size}};
-	Shape square = {2, {size, size}};
+	CachedOperand cached[] = {new_cached_operand(identity + 1), new_cached_operand(identity + 2)};
+	size_t rows = work->layout == NETWORK ? (size_t) size : 0;
 	f64 times[MODE_COUNT][ROUNDS];
 	Context cx;
 
+	identity += 2;
 	context_start(&cx, &cpu_host);
 
-	Operand operands[] = {
-		random_operand(&cx, work->dtype, work->layout == MATRICES ? square : line, VALUES_SMALL),
-		random_operand(&cx, work->dtype, work->layout == VECTORS ? line : square, VALUES_SMALL)};
-
-	operands[1].cached = work->layout == WEIGHTS ? &cached : NULL;
-
-	Expression *expression = new_expression(&cx, work->text, operands, 2);
-	f64 once = fmax(time_mode(expression, MODE_OFF, 1), 3e-5);
+	Expression *expression = start_work(&cx, work, size, cached);
+	f64 once = fmax(time_mode(expression, rows, MODE_OFF, 1), 3e-5);
 	int repeats = (int) fmax(1, 5e-3 / once);
 
-	time_mode(expression, MODE_FORCE, 2);
+	time_mode(expression, rows, MODE_FORCE, 2);
 	for (int round = 0; round < ROUNDS; round++)
 		for (int turn = 0; turn < MODE_COUNT; turn++)
 		{
@@ -98,8 +122,8 @@ time_modes(const Work *work, i32 size, f64 *medians)
 
 			/* Each mode is timed warm, as it would be in a run of rows. */
 			if (once < 0.1 || mode != MODE_OFF)
-				time_mode(expression, mode, 1);
-			times[mode][round] = time_mode(expression, mode, repeats);
+				time_mode(expression, rows, mode, 1);
+			times[mode][round] = time_mode(expression, rows, mode, repeats);
 		}
 	for (Mode mode = 0; mode < MODE_COUNT; mode++)
 	{
@@ -109,8 +133,10 @@ time_modes(const Work *work, i32 size, f64 *medians)
 
 	u64 offloads = gpu.offloads;
 
-	time_mode(expression, MODE_AUTO, 1);
+	time_mode(expression, rows, MODE_AUTO, 1);
 	expression_destroy(cx.host, expression);
+	conversions_release(cx.host, &cached[0]);
+	conversions_release(cx.host, &cached[1]);
 	context_release(&cx, 0);
 	return gpu.offloads > offloads;
 }

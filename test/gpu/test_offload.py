@@ -131,3 +131,20 @@ def test_workers_use_the_gpu_only_if_allowed(db, allowed):
         assert "parallel worker" in caught.value.diag.context
     else:
         assert value(db, query) == 4
+
+
+def test_a_batch_leaves_weights_and_intermediate_values_on_the_device(db):
+    db.execute("""
+        CREATE TABLE network AS SELECT tensor_full('{600,8}', 2, 'float32') AS first,
+            tensor_full('{2,600}', 0.5, 'float32') AS second;
+        CREATE TABLE inputs AS
+        SELECT i, tensor_full('{8}', i, 'float32') AS v FROM generate_series(-200, 199) i;
+        ANALYZE;
+    """)
+    before = counters(db)
+    output = "item(linear(relu(linear(v, first)), second), 1)"
+    assert value(db, f"SELECT bool_and({output} = 4800 * greatest(i, 0)) FROM inputs, network")
+    used = {name: count - before[name] for name, count in counters(db).items()}
+    assert used["batched_rows"] == 399
+    assert used["gpu_offloads"] < 15
+    assert used["gpu_bytes_in"] + used["gpu_bytes_out"] < 400 * 600 * 4 / 5

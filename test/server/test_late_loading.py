@@ -4,6 +4,7 @@ import pytest
 
 SETTINGS = {
     "tensor.fusion": "off",
+    "tensor.batching": "off",
     "tensor.simd": "scalar",
     "tensor.operand_cache": "3MB",
     "tensor.lapack_limit": "7",

@@ -87,6 +87,20 @@ CALL(program)
 		   tensor_from_data(cx, value.dtype, &value.shape, value.data, result);
 }
 
+/* The sample's first axis is the rows of a batch, and the sample is also the weights. */
+CALL(batch)
+{
+	Operand inputs[] = {{.kind = OPERAND_TENSOR, .is_batched = true, .tensor = *t},
+						{.kind = OPERAND_TENSOR, .tensor = *t, .cached = &sample->cached}};
+
+	if (t->shape.rank != 2 || t->count == 0)
+		return FAIL(cx, STATUS_DATA, "a batch needs rows");
+	inputs[0].tensor.shape = (Shape){1, {t->shape.lengths[1]}};
+	inputs[0].tensor.count = (size_t) t->shape.lengths[1];
+	return evaluate_batch_text(cx, "argmax(diag(softmax(linear($1, $2)[:4] / norm($1))))", inputs,
+							   2, (size_t) t->shape.lengths[0], result);
+}
+
 /* `variant` is the axis. */
 CALL(top_k)
 {
@@ -175,9 +189,12 @@ CALL(join)
 {
 	Join parts = {.given_axis = variant};
 
-	TRY(join_measure(cx, &parts, t) && join_measure(cx, &parts, t) && join_allocate(cx, &parts));
+	for (int i = 0; i < 2; i++)
+		TRY(join_measure(cx, &parts, t));
+	TRY(join_allocate(cx, &parts));
 	*result = parts.result;
-	return join_append(cx, &parts, t) && join_append(cx, &parts, t);
+	TRY(join_append(cx, &parts, t));
+	return join_append(cx, &parts, t);
 }
 
 CALL(slice)
@@ -319,7 +336,7 @@ const EntryPoint entry_points[] = {
 	ON_BOTH_AXES("take($1, ones_like(flatten($2)[:3], int8), ", ")")
 	ON_BOTH_AXES("take_along_axis($1, zeros_like($2, int8), ", ")")
 	PROGRAM("compress($1, $2[0], -1)") PROGRAM("one_hot(zeros_like($1, int8), 1)")
-	ROW(top_k, 0) ROW(top_k, -1)
+	ROW(batch, 0) ROW(top_k, 0) ROW(top_k, -1)
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
 	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)

@@ -26,6 +26,8 @@ typedef enum Values
 
 /* These exit on failure. The Context holds the tensor. */
 Operand random_operand(Context *cx, DType dtype, Shape shape, Values values);
+/* The operand of a batch, with VALUES_MIXED in each row. */
+Operand random_rows(Context *cx, DType dtype, Shape shape, size_t rows);
 Expression *new_expression(Context *cx, const char *text, const Operand *inputs, int count);
 
 /* The highest n of a $n in the program, which has at most nine inputs. */
@@ -36,6 +38,8 @@ CachedOperand new_cached_operand(u64 identity);
 
 /* Parses, evaluates and destroys. The Context holds the result, even if that is a number. */
 bool evaluate_text(Context *cx, const char *text, const Operand *inputs, int count, Tensor *result);
+bool evaluate_batch_text(Context *cx, const char *text, const Operand *inputs, int count,
+						 size_t rows, Tensor *result);
 /* The text of a call of one operation on $1, $2 and so on. */
 const char *operation_text(int operation);
 

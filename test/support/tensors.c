@@ -64,6 +64,16 @@ random_operand(Context *cx, DType dtype, Shape shape, Values values)
 	return operand;
 }
 
+Operand
+random_rows(Context *cx, DType dtype, Shape shape, size_t rows)
+{
+	Tensor row = {.dtype = dtype, .shape = shape, .count = shape_count(&shape)};
+
+	row.data =
+		random_operand(cx, dtype, tensor_of_rows(&row, rows).shape, VALUES_MIXED).tensor.data;
+	return (Operand){.kind = OPERAND_TENSOR, .is_batched = true, .tensor = row};
+}
+
 int
 count_inputs(const char *text)
 {
@@ -129,6 +139,20 @@ evaluate_text(Context *cx, const char *text, const Operand *inputs, int count, T
 	bool worked = expression_evaluate(cx, expression, result) &&
 				  (result->stored != NULL ||
 				   tensor_from_data(cx, result->dtype, &(Shape){0}, result->data, result));
+
+	expression_destroy(cx->host, expression);
+	return worked;
+}
+
+bool
+evaluate_batch_text(Context *cx, const char *text, const Operand *inputs, int count, size_t rows,
+					Tensor *result)
+{
+	Expression *expression = NULL;
+
+	TRY(make_expression(cx, text, inputs, count, &expression));
+
+	bool worked = expression_evaluate_batch(cx, expression, rows, result);
 
 	expression_destroy(cx->host, expression);
 	return worked;

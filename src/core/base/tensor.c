@@ -1,6 +1,19 @@
 /* A tensor in memory, and the stored form that it is built in. */
 #include "core/base/tensor.h"
 
+void
+tensor_write_header(const Tensor *tensor, StoredHeader *header)
+{
+	int rank = tensor->shape.rank;
+
+	*header = (StoredHeader){0, STORAGE_VERSION, (u8) tensor->dtype, (u8) rank, 0};
+	for (int axis = 0; axis < rank; axis += 2)
+	{
+		header->lengths[axis] = tensor->shape.lengths[axis];
+		header->lengths[axis + 1] = axis + 1 < rank ? tensor->shape.lengths[axis + 1] : 0;
+	}
+}
+
 bool
 tensor_allocate(Context *cx, Tensor *tensor)
 {
@@ -8,12 +21,7 @@ tensor_allocate(Context *cx, Tensor *tensor)
 	StoredHeader *header = context_allocate(cx, HEADER_BYTES(rank) + tensor_bytes(tensor));
 
 	TRY(header != NULL);
-	*header = (StoredHeader){0, STORAGE_VERSION, (u8) tensor->dtype, (u8) rank, 0};
-	for (int axis = 0; axis < rank; axis += 2)
-	{
-		header->lengths[axis] = tensor->shape.lengths[axis];
-		header->lengths[axis + 1] = axis + 1 < rank ? tensor->shape.lengths[axis + 1] : 0;
-	}
+	tensor_write_header(tensor, header);
 	tensor->stored = header;
 	tensor->data = (char *) header + HEADER_BYTES(rank);
 	return context_touch(cx, tensor->data, tensor_bytes(tensor));

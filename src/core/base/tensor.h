@@ -42,6 +42,9 @@ tensor_at(const Tensor *tensor, size_t index)
 	return (char *) tensor->data + index * dtype_size(tensor->dtype);
 }
 
+/* Writes HEADER_BYTES() of the stored form, with a size word of 0. */
+void tensor_write_header(const Tensor *tensor, StoredHeader *header);
+
 /* Checks the limits and allocates. The data is left for the caller to fill. */
 bool tensor_new(Context *cx, DType dtype, const Shape *shape, Tensor *result);
 /* The same for a tensor whose dtype, shape and count are set and known to be within the limits. */

@@ -2,6 +2,7 @@
 #include "core/executor/evaluate.h"
 
 #include "core/executor/compile.h"
+#include "core/executor/gpu.h"
 #include "core/executor/offload.h"
 #include "core/executor/schedule.h"
 #include "core/executor/view.h"
@@ -276,31 +277,109 @@ free_value(const Host *host, NodePlan *plan)
 	plan->block = NULL;
 }
 
+/* Whether the step's work can wait. It must read no element of its arguments before it runs. */
+static bool
+can_join_chain(const Expression *expression, int node)
+{
+	const NodePlan *plan = &expression->plans[node];
+	int product = plan->call.op->kind == OPERATOR_PRODUCT ? node : plan->deferred;
+
+	if (plan->call.op->kind != OPERATOR_PRODUCT &&
+		(plan->call.op->kind != OPERATOR_ELEMENTWISE || plan->first_guarded != NO_NODE))
+		return false;
+	if (product == NO_NODE)
+		return true;
+
+	const Call *call = &expression->plans[product].call;
+	DType dtype = expression->operands[product].tensor.dtype;
+
+	for (int i = 0; i < call->arg_count; i++)
+		TRY(!call->args[i]->is_batched || call->args[i]->tensor.dtype == dtype);
+	return (dtype == DT_f32 || dtype == DT_f64) && call_can_batch(call);
+}
+
+/* A chain goes on past the steps that all rows share, which are run at once. */
+static int
+end_of_chain(const Expression *expression, int first)
+{
+	int end = first;
+
+	for (int step = first; step < LESSER(expression->schedule_length, first + MAX_CHAIN_STEPS);
+		 step++)
+	{
+		int node = expression->schedule[step];
+
+		if (expression->operands[node].is_batched && !can_join_chain(expression, node))
+			break;
+		if (expression->operands[node].is_batched)
+			end = step + 1;
+	}
+	return end;
+}
+
+static __attribute__((noinline)) bool
+evaluate_chain(Context *cx, Expression *expression, int first, int end)
+{
+	Gpu *gpu = cx->host->gpu;
+	int last = expression->schedule[end - 1];
+	Chain chain;
+
+	chain.step_count = 0;
+	for (int step = first; step < end; step++)
+	{
+		int node = expression->schedule[step];
+		bool is_batched = expression->operands[node].is_batched;
+
+		gpu->recording = is_batched ? &chain : NULL;
+
+		bool worked = evaluate_node(cx, expression, node);
+
+		gpu->recording = NULL;
+		TRY(worked);
+		if (is_batched)
+			chain.steps[chain.step_count - 1].is_output =
+				node == last || expression->plans[node].last_step > last;
+	}
+	return offload_chain(cx, &chain, expression->rows);
+}
+
 /* Values outlive the step that makes them, so they are taken from the Context and freed here. */
-bool
-evaluate_schedule(Context *cx, Expression *expression)
+static inline void
+finish_steps(Context *cx, Expression *expression, int first, int end, int mark)
 {
 	NodePlan *plans = expression->plans;
 
-	for (int step = 0; step < expression->schedule_length; step++)
-	{
-		int node = expression->schedule[step];
-		int mark = cx->held_count;
+	for (int step = first; step < LESSER(end, expression->schedule_length - 1); step++)
+		if (plans[expression->schedule[step]].block != NULL)
+			context_keep(cx, plans[expression->schedule[step]].block);
+	if (end < expression->schedule_length)
+		context_release(cx, mark);
+	for (int step = first; step < end; step++)
+		for (int dead = plans[expression->schedule[step]].first_freed; dead != NO_NODE;
+			 dead = plans[dead].next_freed)
+			free_value(cx->host, &plans[dead]);
+}
 
-		if ((step > 0 && !context_continue(cx)) || !evaluate_node(cx, expression, node))
+bool
+evaluate_schedule(Context *cx, Expression *expression)
+{
+	bool makes_chains = cx->host->gpu != NULL && expression->has_batched_product;
+
+	for (int step = 0, end = 0; step < expression->schedule_length; step = end)
+	{
+		int mark = cx->held_count;
+		int chain_end = makes_chains ? end_of_chain(expression, step) : step;
+
+		end = GREATER(chain_end, step + 1);
+		if ((step > 0 && !context_continue(cx)) ||
+			!(chain_end > step ? evaluate_chain(cx, expression, step, end)
+							   : evaluate_node(cx, expression, expression->schedule[step])))
 		{
 			while (step > 0)
-				free_value(cx->host, &plans[expression->schedule[--step]]);
+				free_value(cx->host, &expression->plans[expression->schedule[--step]]);
 			return false;
 		}
-		if (node != expression->graph.root)
-		{
-			if (plans[node].block != NULL)
-				context_keep(cx, plans[node].block);
-			context_release(cx, mark);
-		}
-		for (int dead = plans[node].first_freed; dead != NO_NODE; dead = plans[dead].next_freed)
-			free_value(cx->host, &plans[dead]);
+		finish_steps(cx, expression, step, end, mark);
 	}
 	return true;
 }

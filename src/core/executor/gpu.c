@@ -126,8 +126,8 @@ gpu_end(GpuSession *session, GpuOutcome outcome, bool *done)
 		gpu->offloads++;
 		return true;
 	}
-	if (outcome == GPU_STOPPED)
-		return false;
+	if (outcome == GPU_STOPPED || outcome == GPU_TOO_LARGE)
+		return outcome == GPU_TOO_LARGE;
 	if (outcome == GPU_LOST && gpu->usable)
 	{
 		gpu->usable = false;

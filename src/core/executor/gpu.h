@@ -32,6 +32,8 @@ typedef struct Gpu
 	char status[256];
 	/* Nanoseconds that offloading would have saved while the device was not yet open. */
 	f64 forgone;
+	/* If set, products and passes are added to this instead of being run. */
+	struct Chain *recording;
 } Gpu;
 
 /* Opens the device if that has not been tried, and says whether it is usable. */

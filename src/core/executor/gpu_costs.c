@@ -10,6 +10,8 @@
 /* A launch and its two copies, however little they carry. */
 #define PASS_CALL 24000.0
 #define PRODUCT_CALL 30000.0
+/* One more launch in a chain. This one is an estimate. */
+#define CHAINED_LAUNCH 6000.0
 /* What a byte costs to stage and send, beyond what the CPU would spend on reading it. */
 #define PER_BYTE_MOVED 0.075
 /* What the CPU spends on reading a byte that the device keeps, within its L2 cache and past it. */
@@ -44,19 +46,31 @@ operand_saving(size_t bytes, u64 identity)
 }
 
 static f64
-saving_before_result(const Kernels *kernels, const Pass *pass)
+pass_work(const Kernels *kernels, const Pass *pass)
 {
 	size_t cost_in_bytes = 0;
-	f64 saving = 0;
 
 	for (const Step *step = pass->steps; step < pass->steps + pass->step_count; step++)
 		cost_in_bytes +=
 			(size_t) (step->operation == STEP_CAST ? 1 : operation_info[step->operation].cost) *
 			dtype_size(step->dtype);
-	for (const Load *load = pass->loads; load < pass->loads + pass->load_count; load++)
-		saving += operand_saving(load->count * dtype_size(load->dtype), load->identity);
-	return saving +
-		   (f64) (pass->count * cost_in_bytes) * (PER_COST / sizeof(f32)) * slowness(kernels);
+	return (f64) (pass->count * cost_in_bytes) * (PER_COST / sizeof(f32)) * slowness(kernels);
+}
+
+static f64
+load_saving(const Load *load)
+{
+	return operand_saving(load->count * dtype_size(load->dtype), load->identity);
+}
+
+static f64
+saving_before_result(const Kernels *kernels, const Pass *pass)
+{
+	f64 saving = pass_work(kernels, pass);
+
+	for (int i = 0; i < pass->load_count; i++)
+		saving += load_saving(&pass->loads[i]);
+	return saving;
 }
 
 f64
@@ -74,15 +88,53 @@ reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *h
 	return saving_before_result(kernels, pass) * share - PASS_CALL;
 }
 
+static size_t
+result_bytes(const Product *product)
+{
+	return product->batches * product->m * product->n * dtype_size(product->computed);
+}
+
+static f64
+product_work(const Kernels *kernels, const Product *product)
+{
+	return (f64) result_bytes(product) * (f64) product->k * (PER_MULTIPLY / sizeof(f32)) *
+		   slowness(kernels);
+}
+
+static f64
+factor_saving(const Product *product, const Factor *factor)
+{
+	return operand_saving(factor->count * dtype_size(product->computed), factor->identity);
+}
+
 f64
 product_saving(const Kernels *kernels, const Product *product)
 {
-	size_t size = dtype_size(product->computed);
-	size_t result_bytes = product->batches * product->m * product->n * size;
-	f64 work =
-		(f64) result_bytes * (f64) product->k * (PER_MULTIPLY / sizeof(f32)) * slowness(kernels);
+	return product_work(kernels, product) + factor_saving(product, &product->a) +
+		   factor_saving(product, &product->b) + operand_saving(result_bytes(product), 0) -
+		   PRODUCT_CALL;
+}
 
-	return work + operand_saving(product->a.count * size, product->a.identity) +
-		   operand_saving(product->b.count * size, product->b.identity) +
-		   operand_saving(result_bytes, 0) - PRODUCT_CALL;
+f64
+chain_saving(const Kernels *kernels, const GpuChain *chain)
+{
+	f64 saving = -PRODUCT_CALL;
+
+	for (int i = 0; i < chain->value_count; i++)
+	{
+		const GpuValue *value = &chain->values[i];
+		const Pass *pass = value->pass;
+
+		if (value->is_output || (value->product == NULL && pass == NULL))
+			saving += operand_saving(value->row_bytes * chain->rows, 0);
+		if (value->product != NULL)
+			saving += product_work(kernels, value->product) +
+					  factor_saving(value->product, &value->product->b) - CHAINED_LAUNCH;
+		if (pass != NULL)
+			saving += pass_work(kernels, pass) - CHAINED_LAUNCH;
+		for (int load = 0; pass != NULL && load < pass->load_count; load++)
+			if (chain_find(chain, i, pass->loads[load].data) < 0)
+				saving += load_saving(&pass->loads[load]);
+	}
+	return saving;
 }

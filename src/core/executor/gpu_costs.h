@@ -10,3 +10,4 @@
 f64 pass_saving(const Kernels *kernels, const Pass *pass);
 f64 reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how);
 f64 product_saving(const Kernels *kernels, const Product *product);
+f64 chain_saving(const Kernels *kernels, const GpuChain *chain);

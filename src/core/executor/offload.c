@@ -22,6 +22,11 @@ offload_pass(Context *cx, Runner *runner, void *out)
 	GpuOutcome outcome = GPU_DONE;
 	bool done = false;
 
+	if (gpu->recording != NULL)
+	{
+		chain_record_pass(gpu->recording, runner, out);
+		return true;
+	}
 	if (pass->count > 0 && worth_it(gpu, pass_saving(cx->host->kernels, pass)))
 	{
 		GpuSession session;
@@ -91,6 +96,11 @@ offload_product(const ProductJob *job)
 	Context *cx = job->cx;
 	Runner *epilogue = job->epilogue;
 
+	if (cx->host->gpu->recording != NULL)
+	{
+		chain_record_product(cx->host->gpu->recording, job);
+		return true;
+	}
 	if (epilogue == NULL ||
 		(!cx->host->gpu->forced && pass_saving(cx->host->kernels, &epilogue->pass) <= 0))
 		return multiply(job);
@@ -107,4 +117,29 @@ offload_product(const ProductJob *job)
 		if (load->kind == LOAD_DIRECT && load->data == job->result->data)
 			load->data = bare.data;
 	return offload_pass(cx, epilogue, job->result->data);
+}
+
+bool
+offload_chain(Context *cx, const Chain *chain, size_t rows)
+{
+	Gpu *gpu = cx->host->gpu;
+	GpuValue values[MAX_CHAIN_VALUES];
+	GpuChain described;
+	bool done = false;
+
+	if (chain_describe(chain, rows, values, &described) &&
+		worth_it(gpu, chain_saving(cx->host->kernels, &described)))
+	{
+		GpuSession session;
+		GpuOutcome outcome =
+			gpu_begin(cx, &session) ? gpu->table->run_chain(&session.call, &described) : GPU_LOST;
+
+		TRY(gpu_end(&session, outcome, &done));
+	}
+	/* One step alone may still fit the device, or be worth it. */
+	for (const ChainStep *step = chain->steps; !done && step < chain->steps + chain->step_count;
+		 step++)
+		TRY(step->has_product ? offload_product(&step->job)
+							  : offload_pass(cx, step->pass, step->out));
+	return true;
 }

@@ -1,11 +1,13 @@
 /* Running whole passes and products on the GPU or the CPU, whichever the settings choose. */
 #pragma once
 
-#include "core/executor/tiles.h"
-#include "scalar/gpu_table.h"
+#include "core/executor/chain.h"
 
 bool offload_pass(Context *cx, Runner *runner, void *out);
 bool offload_product(const ProductJob *job);
+/* Runs what was recorded. Only the steps that are outputs are sure to have their values afterwards.
+ */
+bool offload_chain(Context *cx, const Chain *chain, size_t rows);
 
 static inline bool
 run_pass(Context *cx, Runner *runner, void *out)

@@ -73,6 +73,8 @@ typedef struct Expression
 	/* Whether the plan can take a batch, and the memory that each row of one then needs. */
 	bool can_batch;
 	size_t row_bytes;
+	/* Whether a batch turns many products with a vector into one with a matrix. */
+	bool has_batched_product;
 
 	void *pool;
 	NodePlan *plans;

@@ -253,6 +253,7 @@ schedule_nodes(const Host *host, Expression *expression)
 	expression->schedule_length = 0;
 	expression->can_batch = true;
 	expression->row_bytes = 0;
+	expression->has_batched_product = false;
 	for (int node = 0; node <= graph->root; node++)
 	{
 		NodePlan *plan = &plans[node];
@@ -261,6 +262,9 @@ schedule_nodes(const Host *host, Expression *expression)
 		if (expression->operands[node].is_batched &&
 			(plan->step == node || node < graph->input_count))
 			expression->row_bytes += tensor_bytes(&expression->operands[node].tensor);
+		if (node >= graph->input_count && expression->operands[node].is_batched)
+			expression->has_batched_product |=
+				kind_of(expression, node) == OPERATOR_PRODUCT && call_can_batch(&plan->call);
 		if (plan->step == node)
 			expression->schedule[expression->schedule_length++] = node;
 		if (plan->step == node && node != graph->root)

@@ -234,3 +234,12 @@ graph_propagate_nulls(Context *cx, const Graph *graph, const bool *null_inputs, 
 	}
 	return true;
 }
+
+bool
+graph_has_product(const Graph *graph)
+{
+	for (int node = 0; node < graph->node_count; node++)
+		if (graph->nodes[node].kind == NODE_CALL && graph->nodes[node].op->kind == OPERATOR_PRODUCT)
+			return true;
+	return false;
+}

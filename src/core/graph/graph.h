@@ -95,6 +95,8 @@ bool graph_add_call(Context *cx, Graph *graph, const Operator *op, const int *ar
 /* Makes an empty graph one call whose arguments are its inputs. */
 bool graph_of_call(Context *cx, Graph *graph, const Operator *op, int input_count);
 
+bool graph_has_product(const Graph *graph);
+
 /* Copies `source` into an empty graph, expanding the operators that are made of others. */
 bool graph_expand(Context *cx, const Graph *source, Graph *expanded);
 

@@ -55,4 +55,4 @@ CREATE FUNCTION tensor_info(OUT name text, OUT value text) RETURNS SETOF record
     VOLATILE PARALLEL RESTRICTED ROWS 5 IN_C(tensor_info);
 --- this connection's counters
 CREATE FUNCTION tensor_stats(OUT name text, OUT value text) RETURNS SETOF record
-    VOLATILE PARALLEL RESTRICTED ROWS 7 IN_C(tensor_stats);
+    VOLATILE PARALLEL RESTRICTED ROWS 8 IN_C(tensor_stats);

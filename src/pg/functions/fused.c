@@ -1,7 +1,8 @@
 /* tensor_fused(program text, VARIADIC "any"), which stands in for a tree of calls. */
+#include "pg/functions/fused.h"
+
 #include "pg/arguments.h"
 #include "pg/catalog.h"
-#include "pg/functions/site.h"
 #include "pg/settings.h"
 
 #include "core/graph/program.h"
@@ -18,7 +19,7 @@ typedef struct FusedSite
 	CallSite *site;
 } FusedSite;
 
-static CallSite *
+CallSite *
 site_of_program(Context *cx, FunctionCallInfo fcinfo, const text *program, MemoryContext memory)
 {
 	Graph graph = graph_start(NULL);

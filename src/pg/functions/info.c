@@ -77,6 +77,7 @@ stats_start(Context *cx, FunctionCallInfo fcinfo)
 	add_count(report, "gpu_bytes_out", backend_gpu.bytes_out);
 	add_count(report, "gpu_fallbacks", backend_gpu.fallbacks);
 	add_count(report, "gpu_bytes_held", gpu_bytes_held(&backend_gpu));
+	add_count(report, "batched_rows", statistics.batched_rows);
 	return report;
 }
 

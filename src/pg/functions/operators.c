@@ -1,17 +1,19 @@
 /* An entry point, tensor_form_NAME, for each operator. */
-#include "pg/functions/site.h"
+#include "pg/functions/fused.h"
 
 #include "generated/operator_list.h"
 
-static __attribute__((noinline)) CallSite *
-start_site(Context *cx, FunctionCallInfo fcinfo, const Operator *op)
+CallSite *
+site_of_operator(Context *cx, FunctionCallInfo fcinfo, const Operator *op)
 {
 	Graph graph = graph_start(NULL);
 
 	CHECK(graph_of_call(cx, &graph, op, PG_NARGS()));
-	fcinfo->flinfo->fn_extra = site_create(cx, fcinfo, &graph, 0, fcinfo->flinfo->fn_mcxt);
+
+	CallSite *site = site_create(cx, fcinfo, &graph, 0, fcinfo->flinfo->fn_mcxt);
+
 	graph_release(cx->host, &graph);
-	return fcinfo->flinfo->fn_extra;
+	return site;
 }
 
 static __attribute__((noinline)) Datum
@@ -21,7 +23,7 @@ call_operator(FunctionCallInfo fcinfo, const Operator *op)
 	CallSite *site = fcinfo->flinfo->fn_extra;
 
 	if (unlikely(site == NULL))
-		site = start_site(cx, fcinfo, op);
+		site = fcinfo->flinfo->fn_extra = site_of_operator(cx, fcinfo, op);
 	return site_call(cx, site, fcinfo);
 }
 

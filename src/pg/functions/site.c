@@ -74,6 +74,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 			site_returns_tensor(site) ? type == site->result_type : type >= FirstNormalObjectId;
 
 		input->type = type;
+		input->is_by_value = !is_tensor && get_typbyval(type);
 		input->reading = reading_for(site->expression->graph.nodes[i].input.type, type, is_tensor);
 		input->is_literal = argument != NULL && IsA(argument, Const);
 		if (input->reading == READING_REFUSED)

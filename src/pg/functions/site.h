@@ -28,6 +28,7 @@ typedef struct SiteInput
 {
 	Oid type;
 	Reading reading;
+	bool is_by_value;
 	bool is_literal;
 	OperandSource source;
 	PartialTensor partial;

@@ -9,7 +9,9 @@
  */
 #include "pg/planner/hooks.h"
 
+#include "pg/batch/node.h"
 #include "pg/catalog.h"
+#include "pg/planner/batch_plan.h"
 #include "pg/planner/fuse.h"
 #include "pg/settings.h"
 
@@ -17,6 +19,7 @@
 #include "access/xact.h"
 #include "executor/executor.h"
 #include "optimizer/planner.h"
+#include "tcop/pquery.h"
 #include "utils/memutils.h"
 #include "utils/plancache.h"
 
@@ -25,10 +28,13 @@ static ExecutorStart_hook_type next_executor_start;
 static bool in_loading_transaction;
 
 static void
-rewrite_statement(PlannedStmt *statement)
+rewrite_statement(PlannedStmt *statement, int cursor_options)
 {
 	if (fusion_enabled)
 		fuse_statement(statement);
+	if (batching_enabled)
+		batch_statement(statement,
+						(cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0);
 }
 
 /*
@@ -49,7 +55,7 @@ plan_and_rewrite(Query *query, const char *source, int options, ParamListInfo pa
 	PlannedStmt *statement = (next_planner != NULL ? next_planner : standard_planner)(
 		query, source, options, parameters);
 
-	rewrite_statement(statement);
+	rewrite_statement(statement, options);
 	if (lacks_rewrite(statement))
 		add_function_dependency(statement, public_fused_function());
 	return statement;
@@ -63,7 +69,8 @@ rewrite_and_start(QueryDesc *query, int flags)
 		MemoryContext before = MemoryContextSwitchTo(GetMemoryChunkContext(query));
 
 		query->plannedstmt = copyObject(query->plannedstmt);
-		rewrite_statement(query->plannedstmt);
+		rewrite_statement(query->plannedstmt,
+						  ActivePortal != NULL ? ActivePortal->cursorOptions : 0);
 		MemoryContextSwitchTo(before);
 	}
 	(next_executor_start != NULL ? next_executor_start : standard_ExecutorStart)(query, flags);
@@ -82,6 +89,7 @@ planner_hooks_install(void)
 	RegisterXactCallback(end_loading_transaction, NULL);
 	/* A prepared statement that is being planned right now is planned again for its next run. */
 	ResetPlanCache();
+	RegisterCustomScanMethods(&batch_scan_methods);
 	next_planner = planner_hook;
 	planner_hook = plan_and_rewrite;
 	next_executor_start = ExecutorStart_hook;

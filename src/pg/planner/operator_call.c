@@ -12,7 +12,6 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 Node *
 strip_neutral_casts(Node *node)
@@ -73,9 +72,7 @@ recognise_subscripts(const SubscriptingRef *ref, OperatorCall *call)
 	Shape is_index = {.rank = list_length(ref->refupperindexpr)};
 	List *bounds = NIL;
 
-	if (ref->refassgnexpr != NULL ||
-		strcmp(function_symbol(get_typsubscript(ref->refcontainertype, NULL)),
-			   "tensor_subscript_handler") != 0)
+	if (ref->refassgnexpr != NULL || !is_tensor_type(ref->refcontainertype))
 		return false;
 	for (int i = 0; i < is_index.rank; i++)
 	{
@@ -135,7 +132,7 @@ recognise_operator_call(Node *node, OperatorCall *call)
 		(IsA(node, FuncExpr) && ((FuncExpr *) node)->funcvariadic))
 		return false;
 	*call = (OperatorCall){op, list_copy(arguments_of(node)), false};
-	if (op->parameters[0].if_null == NULL_IS_ERROR)
+	if (operator_takes_array(op))
 		return splice_array(call);
 	drop_trailing_defaults(call);
 	return true;

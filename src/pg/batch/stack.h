@@ -1,0 +1,31 @@
+/*
+ * Putting one input's values for many rows end to end, as the operand of a batch.
+ *
+ * These rows may never be asked for. So a bad value makes a function here return false, and the
+ * error is left for the row's own call to raise.
+ */
+#pragma once
+
+#include "pg/functions/site.h"
+
+static inline bool
+reads_stored_tensor(const SiteInput *input)
+{
+	return input->reading == READING_TENSOR || input->reading == READING_HEADER ||
+		   input->reading == READING_PART;
+}
+
+/* Options cannot be stacked, and so split a batch into groups. */
+bool can_stack(const SiteInput *input);
+
+/* Whether reading the value will raise no error, and, if it is to be stacked, is worth it. */
+bool is_safe_to_read(Context *cx, const SiteInput *input, Datum datum, bool is_stacked);
+
+/* Gives the input's operand the dtype and shape of this value. */
+void stack_start(Context *cx, CallSite *site, int input, Datum datum);
+/* The Context holds the operand's data. */
+bool stack_allocate(Context *cx, CallSite *site, int input, size_t rows);
+/* False if the value's size, which needs no fetch, shows that it is not like the operand. */
+bool may_stack(const SiteInput *input, const Operand *operand, Datum datum);
+/* False if the value is not like the operand. */
+bool stack_put(Context *cx, CallSite *site, int input, size_t position, Datum datum);
