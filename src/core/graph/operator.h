@@ -17,6 +17,8 @@ typedef enum ParameterType
 	PARAMETER_INDICES, /* or a number, a SQL array, or the text of a tensor */
 	/* A number, or the text of one. Its value must not affect the result's dtype or shape. */
 	PARAMETER_NUMBER,
+	/* An option that is any text. It is always an input of a graph, even if it is constant. */
+	PARAMETER_TEXT,
 	/* These are options. A graph keeps a constant one as an attribute. */
 	PARAMETER_INTEGER,
 	PARAMETER_FLAG,
@@ -165,6 +167,18 @@ int operator_index(const Operator *op);
 
 /* The parameter that argument `index` of `count` is for. */
 const Parameter *operator_parameter(const Operator *op, int index, int count);
+
+/*
+ * Makes the operand of a text option, with the bytes as its tensor's data. A plan is kept for as
+ * long as `version` stays the same, so that must change whenever the text does.
+ */
+static inline void
+operand_set_text(Operand *operand, const char *text, size_t length, i64 version)
+{
+	operand_set_option(operand, version);
+	operand->tensor.data = (void *) text;
+	operand->tensor.count = length;
+}
 
 static inline bool
 parameter_takes_tensor(ParameterType type)

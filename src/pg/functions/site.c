@@ -24,6 +24,9 @@ reading_for_tensor(ParameterType parameter, Oid type, bool is_tensor)
 											 : READING_TENSOR;
 	if (is_number_type(type))
 		return READING_NUMBER;
+	/* A literal that is passed as "any" has no type. */
+	if (type == UNKNOWNOID)
+		return READING_TENSOR_TEXT;
 	if (parameter != PARAMETER_INDICES)
 		return READING_REFUSED;
 	if (type == TEXTOID)
@@ -38,6 +41,8 @@ reading_for(ParameterType parameter, Oid type, bool is_tensor)
 	{
 		case PARAMETER_NUMBER:
 			return is_number_type(type) || type == TEXTOID ? READING_NUMBER : READING_REFUSED;
+		case PARAMETER_TEXT:
+			return type == TEXTOID ? READING_TEXT : READING_REFUSED;
 		case PARAMETER_INTEGER:
 			return is_integer_type(type) ? READING_INTEGER : READING_REFUSED;
 		case PARAMETER_FLAG:
@@ -105,6 +110,10 @@ read_converted(Context *cx, const CallSite *site, const SiteInput *input, Datum 
 {
 	MemoryContext before =
 		MemoryContextSwitchTo(input->is_literal ? site->memory : CurrentMemoryContext);
+
+	if (input->type == UNKNOWNOID)
+		datum = CStringGetTextDatum(DatumGetCString(datum));
+
 	Tensor tensor =
 		input->reading == READING_ARRAY ? tensor_of_array(cx, datum) : tensor_of_text(cx, datum);
 
@@ -112,6 +121,24 @@ read_converted(Context *cx, const CallSite *site, const SiteInput *input, Datum 
 	if (input->is_literal)
 		context_keep(cx, tensor.stored);
 	set_tensor(operand, &tensor);
+}
+
+static void
+read_text(const CallSite *site, SiteInput *input, Datum datum, Operand *operand)
+{
+	const text *given = DatumGetTextPP(datum);
+	text *last = input->last_text;
+	size_t size = VARSIZE_ANY(given);
+
+	if (last == NULL || VARSIZE_ANY(last) != size || memcmp(last, given, size) != 0)
+	{
+		input->last_text = memcpy(MemoryContextAlloc(site->memory, size), given, size);
+		input->text_count++;
+		if (last != NULL)
+			pfree(last);
+	}
+	operand_set_text(operand, VARDATA_ANY(input->last_text), VARSIZE_ANY_EXHDR(input->last_text),
+					 input->text_count);
 }
 
 static void
@@ -156,6 +183,9 @@ read_datum(Context *cx, CallSite *site, int index, Datum datum)
 			break;
 		case READING_PART:
 			read_part(cx, input, datum, operand);
+			break;
+		case READING_TEXT:
+			read_text(site, input, datum, operand);
 			break;
 		case READING_NUMBER:
 			read_number(cx, site->expression->graph.nodes[index].input.type, input->type, datum,

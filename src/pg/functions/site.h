@@ -18,6 +18,7 @@ typedef enum Reading
 	READING_PART,
 	READING_ARRAY,
 	READING_TENSOR_TEXT,
+	READING_TEXT,
 	READING_NUMBER,
 	READING_INTEGER,
 	READING_DTYPE,
@@ -32,6 +33,9 @@ typedef struct SiteInput
 	bool is_literal;
 	OperandSource source;
 	PartialTensor partial;
+	/* For a text option: a copy of its last value, and how many values it has had. */
+	text *last_text;
+	int64 text_count;
 } SiteInput;
 
 typedef struct CallSite

@@ -46,6 +46,8 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 {
 	static const i64 integers[] = {
 		0, 1, -1, 4, 12 << 26, (2 << 26) + 4, INT32_MIN, INT32_MAX, INT64_MIN, INT64_MAX};
+	static const char *const texts[] = {"...", "ij,jk", "ii->i", "...i,...i", "i,ij,j->", "", "a-"};
+	int text = choice.variety % COUNT_OF(texts);
 	Shape shape = shapes[choice.variety % COUNT_OF(shapes)];
 	DType dtype = (DType) (choice.dtype % DTYPE_COUNT);
 	Number value = chosen_number(choice);
@@ -59,6 +61,8 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 		operand_set_option(operand, integers[choice.variety % COUNT_OF(integers)]);
 	else if (type == PARAMETER_LIST)
 		operand_set_list(operand, &shape);
+	else if (type == PARAMETER_TEXT)
+		operand_set_text(operand, texts[text], strlen(texts[text]), text);
 	else if (type == PARAMETER_NUMBER || number)
 		operand_set_number(operand, &value);
 	else
