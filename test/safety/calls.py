@@ -104,6 +104,9 @@ VALUES['"any"'] = (
     [*VALUES["tensor"][0], "'int8'::text", "'{1,0}'::int[]"],
     [v for pair in VALUES.values() for v in pair[0] + pair[1][:3]],
 )
+VALUES["text[]"] = (literals("text[]", "{a,b}"), literals("text[]", *arrays("a", '""', "é")))
+VALUES["anycompatible"] = VALUES["numeric"]
+VALUES["anycompatiblearray"] = VALUES["bigint[]"]
 PROGRAMS = ["$1 + $2", "astype($1, $2)", "fill_like($1, $2)", "transpose($1, $2)", "matmul($1, $2)"]
 
 
@@ -167,6 +170,8 @@ def routines(db: Connection) -> list[Routine]:
             found += [
                 Routine(f"SELECT {name}('{p}', {{}}, {{}})", ('"any"',) * 2) for p in PROGRAMS
             ]
+        elif name == "tensor_features":
+            found.append(Routine(f"SELECT {name}({{}}, {{}})", ('"any"',) * 2))
         elif kind == "a":
             row = f"({', '.join(slots)})"
             columns = ", ".join(f"column{i + 1}" for i in range(len(types)))

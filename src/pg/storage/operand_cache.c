@@ -255,13 +255,20 @@ was_seen_before(OperandSource *source, uint32 hash)
 	return seen;
 }
 
-/* For a TOAST pointer or a compressed value. */
-static bool
-pin_stored(Context *cx, OperandSource *source, struct varlena *given)
+uint64
+toast_pointer_epoch(void)
 {
 	if (epoch_xmin != TransactionXmin)
 		advance_epoch();
 	epoch_xmin = TransactionXmin;
+	return epoch;
+}
+
+/* For a TOAST pointer or a compressed value. */
+static bool
+pin_stored(Context *cx, OperandSource *source, struct varlena *given)
+{
+	(void) toast_pointer_epoch();
 	if (source->pinned == NULL || !entry_matches(source->pinned, given))
 	{
 		uint32 hash = hash_bytes((const unsigned char *) given, (int) VARSIZE_ANY(given));

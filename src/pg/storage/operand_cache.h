@@ -39,6 +39,9 @@ typedef struct OperandSource
 
 void operand_cache_install(void);
 
+/* A TOAST pointer means the same value for as long as this stays the same. */
+uint64 toast_pointer_epoch(void);
+
 /* `argument` is the expression that gives the values, or NULL. The source must live in `memory`. */
 void operand_source_start(OperandSource *source, const Node *argument, MemoryContext memory);
 

@@ -1,0 +1,61 @@
+/* Reading the items of a SQL array in order. */
+#pragma once
+
+#include "postgres.h"
+
+#include "utils/array.h"
+#include "utils/arrayaccess.h"
+#include "utils/lsyscache.h"
+
+/* How the items of an array are laid out. Looking it up is slow, so a call site keeps it. */
+typedef struct ItemLayout
+{
+	int16 length;
+	bool by_value;
+	char alignment;
+} ItemLayout;
+
+static inline ItemLayout
+item_layout(Oid type)
+{
+	ItemLayout layout;
+
+	get_typlenbyvalalign(type, &layout.length, &layout.by_value, &layout.alignment);
+	return layout;
+}
+
+static inline int
+array_item_count(const ArrayType *array)
+{
+	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+}
+
+typedef struct ArrayItems
+{
+	array_iter position;
+	ItemLayout layout;
+	int count;
+	/* How many items have been read. */
+	int done;
+} ArrayItems;
+
+static inline ArrayItems
+array_items(ArrayType *array, ItemLayout layout)
+{
+	ArrayItems items = {.layout = layout, .count = array_item_count(array)};
+
+	array_iter_setup(&items.position, (AnyArrayType *) array);
+	return items;
+}
+
+/* False after the last item. */
+static inline bool
+array_next_item(ArrayItems *items, NullableDatum *item)
+{
+	if (items->done == items->count)
+		return false;
+	item->value =
+		array_iter_next(&items->position, &item->isnull, items->done++, items->layout.length,
+						items->layout.by_value, items->layout.alignment);
+	return true;
+}
