@@ -55,7 +55,7 @@ SELECT '[1,2]'::tensor <-> '[1]';
 SELECT '[1,2]'::tensor <=> '[[1,2]]';
 SELECT pairwise_distance('[[1,2]]', '[[1]]');
 SELECT pairwise_distance('[[[1]]]', '[[1]]');
-SELECT pairwise_distance('[[1]]', '[[1]]', 'hamming');
+SELECT pairwise_distance('[[1]]', '[[1]]', 'jaccard');
 SELECT maxsim('[[1]]', 'float32(0,1):[]');
 \set VERBOSITY sqlstate
 SELECT pairwise_distance(tensor_zeros('{100000,1}'), tensor_zeros('{100000,1}'));

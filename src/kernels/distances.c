@@ -5,6 +5,7 @@
  */
 #include "kernels/distances.h"
 
+#include "kernels/byte_loops.h"
 #include "kernels/prefetch.h"
 #include "kernels/wide.h"
 #include "scalar/split_integer.h"
@@ -73,28 +74,6 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 	return sums;
 }
 
-/* These sums are exact, so the compiler may add in any order and still match float_sums(). */
-SCALAR DistanceSums
-byte_sums(Metric metric, const void *a, const void *b, DType dtype, size_t count)
-{
-	i32 terms = 0;
-	i32 squares = 0;
-
-	for (size_t i = 0; i < count; i++)
-	{
-		i16 x = (i16) (dtype == DT_i8 ? ((const i8 *) a)[i] : ((const u8 *) a)[i]);
-		i16 y = (i16) (dtype == DT_i8 ? ((const i8 *) b)[i] : ((const u8 *) b)[i]);
-		i16 difference = (i16) (x - y);
-
-		terms += metric == METRIC_L2   ? difference * difference
-				 : metric == METRIC_L1 ? __builtin_abs(x - y)
-									   : x * y;
-		if (metric == METRIC_COSINE)
-			squares += x * x;
-	}
-	return (DistanceSums){terms, squares};
-}
-
 /* Adding a small integer to the bits of 1.5 * 2^52 adds it to the value, at every level's width. */
 static int
 widen_integers(f64 *out, const u64 *in, size_t count, bool is_signed)
@@ -130,9 +109,14 @@ FOR_NARROW(WITH_SAME, KERNEL)
 FOR_NARROW(WITH_F64, KERNEL)
 WITH_SAME(KERNEL, f64)
 
+extern const ScreeningKernels AT_LEVEL(screening);
+
 const DistanceKernels AT_LEVEL(distances) = {
-	.with_same = {FOR_NARROW(WITH_SAME, ENTRY) WITH_SAME(ENTRY, f64)},
+	.with_same = {FOR_NARROW(WITH_SAME, ENTRY) WITH_SAME(ENTRY, f64)
+		[DT_u8][METRIC_HAMMING] = sums_of_bits, [DT_b8][METRIC_HAMMING] = sums_of_bits},
 	.with_f64 = {FOR_NARROW(WITH_F64, ENTRY) WITH_F64(ENTRY, f64)},
 	.widen_integers = widen_integers,
+	.hamming_rows = hamming_rows,
+	.screening = &AT_LEVEL(screening),
 };
 /* clang-format on */

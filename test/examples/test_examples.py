@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn import datasets
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -172,3 +173,38 @@ def test_8_rolling_windows(example):
 
     assert_array_equal(*example.row("SELECT history FROM rolling WHERE id = 100"), x[96:101])
     assert_allclose(*example.row("TABLE smoothed"), recent.mean()["alcohol"][4:])
+
+
+def test_11_near_duplicates(example):
+    distances = squareform(pdist(DIGITS.data))
+    first, second = np.nonzero(np.triu(distances < 10, 1))
+    assert len(first) > 10
+    found = example.columns("SELECT first, second, distance FROM near_duplicates ORDER BY 1, 2")
+    assert_allclose(found, [first, second, distances[first, second]], rtol=1e-15)
+    assert example.row("SELECT count(*) FROM distinct_digits") == (1797 - len(set(second)),)
+
+
+def test_12_packed_bits(example):
+    (planes,) = example.row("SELECT tensor_randn('{128,64}', 1, 'float32')")
+    sides = (DIGITS.data - DIGITS.data.mean(0)) @ planes.T
+    (codes,) = example.columns("SELECT code FROM coded ORDER BY id")
+    clear = np.abs(sides) > 1e-3
+    assert_array_equal(np.unpackbits(codes, axis=1)[clear], (sides > 0)[clear])
+
+    truth = np.argsort(cdist(DIGITS.data[:100], DIGITS.data), kind="stable")[:, :10]
+    (ids,) = example.columns(
+        "SELECT array_agg(id) FROM true_neighbors GROUP BY query ORDER BY query"
+    )
+    assert_array_equal(np.sort(ids), np.sort(truth))
+
+    # The index is built at random, so its recall is only near that of an exact Hamming search.
+    by_bits = np.argsort(np.bitwise_count(codes[:100, None] ^ codes).sum(-1), kind="stable")
+    expected = [
+        np.mean([np.isin(true, near[:count]) for true, near in zip(truth, by_bits, strict=True)])
+        for count in (10, 20, 40)
+    ]
+    with example.connection.transaction():
+        (recall,) = example.columns("SELECT recall::float8 FROM index_recall ORDER BY candidates")
+        assert example.row("SELECT pg_stat_get_xact_numscans('coded_near'::regclass) >= 300")[0]
+    assert_allclose(recall, expected, atol=0.03)
+    assert recall[-1] > 0.9

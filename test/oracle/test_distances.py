@@ -11,7 +11,7 @@ from oracle.generate import LENGTHS, any_bits, small
 from oracle.runner import Case
 
 EPSILON = np.finfo(FLOAT64).eps
-OPERATORS = {"l2": "<->", "l1": "<+>", "cosine": "<=>", "inner": "<#>"}
+OPERATORS = {"l2": "<->", "l1": "<+>", "cosine": "<=>", "inner_product": "<#>"}
 each_metric = pytest.mark.parametrize("metric", OPERATORS)
 
 
@@ -23,7 +23,7 @@ def distance(metric, a, b):
         value = scale = np.sqrt(((a - b) ** 2).sum(-1))
     elif metric == "l1":
         value = scale = np.abs(a - b).sum(-1)
-    elif metric == "inner":
+    elif metric == "inner_product":
         value, scale = -(a * b).sum(-1), np.abs(a * b).sum(-1)
     else:
         value, scale = 1 - (a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1)), 1
@@ -87,7 +87,7 @@ def matrix_pairs(rng):
         yield small(rng, a_dtype, a_shape), small(rng, b_dtype, b_shape)
 
 
-@pytest.mark.parametrize("metric", ["l2", "l1", "cosine"])
+@each_metric
 def test_pairwise_distance_has_the_bits_of_the_single_function(oracle, rng, metric):
     cases = []
     for a, b in matrix_pairs(rng):
@@ -100,7 +100,7 @@ def test_pairwise_distance_has_the_bits_of_the_single_function(oracle, rng, metr
 def test_maxsim(oracle, rng):
     cases = []
     for query, document in matrix_pairs(rng):
-        negated = distance("inner", np.atleast_2d(query)[:, None], np.atleast_2d(document))
+        negated = distance("inner_product", np.atleast_2d(query)[:, None], np.atleast_2d(document))
         score = np.asarray(-negated.value.min(1).sum())
         cases.append(Case((query, document), Near(FLOAT64, score, negated.tolerance.max(1).sum())))
     oracle.check("maxsim({}, {})", cases)

@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 from dataclasses import dataclass
 
 from compat.formats import KINDS
@@ -100,6 +101,22 @@ VALUES = {name: (literals(name, *a), literals(name, *b)) for name, (a, b) in _TE
     ),
 }
 VALUES["cstring"][0].append(f"tensor_state_out({STATES[0]})")
+NEIGHBOR_STATE = "tensor_neighbor_state_add(NULL, '[1,0]', 1, '[0,1]', 1)"
+VALUES["tensor_neighbor_state"] = (
+    [NEIGHBOR_STATE],
+    [
+        "NULL::tensor_neighbor_state",
+        "tensor_neighbor_state_add(NULL, '[NaN]', -1, '[[0],[1]]', 9, 'cosine')",
+        "tensor_neighbor_state_add(NULL, '[1]', 1, 'int8(0,1):[]', 2147483647)",
+    ],
+)
+VALUES["tensor_neighbors"] = (
+    literals("tensor_neighbors", "([1],[0.5])"),
+    ["NULL::tensor_neighbors"]
+    + [f"ROW({t}, {t})::tensor_neighbors" for t in VALUES["tensor"][1]]
+    + literals("tensor_neighbors", "(,[1])", "([1],)", "([1],[[1]])"),
+)
+VALUES["bit varying"] = (["B'101'"], literals("varbit", None, "", "1" * 8, "0" * 4097))
 VALUES['"any"'] = (
     [*VALUES["tensor"][0], "'int8'::text", "'{1,0}'::int[]"],
     [v for pair in VALUES.values() for v in pair[0] + pair[1][:3]],
@@ -108,6 +125,20 @@ VALUES["text[]"] = (literals("text[]", "{a,b}"), literals("text[]", *arrays("a",
 VALUES["anycompatible"] = VALUES["numeric"]
 VALUES["anycompatiblearray"] = VALUES["bigint[]"]
 PROGRAMS = ["$1 + $2", "astype($1, $2)", "fill_like($1, $2)", "transpose($1, $2)", "matmul($1, $2)"]
+
+_BITS = "'uint8:[1,0]'::tensor"
+_SEARCH = ["'[1,0]'::tensor", "1::bigint", "'[0,1]'::tensor", "1", "'l2'::text"]
+# Arguments that work, for those that refuse the ordinary ones. A call may take only the first few.
+WORKING = {
+    "<~>": [_BITS, _BITS],
+    "hamming_distance": [_BITS, _BITS],
+    "maxsim": [_BITS, _BITS, "'hamming'::text"],
+    "nearest_neighbors": _SEARCH,
+    "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
+    "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
+    "tensor_to_bit": ["'[true]'::tensor"],
+    "unpackbits": [_BITS, "3"],
+}
 
 
 @dataclass(frozen=True)
@@ -126,7 +157,24 @@ class Routine:
         return str(self) != "SELECT take_along_axis(tensor, bigint, integer)"
 
     def ordinary_arguments(self) -> list[tuple[str, ...]]:
-        return list(itertools.product(*(VALUES[name][0] for name in self.types)))
+        return self.near_working() or list(
+            itertools.product(*(VALUES[name][0] for name in self.types))
+        )
+
+    def near_working(self) -> list[tuple[str, ...]]:
+        """The routine's arguments in WORKING, and then those with one of them changed."""
+        working = WORKING.get(re.findall(r"SELECT (?:{} )?([^( ]*)", self.form)[0])
+        if working is None:
+            return []
+        rows = 2 if "VALUES" in self.form else 1
+        first = working[: len(self.types) // rows]
+        changed = [
+            (*first[:i], other, *first[i + 1 :]) * rows
+            for i in range(len(first))
+            for other in itertools.chain(*VALUES[self.types[i]])
+        ]
+        random.Random(str(self)).shuffle(changed)
+        return [tuple(first) * rows, *changed]
 
     def edge_arguments(self, count: int) -> list[tuple[str, ...]]:
         """Every combination, or `count` in which some arguments are ordinary so as to get far."""

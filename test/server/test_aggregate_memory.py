@@ -21,8 +21,9 @@ def peak_kilobytes(db, query):
         "SELECT avg(t), nanmax(t), stddev(t), weighted_avg(t, i), covariance(t) FROM {}",
         "SELECT count(a), count(b) FROM (SELECT stddev(t) OVER w AS a, tensor_agg(t) OVER w AS b"
         " FROM {} WINDOW w AS (ROWS 2 PRECEDING)) frames",
+        "SELECT nearest_neighbors(t, i, tensor_ones('{{20,64}}'), 10, 'cosine') FROM {}",
     ],
-    ids=["plain", "window"],
+    ids=["plain", "window", "neighbors"],
 )
 def test_memory_is_flat(db, query):
     db.execute("SET jit = off; SET work_mem = '64kB'")

@@ -69,6 +69,16 @@ OPERATIONS = {
     ),
     "maxsim of short rows": ("tensor_ones('{1000000,2}')", "maxsim(t, t)"),
     "maxsim": (square(3000, "float32"), "maxsim(t, t)"),
+    "maxsim of bits": (square(6000, "uint8"), "maxsim(t, t, 'hamming')"),
+    "nearest neighbors": (
+        "tensor_random('{40000,256}', 1, 'float32')",
+        "nearest_neighbors(value, index, t, 3) FROM unstack(t)",
+    ),
+    "nearest neighbors that tie": (
+        "tensor_ones('{20000,512}', 'int8')",
+        "nearest_neighbors(value, index, t, 3, 'cosine') FROM unstack(t)",
+    ),
+    "packbits": ("tensor_ones('{100000000,1}', 'int8')", "unpackbits(packbits(t), 3)"),
     "variance along an axis": (LARGE, "reduce_var(t, 0)"),
     "quantile": (LARGE, "reduce_quantile(t, 0.3)"),
     "histogram": (LARGE, "histogram(t, 10, 0, 1)"),
@@ -88,6 +98,11 @@ STAGED = {
     "sum of rows": (VALUES, f"tensor_state_sum(tensor_state_add_sum({STATE}, t))"),
     "variance of rows": (DIGITS, "tensor_state_var_pop(tensor_state_add_moments(NULL, t))"),
     "tensor_agg": (DIGITS, "tensor_agg(t) FROM generate_series(1, 32)"),
+    "many neighbors": (
+        "tensor_random('{4000,2}', 1)",
+        "nearest_neighbors(value, index, t, 3000) FROM unstack(t)",
+    ),
+    "bit strings": (BYTES, "tensor_from_bit(tensor_to_bit(t))"),
     "state to binary": (VALUES, f"tensor_state_send({STATE})"),
     "state to text": (VALUES, f"tensor_state_out({STATE})"),
     "binary output": (VALUES, "tensor_send(t)"),

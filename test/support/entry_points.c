@@ -12,10 +12,13 @@
 #include "core/formats/text.h"
 #include "core/linalg/decompose.h"
 #include "core/linalg/distance.h"
+#include "core/linalg/maxsim.h"
 #include "core/linalg/pairwise.h"
 #include "core/linalg/solve.h"
 #include "core/ops/joins.h"
 #include "core/ops/sort.h"
+#include "core/search/neighbor_state.h"
+#include "core/search/search.h"
 #include "core/shapes/construct.h"
 #include "core/shapes/random.h"
 #include "core/shapes/selection.h"
@@ -226,9 +229,58 @@ CALL(distance)
 	f64 value = 0;
 
 	TRY(tensor_convert(cx, t, DT_f32, CAST_ROUND, &b.tensor));
-	TRY(distance_between(cx, (Metric) variant, &a, &b, &(KnownSquares){0}, &value));
-	return distance_maxsim(cx, t, &b.tensor, &value) &&
-		   distance_pairwise(cx, (Metric) variant, t, &b.tensor, result);
+	TRY(distance_between(cx, (Metric) variant, &a, &b, &(KnownQuery){0}, &value));
+	return distance_pairwise(cx, (Metric) variant, t, &b.tensor, result);
+}
+
+CALL(maxsim)
+{
+	Tensor document;
+	f64 score = 0;
+
+	return tensor_convert(cx, t, DT_f32, CAST_ROUND, &document) &&
+		   distance_maxsim(cx, METRIC_INNER, t, &document, &score) &&
+		   number_result(cx, &score, result);
+}
+
+/* The sample's rows are the queries, and are searched several times over. */
+static bool
+search_rows(Context *cx, Search *search, const Tensor *t, Metric metric, Tensor *result)
+{
+	NeighborState *state = NULL;
+	char *written = NULL;
+	Tensor ids;
+
+	TRY(question_of(cx, t, 9, metric, &search->lists.question) &&
+		search_set_queries(cx, search, t));
+
+	i32 length = search->lists.question.length;
+
+	for (size_t i = 0; i < 30; i++)
+	{
+		Tensor row = {t->dtype,
+					  {1, {length}},
+					  (size_t) length,
+					  (void *) row_of(t, i % row_count_of(t)).data,
+					  NULL};
+
+		TRY(search_add(cx, search, &row, (i64) i));
+	}
+	TRY(search_flush(cx, search));
+	state = context_allocate(cx, neighbor_state_size(&search->lists.question, search->lists.count));
+	TRY(state != NULL && lists_write(cx, &search->lists, state));
+	TRY(neighbor_state_write_text(cx, state, &written) &&
+		neighbor_state_read_text(cx, written, strlen(written), &state));
+	return lists_merge(cx, &search->lists, state) && lists_result(cx, &search->lists, &ids, result);
+}
+
+CALL(neighbors)
+{
+	Search search = {0};
+	bool worked = search_rows(cx, &search, t, (Metric) variant, result);
+
+	search_release(cx->host, &search);
+	return worked;
 }
 
 CALL(solve)
@@ -341,6 +393,7 @@ const EntryPoint entry_points[] = {
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
 	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)
 	ROW(distance, METRIC_L1) ROW(distance, METRIC_L2) ROW(distance, METRIC_COSINE)
+	ROW(maxsim, 0) ROW(neighbors, METRIC_COSINE) PROGRAM("unpackbits(packbits($1), 11)")
 	ROW(solve, 0) ROW(decompose, 0)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)

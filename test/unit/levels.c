@@ -7,6 +7,7 @@
  */
 #include "core/aggregate/statistic.h"
 #include "core/linalg/distance.h"
+#include "core/linalg/maxsim.h"
 #include "support/support.h"
 
 #include <stdio.h>
@@ -142,11 +143,27 @@ run_distances(Context *cx, DType dtype, Values values)
 	{
 		Operand a = vector_for_case(cx, dtype, values);
 		Operand b = vector_for_case(cx, i % 2 == 0 ? dtype : DT_f64, values);
-		KnownSquares known = {0};
+		KnownQuery known = {0};
 		f64 distance = 0;
 
 		note(cx, distance_between(cx, (Metric) (i / 2), &a, &b, &known, &distance),
 			 &(Tensor){.dtype = DT_f64, .count = 1, .data = &distance}, "a distance", dtype);
+	}
+}
+
+static void
+run_maxsim(Context *cx, DType dtype, Values values)
+{
+	for (int i = 0; i < 2; i++)
+	{
+		i32 length = lengths[case_number % COUNT_OF(lengths)];
+		Tensor query = random_operand(cx, dtype, (Shape){2, {7, length}}, values).tensor;
+		Tensor document = random_operand(cx, dtype, (Shape){2, {19, length}}, values).tensor;
+		f64 score = 0;
+
+		note(cx,
+			 distance_maxsim(cx, i == 0 ? METRIC_INNER : METRIC_HAMMING, &query, &document, &score),
+			 &(Tensor){.dtype = DT_f64, .count = 1, .data = &score}, "maxsim", dtype);
 	}
 }
 
@@ -189,6 +206,7 @@ run_cases(const Kernels *kernels)
 			run_products(&cx, dtype);
 			run_reductions(&cx, dtype, (Values) (round % 3));
 			run_distances(&cx, dtype, (Values) (round % 3));
+			run_maxsim(&cx, dtype, (Values) (round % 3));
 			run_aggregates(&cx, dtype, (Values) (round % 3));
 		}
 }

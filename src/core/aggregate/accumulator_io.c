@@ -110,12 +110,7 @@ accumulator_read_binary(Context *cx, const u8 *data, size_t size, Accumulator **
 bool
 accumulator_read_text(Context *cx, const char *text, size_t length, Accumulator **state)
 {
-	size_t digits = length;
-
-	while (digits > 0 && length - digits < 2 && text[digits - 1] == '=')
-		digits--;
-
-	size_t size = digits * 3 / 4;
+	size_t size = base64_decoded_size(text, length);
 	u8 *body = allocate_for_body(cx, size, STATUS_BAD_TEXT, state);
 
 	TRY(body != NULL);

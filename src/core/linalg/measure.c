@@ -1,4 +1,4 @@
-/* The slower ways of measuring between two vectors. */
+/* Measuring many rows, and the slower ways of measuring between two vectors. */
 #include "core/linalg/measure.h"
 
 #include "scalar/split_integer.h"
@@ -226,4 +226,39 @@ measure_scaled(const Measurement *measurement, Vector a, Vector b, f64 *distance
 	else
 		*distance = cosine_distance(inner, squares[0], squares[1]);
 	return true;
+}
+
+bool
+measure_rows(const Measurement *given, Vector rows, size_t count, Vector query, f64 query_squares,
+			 f64 *distances)
+{
+	const Measurement measurement = *given;
+	size_t length = measurement.length;
+	DistanceSums sums[ROWS_PER_STEP];
+
+	TRY(context_continue(measurement.cx));
+	if (measurement.metric == METRIC_HAMMING && length <= DISTANCE_BLOCK)
+	{
+		measurement.cx->host->kernels->distances->hamming_rows(distances, query.data, rows.data,
+															   count, length);
+		return true;
+	}
+	/* All the sums come first, so that the processor can overlap them. */
+	for (size_t i = 0; i < count; i++)
+		TRY(sum_terms(measurement.cx, measurement.metric, vector_from(rows, i * length), query,
+					  length, &sums[i]));
+	for (size_t i = 0; i < count; i++)
+		if (!finish_distance(&measurement, sums[i].terms, sums[i].squares, query_squares,
+							 &distances[i]))
+			TRY(measure_scaled(given, vector_from(rows, i * length), query, &distances[i]));
+	return true;
+}
+
+bool
+fail_hamming_dtypes(Context *cx, DType a, DType b)
+{
+	error_set(cx, STATUS_PARAMETER, "cannot count the differing bits of %s and %s", dtype_name(a),
+			  dtype_name(b));
+	error_detail(cx, "The Hamming distance takes two uint8 tensors or two bool tensors.");
+	return FAIL_HINT(cx, "Write a constant as 'uint8:[...]', or make bits with packbits().");
 }

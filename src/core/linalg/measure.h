@@ -56,16 +56,33 @@ widened(const Context *cx, Vector vector, size_t count, f64 *buffer)
 	return (Vector){DT_f64, buffer};
 }
 
+static inline bool
+dtype_is_byte(DType dtype)
+{
+	return dtype == DT_i8 || dtype == DT_u8;
+}
+
 /*
- * A query is usually fastest in float64. But two vectors of one 8-bit dtype are faster as they are,
- * and 64-bit integers would be rounded. An integer query also keeps its products with those exact.
+ * A query is usually fastest in float64, but two vectors of one 8-bit dtype are faster as they are.
+ * The cosine rounds 64-bit integers in any case. The other metrics must see them as integers, and
+ * the same goes for an integer query that they are measured against.
  */
 static inline bool
-gains_by_widening(DType query, DType other)
+gains_by_widening(Metric metric, DType query, DType other)
 {
-	if (dtype_exceeds_f64(query) || (dtype_exceeds_f64(other) && !dtype_is_float(query)))
+	if (query == DT_f64 || metric == METRIC_HAMMING || (query == other && dtype_is_byte(query)))
 		return false;
-	return query != DT_f64 && (query != other || (query != DT_i8 && query != DT_u8));
+	return metric == METRIC_COSINE ||
+		   !(dtype_exceeds_f64(query) || (dtype_exceeds_f64(other) && !dtype_is_float(query)));
+}
+
+bool fail_hamming_dtypes(Context *cx, DType a, DType b);
+
+static inline bool
+check_metric_dtypes(Context *cx, Metric metric, DType a, DType b)
+{
+	return metric != METRIC_HAMMING || (a == b && (a == DT_u8 || a == DT_b8)) ||
+		   fail_hamming_dtypes(cx, a, b);
 }
 
 /* For vectors that are longer than a block, or whose dtypes have no kernel. */
@@ -136,3 +153,38 @@ finish_distance(const Measurement *measurement, f64 terms, f64 a_squares, f64 b_
 
 /* The slow way: each vector is scaled by a power of two that brings its largest element near 1. */
 bool measure_scaled(const Measurement *measurement, Vector a, Vector b, f64 *distance);
+
+/* `query_squares` is from sum_squares(). */
+static inline bool
+measure_pair(const Measurement *measurement, Vector row, Vector query, f64 query_squares,
+			 f64 *distance)
+{
+	DistanceSums sums;
+
+	TRY(sum_terms(measurement->cx, measurement->metric, row, query, measurement->length, &sums));
+	return finish_distance(measurement, sums.terms, sums.squares, query_squares, distance) ||
+		   measure_scaled(measurement, row, query, distance);
+}
+
+#define ROWS_PER_STEP 64
+
+/* The same for up to ROWS_PER_STEP rows that lie end to end. It asks about interrupts. */
+bool measure_rows(const Measurement *measurement, Vector rows, size_t count, Vector query,
+				  f64 query_squares, f64 *distances);
+
+/* The form in which a query is best measured against many rows. `buffer` holds DISTANCE_BLOCK. */
+static inline Vector
+query_for_rows(const Measurement *measurement, Vector query, DType rows, f64 *buffer)
+{
+	return measurement->length <= DISTANCE_BLOCK &&
+				   gains_by_widening(measurement->metric, query.dtype, rows)
+			   ? widened(measurement->cx, query, measurement->length, buffer)
+			   : query;
+}
+
+/* Negates an inner product, so that smaller is nearer. Subtracting never gives -0. */
+static inline f64
+as_distance(Metric metric, f64 measured)
+{
+	return metric == METRIC_INNER ? 0 - measured : measured;
+}

@@ -2,104 +2,51 @@
 #include "core/linalg/pairwise.h"
 
 #include "core/base/ascii.h"
-#include "core/linalg/measure.h"
-
-#define ROWS_PER_STEP 64
 
 bool
 metric_parse(Context *cx, const char *name, size_t length, Metric *metric)
 {
-	*metric = is_word(name, length, "l2")		? METRIC_L2
-			  : is_word(name, length, "l1")		? METRIC_L1
-			  : is_word(name, length, "cosine") ? METRIC_COSINE
-												: METRIC_COUNT;
-	if (*metric != METRIC_COUNT)
-		return true;
+	static const char *const names[METRIC_COUNT] = {[METRIC_INNER] = "inner_product",
+													[METRIC_COSINE] = "cosine",
+													[METRIC_L2] = "l2",
+													[METRIC_L1] = "l1",
+													[METRIC_HAMMING] = "hamming"};
+
+	for (*metric = 0; *metric < METRIC_COUNT; ++*metric)
+		if (is_word(name, length, names[*metric]))
+			return true;
 	error_set(cx, STATUS_PARAMETER, "unknown metric \"%s\"", excerpt(name, length).text);
-	return FAIL_HINT(cx, "The metrics are l2, l1 and cosine.");
+	return FAIL_HINT(cx, "The metrics are l2, l1, cosine, inner_product and hamming.");
 }
 
-/* Each row of `queries` against each row of `others`. */
-typedef struct RowPairs
+bool
+measurement_of_rows(Context *cx, Metric metric, const Tensor *a, const Tensor *b,
+					Measurement *measurement)
 {
-	Measurement measurement;
-	const Tensor *queries;
-	const Tensor *others;
-	size_t query_count;
-	size_t other_count;
-	/* The row of `queries` at hand. */
-	Vector query;
-	f64 query_squares;
-	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
-} RowPairs;
+	const Shape *x = &a->shape;
+	const Shape *y = &b->shape;
 
-static bool
-pairs_start(Context *cx, Metric metric, const Tensor *queries, const Tensor *others,
-			RowPairs *pairs)
-{
-	const Shape *a = &queries->shape;
-	const Shape *b = &others->shape;
-
-	if (a->rank < 1 || a->rank > 2 || b->rank < 1 || b->rank > 2 ||
-		a->lengths[a->rank - 1] != b->lengths[b->rank - 1])
+	TRY(check_metric_dtypes(cx, metric, a->dtype, b->dtype));
+	if (x->rank < 1 || x->rank > 2 || y->rank < 1 || y->rank > 2 ||
+		x->lengths[x->rank - 1] != y->lengths[y->rank - 1])
 	{
 		error_set(cx, STATUS_DATA, "cannot compare the rows of shapes %s and %s",
-				  shape_text(a).text, shape_text(b).text);
+				  shape_text(x).text, shape_text(y).text);
 		return FAIL_DETAIL(cx, "Each must be a matrix or a vector, with rows of one length.");
 	}
-	pairs->measurement = measurement_for(cx, metric, (size_t) a->lengths[a->rank - 1],
-										 queries->dtype, others->dtype);
-	pairs->queries = queries;
-	pairs->others = others;
-	pairs->query_count = shape_span(a, 0, a->rank - 1);
-	pairs->other_count = shape_span(b, 0, b->rank - 1);
-	return true;
-}
-
-static bool
-pairs_take_query(RowPairs *pairs, size_t row)
-{
-	const Measurement *measurement = &pairs->measurement;
-
-	pairs->query =
-		(Vector){pairs->queries->dtype, tensor_at(pairs->queries, row * measurement->length)};
-	if (measurement->length <= DISTANCE_BLOCK &&
-		gains_by_widening(pairs->queries->dtype, pairs->others->dtype))
-		pairs->query = widened(measurement->cx, pairs->query, measurement->length, pairs->buffer);
-	return context_continue(measurement->cx) &&
-		   sum_squares(measurement, pairs->query, &pairs->query_squares);
-}
-
-/* Up to ROWS_PER_STEP rows of `others`. Their sums come first, so the processor can overlap them.
- */
-static bool
-pairs_measure(const RowPairs *pairs, size_t first, size_t count, f64 *distances)
-{
-	const Measurement measurement = pairs->measurement;
-	const Vector query = pairs->query;
-	const Vector rows = {pairs->others->dtype,
-						 tensor_at(pairs->others, first * measurement.length)};
-	DistanceSums sums[ROWS_PER_STEP];
-
-	TRY(context_continue(measurement.cx));
-	for (size_t i = 0; i < count; i++)
-		TRY(sum_terms(measurement.cx, measurement.metric, vector_from(rows, i * measurement.length),
-					  query, measurement.length, &sums[i]));
-	for (size_t i = 0; i < count; i++)
-		if (!finish_distance(&measurement, sums[i].terms, sums[i].squares, pairs->query_squares,
-							 &distances[i]))
-			TRY(measure_scaled(&pairs->measurement, vector_from(rows, i * measurement.length),
-							   query, &distances[i]));
+	*measurement =
+		measurement_for(cx, metric, (size_t) x->lengths[x->rank - 1], a->dtype, b->dtype);
 	return true;
 }
 
 bool
 distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, Tensor *result)
 {
-	RowPairs pairs;
+	Measurement measurement;
 	Shape shape = {0};
+	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
 
-	TRY(pairs_start(cx, metric, a, b, &pairs));
+	TRY(measurement_of_rows(cx, metric, a, b, &measurement));
 	if (a->shape.rank == 2)
 		shape.lengths[shape.rank++] = a->shape.lengths[0];
 	if (b->shape.rank == 2)
@@ -108,42 +55,21 @@ distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, 
 
 	f64 *out = result->data;
 
-	for (size_t i = 0; i < pairs.query_count; i++)
+	for (size_t i = 0; result->count > 0 && i < row_count_of(a); i++)
 	{
-		TRY(pairs_take_query(&pairs, i));
-		for (size_t j = 0; j < pairs.other_count; j += ROWS_PER_STEP)
-			TRY(pairs_measure(&pairs, j, LESSER(ROWS_PER_STEP, pairs.other_count - j), out + j));
-		out += pairs.other_count;
-	}
-	return true;
-}
+		Vector query = query_for_rows(&measurement, row_of(a, i), b->dtype, buffer);
+		f64 squares = 0;
 
-bool
-distance_maxsim(Context *cx, const Tensor *query, const Tensor *document, f64 *score)
-{
-	RowPairs pairs;
-
-	TRY(pairs_start(cx, METRIC_INNER, query, document, &pairs));
-	if (pairs.other_count == 0)
-		return FAIL(cx, STATUS_DATA, "a document of shape %s has no row to match",
-					shape_text(&document->shape).text);
-	*score = 0;
-	for (size_t i = 0; i < pairs.query_count; i++)
-	{
-		f64 best = -INFINITY;
-
-		TRY(pairs_take_query(&pairs, i));
-		for (size_t j = 0; j < pairs.other_count; j += ROWS_PER_STEP)
+		TRY(sum_squares(&measurement, query, &squares));
+		for (size_t first = 0; first < row_count_of(b); first += ROWS_PER_STEP)
 		{
-			size_t count = LESSER(ROWS_PER_STEP, pairs.other_count - j);
-			f64 inner[ROWS_PER_STEP];
+			size_t count = LESSER(ROWS_PER_STEP, row_count_of(b) - first);
 
-			TRY(pairs_measure(&pairs, j, count, inner));
-			for (size_t k = 0; k < count; k++)
-				if (inner[k] > best || __builtin_isnan(inner[k]))
-					best = inner[k];
+			TRY(measure_rows(&measurement, row_of(b, first), count, query, squares, out));
+			for (size_t j = 0; metric == METRIC_INNER && j < count; j++)
+				out[j] = as_distance(metric, out[j]);
+			out += count;
 		}
-		*score += best;
 	}
 	return true;
 }

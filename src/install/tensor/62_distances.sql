@@ -9,6 +9,9 @@ CREATE FUNCTION l1_distance(a tensor, b tensor) RETURNS float8
 --- one minus the cosine of the angle, or NaN if a norm is 0
 CREATE FUNCTION cosine_distance(a tensor, b tensor) RETURNS float8
     STRICT COST 10 PURE(tensor_cosine_distance);
+--- the number of differing bits of two uint8 or two bool tensors
+CREATE FUNCTION hamming_distance(a tensor, b tensor) RETURNS float8
+    STRICT COST 10 PURE(tensor_hamming_distance);
 --- sum of products
 CREATE FUNCTION inner_product(a tensor, b tensor) RETURNS float8
     STRICT COST 10 PURE(tensor_inner_product);
@@ -16,14 +19,17 @@ CREATE FUNCTION inner_product(a tensor, b tensor) RETURNS float8
 CREATE FUNCTION tensor_negative_inner_product(a tensor, b tensor) RETURNS float8
     STRICT COST 10 PURE(tensor_negative_inner_product);
 
-@for D(symbol:function) in <->:l2_distance <+>:l1_distance <=>:cosine_distance <#>:tensor_negative_inner_product
+@for D(symbol:function) in <->:l2_distance <+>:l1_distance <=>:cosine_distance <#>:tensor_negative_inner_product <~>:hamming_distance
 CREATE OPERATOR {D.symbol} (LEFTARG = tensor, RIGHTARG = tensor,
     FUNCTION = {D.function}, COMMUTATOR = {D.symbol});
 @end
 
---- the l2, l1 or cosine distance from each row of a to each row of b
+--- the l2, l1, cosine, inner_product or hamming distance from each row of a to each row of b
 CREATE FUNCTION pairwise_distance(a tensor, b tensor, metric text DEFAULT 'l2') RETURNS tensor
     STRICT COST 100 PURE(tensor_pairwise_distance);
 --- the sum, over the query's rows, of the best inner product with a row of the document
 CREATE FUNCTION maxsim(query tensor, document tensor) RETURNS float8
+    STRICT COST 1000 PURE(tensor_maxsim);
+--- the same by inner_product, or by hamming, whose least distances are summed and negated
+CREATE FUNCTION maxsim(query tensor, document tensor, metric text) RETURNS float8
     STRICT COST 1000 PURE(tensor_maxsim);

@@ -1,15 +1,17 @@
 /* Distances and similarities. */
 #include "pg/arguments.h"
+#include "pg/metric.h"
 #include "pg/storage/operand_cache.h"
 
 #include "core/linalg/distance.h"
+#include "core/linalg/maxsim.h"
 #include "core/linalg/pairwise.h"
 
 /* A call site with two tensor arguments, either of which may be the same for every row. */
 typedef struct PairSite
 {
 	Operand operands[2];
-	KnownSquares known;
+	KnownQuery known;
 	OperandSource sources[2];
 } PairSite;
 
@@ -65,22 +67,22 @@ ENTRY_POINT(tensor_inner_product)
 	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_INNER));
 }
 
-/* Subtracting, unlike negating, never gives -0. */
+ENTRY_POINT(tensor_hamming_distance)
+{
+	PG_RETURN_FLOAT8(distance_of_arguments(fcinfo, METRIC_HAMMING));
+}
+
 ENTRY_POINT(tensor_negative_inner_product)
 {
-	PG_RETURN_FLOAT8(0 - distance_of_arguments(fcinfo, METRIC_INNER));
+	PG_RETURN_FLOAT8(as_distance(METRIC_INNER, distance_of_arguments(fcinfo, METRIC_INNER)));
 }
 
 ENTRY_POINT(tensor_pairwise_distance)
 {
 	BEGIN_CALL(cx);
-	text *name = PG_GETARG_TEXT_PP(2);
-	Metric metric = METRIC_L2;
-	Tensor result;
-
-	CHECK(metric_parse(cx, VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name), &metric));
-
+	Metric metric = metric_arg(cx, fcinfo, 2, METRIC_L2);
 	const Operand *pair = fetch_pair(cx, fcinfo)->operands;
+	Tensor result;
 
 	CHECK(distance_pairwise(cx, metric, &pair[0].tensor, &pair[1].tensor, &result));
 	return tensor_result(cx, &result);
@@ -89,9 +91,10 @@ ENTRY_POINT(tensor_pairwise_distance)
 ENTRY_POINT(tensor_maxsim)
 {
 	BEGIN_CALL(cx);
+	Metric metric = metric_arg(cx, fcinfo, 2, METRIC_INNER);
 	const Operand *pair = fetch_pair(cx, fcinfo)->operands;
 	float8 score = 0;
 
-	CHECK(distance_maxsim(cx, &pair[0].tensor, &pair[1].tensor, &score));
+	CHECK(distance_maxsim(cx, metric, &pair[0].tensor, &pair[1].tensor, &score));
 	return end_call(cx, Float8GetDatum(score));
 }

@@ -1,0 +1,353 @@
+/*
+ * The aggregate nearest_neighbors, and its state type.
+ *
+ * The state is a real type, so that Citus can run the first half of the aggregate on each shard.
+ * Its flat form holds only the neighbours found. While an aggregate runs it is an expanded object,
+ * which also holds the queries and the rows that wait to be measured.
+ */
+#include "pg/arguments.h"
+#include "pg/lookahead.h"
+#include "pg/metric.h"
+#include "pg/rows.h"
+#include "pg/storage/fetch.h"
+
+#include "core/search/neighbor_state.h"
+#include "core/search/search.h"
+
+#include "common/hashfn.h"
+#include "lib/stringinfo.h"
+#include "utils/datum.h"
+#include "utils/expandeddatum.h"
+#include "utils/memutils.h"
+
+#define PIECE_BYTES ((size_t) 1 << 20)
+#define SPOT_CHECK_BYTES ((size_t) 1024)
+
+enum
+{
+	ARG_STATE,
+	ARG_ROW,
+	ARG_ID,
+	ARG_QUERIES,
+	ARG_K,
+	ARG_METRIC
+};
+
+typedef struct ExpandedSearch
+{
+	ExpandedObjectHeader header;
+	Search search;
+	/* The queries in one piece; NULL until this object gets its first row. */
+	struct varlena *queries;
+	/* Their TOAST pointer or compressed form, if they arrived so. */
+	struct varlena *stored;
+	/* Where the last row's queries lay, and where the next spot check starts. */
+	Datum last_address;
+	size_t checked;
+} ExpandedSearch;
+
+static Size
+flat_size(ExpandedObjectHeader *header)
+{
+	const Search *search = &((ExpandedSearch *) header)->search;
+
+	return neighbor_state_size(&search->lists.question,
+							   lists_count_after(&search->lists, search->waiting));
+}
+
+/* Flushing changes how the state is kept and not what it says, so a read-only one allows it. */
+static void
+flatten(ExpandedObjectHeader *header, void *result, Size size)
+{
+	BEGIN_CALL(cx);
+	Search *search = &((ExpandedSearch *) header)->search;
+
+	CHECK(search_flush(cx, search) && lists_write(cx, &search->lists, result));
+	SET_VARSIZE(result, size);
+	context_release(cx, 0);
+}
+
+static const ExpandedObjectMethods methods = {flat_size, flatten};
+
+/* NULL if the state is flat. */
+static ExpandedSearch *
+expanded_arg(FunctionCallInfo fcinfo, int n)
+{
+	if (!VARATT_IS_EXTERNAL_EXPANDED(PG_GETARG_POINTER(n)))
+		return NULL;
+
+	ExpandedObjectHeader *header = DatumGetEOHP(PG_GETARG_DATUM(n));
+
+	return header->eoh_methods == &methods ? (ExpandedSearch *) header : NULL;
+}
+
+static const NeighborState *
+flat_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+{
+	struct varlena *value = flat_value(cx, PG_GETARG_DATUM(n), CurrentMemoryContext);
+
+	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
+		context_hold(cx, value);
+	CHECK(neighbor_state_check(cx, (NeighborState *) value, VARSIZE(value), STATUS_DAMAGED));
+	return (NeighborState *) value;
+}
+
+static ExpandedSearch *
+new_search(FunctionCallInfo fcinfo, const Question *question)
+{
+	MemoryContext parent = NULL;
+
+	if (AggCheckCallContext(fcinfo, &parent) == 0)
+		parent = CurrentMemoryContext;
+
+	MemoryContext memory = AllocSetContextCreate(parent, "nearest_neighbors", ALLOCSET_SMALL_SIZES);
+	ExpandedSearch *state = MemoryContextAllocZero(memory, sizeof(ExpandedSearch));
+
+	EOH_init_header(&state->header, &methods, memory);
+	state->search.lists = (NeighborLists){.pool = memory, .question = *question};
+	return state;
+}
+
+/* The first argument, or a copy if it is not an aggregate's own. */
+static ExpandedSearch *
+writable_state(Context *cx, FunctionCallInfo fcinfo)
+{
+	ExpandedSearch *state = expanded_arg(fcinfo, ARG_STATE);
+
+	if (likely(state != NULL && VARATT_IS_EXTERNAL_EXPANDED_RW(PG_GETARG_POINTER(ARG_STATE)) &&
+			   AggCheckCallContext(fcinfo, NULL) != 0))
+		return state;
+
+	const NeighborState *flat = flat_arg(cx, fcinfo, ARG_STATE);
+
+	state = new_search(fcinfo, &flat->question);
+	CHECK(lists_merge(cx, &state->search.lists, flat));
+	return state;
+}
+
+/* Only an aggregate gets an expanded state. Anyone else could keep it past a failed flush. */
+static Datum
+state_result(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
+{
+	Datum expanded = EOHPGetRWDatum(&state->header);
+
+	if (likely(AggCheckCallContext(fcinfo, NULL) != 0))
+		return end_call(cx, expanded);
+
+	Datum flat = datumCopy(expanded, false, -1);
+
+	DeleteExpandedObject(expanded);
+	return end_call(cx, flat);
+}
+
+/* The limits are checked before large queries are fetched. */
+static Question
+question_arg(Context *cx, FunctionCallInfo fcinfo, Tensor *queries)
+{
+	Question question;
+
+	*queries = header_arg(cx, fcinfo, ARG_QUERIES);
+	CHECK(question_of(cx, queries, PG_GETARG_INT32(ARG_K),
+					  metric_arg(cx, fcinfo, ARG_METRIC, METRIC_L2), &question));
+	*queries = tensor_arg(cx, fcinfo, ARG_QUERIES);
+	question.digest = (u64) queries->dtype;
+	for (size_t done = 0; done < tensor_bytes(queries); done += PIECE_BYTES)
+	{
+		CHECK(context_continue(cx));
+		question.digest = hash_bytes_extended(
+			(const unsigned char *) queries->data + done,
+			(int) LESSER(PIECE_BYTES, tensor_bytes(queries) - done), question.digest);
+	}
+	return question;
+}
+
+static struct varlena *
+own_copy(Context *cx, const ExpandedSearch *state, const struct varlena *value)
+{
+	struct varlena *copy = context_allocate_in(cx, state->header.eoh_context, VARSIZE_ANY(value));
+
+	CHECK(copy != NULL && context_copy(cx, copy, value, VARSIZE_ANY(value)));
+	return copy;
+}
+
+/* For the first row that an object gets. It has none yet if `state` is NULL. */
+static ExpandedSearch *
+take_queries(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
+{
+	const struct varlena *given = PG_GETARG_RAW_VARLENA_P(ARG_QUERIES);
+	Tensor queries;
+	Question question = question_arg(cx, fcinfo, &queries);
+
+	if (state == NULL)
+		state = new_search(fcinfo, &question);
+	CHECK(memcmp(&question, &state->search.lists.question, sizeof(Question)) == 0 ||
+		  fail_other_question(cx));
+	if (VARATT_IS_EXTERNAL_ONDISK(given) || VARATT_IS_COMPRESSED(given) ||
+		(VARATT_IS_SHORT(given) && !VARATT_IS_EXTERNAL(given)))
+		state->stored = own_copy(cx, state, given);
+	state->queries = own_copy(cx, state, (struct varlena *) queries.stored);
+	CHECK(tensor_open(cx, state->queries, VARSIZE(state->queries), &queries) &&
+		  search_set_queries(cx, &state->search, &queries));
+	return state;
+}
+
+static bool
+is_same_value(Context *cx, const struct varlena *a, const struct varlena *b)
+{
+	size_t size = VARSIZE_ANY(a);
+	bool same = size == VARSIZE_ANY(b);
+
+	for (size_t done = 0; same && done < size; done += PIECE_BYTES)
+	{
+		CHECK(done == 0 || context_continue(cx));
+		same = memcmp((const char *) a + done, (const char *) b + done,
+					  LESSER(PIECE_BYTES, size - done)) == 0;
+	}
+	return same;
+}
+
+/*
+ * Comparing all of the queries for each row would take longer than the search does. So of a value
+ * that lies where the last one did, only the start and one more piece are compared, each in turn.
+ */
+static bool
+has_same_queries(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
+{
+	const struct varlena *given = PG_GETARG_RAW_VARLENA_P(ARG_QUERIES);
+	size_t size = VARSIZE(state->queries);
+	bool is_in_place = PointerGetDatum(given) == state->last_address;
+
+	state->last_address = PointerGetDatum(given);
+	if (VARATT_IS_EXTENDED(given))
+		return (state->stored != NULL && is_same_value(cx, given, state->stored)) ||
+			   is_same_value(cx, (struct varlena *) tensor_arg(cx, fcinfo, ARG_QUERIES).stored,
+							 state->queries);
+	if (!is_in_place || VARSIZE(given) != size || size <= 8 * SPOT_CHECK_BYTES)
+		return is_same_value(cx, given, state->queries);
+	state->checked = (state->checked + SPOT_CHECK_BYTES) % size;
+	return memcmp(given, state->queries, CACHE_LINE) == 0 &&
+		   memcmp((const char *) given + state->checked, (char *) state->queries + state->checked,
+				  LESSER(SPOT_CHECK_BYTES, size - state->checked)) == 0;
+}
+
+static inline void
+check_same_question(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
+{
+	const Question *question = &state->search.lists.question;
+
+	if (likely(PG_GETARG_INT32(ARG_K) == question->k &&
+			   metric_arg(cx, fcinfo, ARG_METRIC, METRIC_L2) == question->metric &&
+			   has_same_queries(cx, fcinfo, state)))
+		return;
+	/* Queries that differ because they are damaged get the error for that. */
+	(void) header_arg(cx, fcinfo, ARG_QUERIES);
+	CHECK(fail_other_question(cx));
+}
+
+/* (state, t, id, queries, k) and perhaps a metric. Not STRICT, since the state of no rows is NULL.
+ */
+ENTRY_POINT(tensor_neighbor_state_add)
+{
+	for (int n = ARG_ROW; n < PG_NARGS(); n++)
+		if (PG_ARGISNULL(n))
+			return unchanged_first_argument(fcinfo);
+
+	BEGIN_CALL(cx);
+	ExpandedSearch *state = PG_ARGISNULL(ARG_STATE) ? NULL : writable_state(cx, fcinfo);
+
+	if (unlikely(state == NULL || state->queries == NULL))
+		state = take_queries(cx, fcinfo, state);
+	else
+		check_same_question(cx, fcinfo, state);
+
+	Tensor row = tensor_arg(cx, fcinfo, ARG_ROW);
+
+	CHECK(search_add(cx, &state->search, &row, PG_GETARG_INT64(ARG_ID)));
+	prefetch_next_row(&row);
+	return state_result(cx, fcinfo, state);
+}
+
+/* Either state is NULL if its worker saw no rows. */
+ENTRY_POINT(tensor_neighbor_state_combine)
+{
+	if (PG_ARGISNULL(1))
+		return unchanged_first_argument(fcinfo);
+
+	BEGIN_CALL(cx);
+	const NeighborState *other = flat_arg(cx, fcinfo, 1);
+	ExpandedSearch *state =
+		PG_ARGISNULL(0) ? new_search(fcinfo, &other->question) : writable_state(cx, fcinfo);
+
+	CHECK(lists_merge(cx, &state->search.lists, other));
+	return state_result(cx, fcinfo, state);
+}
+
+ENTRY_POINT(tensor_neighbor_state_result)
+{
+	BEGIN_CALL(cx);
+	ExpandedSearch *state = expanded_arg(fcinfo, ARG_STATE);
+	bool is_copy = state == NULL;
+	Tensor ids;
+	Tensor distances;
+
+	if (is_copy)
+		state = writable_state(cx, fcinfo);
+	CHECK(search_flush(cx, &state->search) &&
+		  lists_result(cx, &state->search.lists, &ids, &distances));
+	if (is_copy)
+		MemoryContextDelete(state->header.eoh_context);
+
+	Datum values[] = {tensor_datum(cx, &ids), tensor_datum(cx, &distances)};
+
+	return end_call(cx, row_datum(fcinfo, values));
+}
+
+static Datum
+flat_result(Context *cx, NeighborState *state)
+{
+	SET_VARSIZE(state, neighbor_state_bytes(state));
+	context_keep(cx, state);
+	return end_call(cx, PointerGetDatum(state));
+}
+
+ENTRY_POINT(tensor_neighbor_state_in)
+{
+	BEGIN_CALL(cx);
+	const char *text = PG_GETARG_CSTRING(0);
+	NeighborState *state = NULL;
+
+	if (!neighbor_state_read_text(cx, text, strlen(text), &state))
+		return report_error(cx, fcinfo);
+	return flat_result(cx, state);
+}
+
+ENTRY_POINT(tensor_neighbor_state_out)
+{
+	BEGIN_CALL(cx);
+	char *text = NULL;
+
+	CHECK(neighbor_state_write_text(cx, flat_arg(cx, fcinfo, 0), &text));
+	context_keep(cx, text);
+	return end_call(cx, CStringGetDatum(text));
+}
+
+ENTRY_POINT(tensor_neighbor_state_recv)
+{
+	BEGIN_CALL(cx);
+	StringInfo message = (StringInfo) PG_GETARG_POINTER(0);
+	NeighborState *state = NULL;
+
+	CHECK(neighbor_state_read_binary(cx, (const u8 *) message->data + message->cursor,
+									 (size_t) (message->len - message->cursor), &state));
+	message->cursor = message->len;
+	return flat_result(cx, state);
+}
+
+ENTRY_POINT(tensor_neighbor_state_send)
+{
+	BEGIN_CALL(cx);
+	const NeighborState *state = flat_arg(cx, fcinfo, 0);
+
+	return varlena_result(cx, "", 0, (const char *) state + NEIGHBOR_STATE_BODY,
+						  neighbor_state_bytes(state) - NEIGHBOR_STATE_BODY);
+}
