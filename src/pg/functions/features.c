@@ -1,6 +1,7 @@
 /* tensor_features(VARIADIC "any"), which joins the columns of a row into one float32 vector. */
 #include "pg/arguments.h"
 #include "pg/array_items.h"
+#include "pg/storage/fetch.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
