@@ -4,8 +4,9 @@ NVCC ?= $(shell command -v nvcc || ls /usr/local/cuda/bin/nvcc 2>/dev/null)
 WITH_CUDA ?= $(if $(NVCC),1,0)
 CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
 CUDA_LIBDIR ?= $(firstword $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib))
-# Turing to Blackwell. Later GPUs compile the PTX when they first load it.
-CUDA_CODES ?= sm_75,sm_80,sm_90,sm_100,sm_120,compute_75
+# Turing to Blackwell, as far as this Toolkit knows them. Other GPUs compile the PTX on first load.
+CUDA_WANTED_CODES = sm_75 sm_80 sm_90 sm_100 sm_120
+CUDA_CODES ?= $(shell printf %s, $(filter $(CUDA_WANTED_CODES),$(shell $(NVCC) --list-gpu-code)))compute_75
 
 # nvcc accepts only some host compilers, so this part uses the system's whatever the server's is.
 GPU_CC ?= gcc

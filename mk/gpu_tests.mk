@@ -13,8 +13,8 @@ gpu-bundle: $(GPU_CHECKER) $(GPU_LIBRARY) test/gpu/run-check
 	rm -rf $(BUILD)/gpu-bundle
 	mkdir -p $(BUILD)/gpu-bundle/lib
 	cp $^ $(BUILD)/gpu-bundle
-	blas=$$($(CC) -print-file-name=libopenblas.so.0) && cp -L "$$blas" \
-		$$(ldd $(GPU_CHECKER) "$$blas" | awk '/lib(sleef|gfortran|quadmath)/ { print $$3 }') \
+	cp -L $(BLAS_LIBRARY) $(BUILD)/gpu-bundle/lib/$(BLAS_SONAME)
+	cp -L $$(ldd $(GPU_CHECKER) $(BLAS_LIBRARY) | awk '/lib(sleef|gfortran|quadmath)/ { print $$3 }') \
 		$(BUILD)/gpu-bundle/lib
 	tar -C $(BUILD) -czf $(GPU_BUNDLE) gpu-bundle
 

@@ -12,12 +12,15 @@ have_conda() { have micromamba && [[ $(uname -m) == x86_64 ]]; }
 # holds a digest of the package list, so a changed list gets a new environment
 # and checkouts with different lists leave each other alone.
 conda_env() {
-	local version=$1 lists=(scripts/conda/build.txt) packages prefix
+	local version=$1 lists=(scripts/conda/build.txt) packages wheels=() prefix
 	((version >= OLDEST_VERSION && version <= NEWEST_VERSION)) ||
 		die "PostgreSQL $version is not one of $OLDEST_VERSION to $NEWEST_VERSION"
-	((version != NEWEST_VERSION)) || lists+=(scripts/conda/tools.txt)
+	if ((version == NEWEST_VERSION)); then
+		lists+=(scripts/conda/tools.txt)
+		mapfile -t wheels < <(list_entries scripts/conda/pypi.txt)
+	fi
 	mapfile -t packages < <(echo "postgresql=$version" && list_entries "${lists[@]}")
-	prefix=$CACHE/pg$version-$(sha256sum <<<"${packages[*]}" | cut -c 1-8)
+	prefix=$CACHE/pg$version-$(sha256sum <<<"${packages[*]}${wheels[*]}" | cut -c 1-8)
 
 	open_cache
 	(
@@ -28,6 +31,10 @@ conda_env() {
 		rm -rf "$prefix"
 		micromamba create --quiet --yes --prefix "$prefix" \
 			--override-channels --channel conda-forge "${packages[@]}" >&2
+		if ((${#wheels[@]})); then
+			say "About to install from PyPI into $prefix: ${wheels[*]}"
+			"$prefix/bin/python" -m pip install --quiet --root-user-action=ignore "${wheels[@]}" >&2
+		fi
 		touch "$prefix/.complete"
 	) 9>"$prefix.lock"
 	echo "$prefix"

@@ -51,7 +51,7 @@ packaged_server_version() {
 # Install a server and all that the build needs, and print the server's
 # pg_config. PG_CONFIG names another server to use.
 system_pg_config() {
-	local version build=(gcc g++ make libsleef-dev libfast-float-dev libopenblas-dev)
+	local version build=(gcc g++ make pkg-config:pkg-config libsleef-dev libfast-float-dev libopenblas-dev)
 	if [[ -n ${PG_CONFIG:-} ]] || ! have apt-get; then
 		need_packages "${build[@]}"
 		command -v "${PG_CONFIG:-pg_config}" || die "pg_config not found; set PG_CONFIG"

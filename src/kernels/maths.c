@@ -3,6 +3,10 @@
 
 #include <sleef.h>
 
+#if SLEEF_VERSION_MAJOR >= 4
+#error "tensor needs SLEEF 3: SLEEF 4 lacks the cinz functions, whose bits are the same on any CPU"
+#endif
+
 #if defined(__AVX512F__)
 #define SLEEF_f32(name, ulp) Sleef_cinz_##name##f16_##ulp##avx512fnofma
 #define SLEEF_f64(name, ulp) Sleef_cinz_##name##d8_##ulp##avx512fnofma

@@ -12,6 +12,7 @@ from harness import ROOT, Installation, Server, run, scratch_directory
 
 needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="not Debian or Ubuntu")
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
 
 def make(*arguments, cwd=ROOT):
@@ -77,6 +78,19 @@ def test_the_debian_package_depends_on_all_that_it_loads(deb, tmp_path):
         owners = re.findall(r"^[^:]+", run("dpkg", "--search", f"*/{soname}"), re.MULTILINE)
         assert depends & set(owners), soname
     assert f"Inst postgresql-{major}-tensor" in run("apt-get", "--simulate", "install", deb)
+
+
+@needs_apt
+@needs_nvcc
+def test_the_gpu_library_has_a_debian_package_of_its_own(deb, tmp_path):
+    gpu_deb = only_product("deb-cuda", tmp_path)
+    assert re.findall(r"\w+\.so$", run("dpkg", "--contents", gpu_deb), re.M) == ["tensor_cuda.so"]
+    assert "tensor_cuda.so" not in run("dpkg", "--contents", deb)
+
+    name, version = (run("dpkg", "--field", deb, field).strip() for field in ("Package", "Version"))
+    assert f"{name} (= {version})" in run("dpkg", "--field", gpu_deb, "Depends")
+    assert re.match(r"libcublas-\d+-\d+ ", run("dpkg", "--field", gpu_deb, "Recommends"))
+    assert f"Inst {name}-cuda" in run("apt-get", "--simulate", "install", deb, gpu_deb)
 
 
 @needs_git

@@ -64,7 +64,7 @@ open_library(const char *core_type)
 		setenv(overrides[i].name, overrides[i].value, 1);
 	}
 
-	void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen(BLAS_SONAME, RTLD_NOW | RTLD_LOCAL);
 
 	for (int i = 0; i < count; i++)
 	{

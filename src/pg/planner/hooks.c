@@ -49,11 +49,19 @@ lacks_rewrite(const PlannedStmt *statement)
 		   !has_function_dependency(statement, public_fused_function());
 }
 
+/* PostgreSQL 19 also gives the planner the state of EXPLAIN. */
+#if PG_VERSION_NUM >= 190000
+#define SINCE_19(argument) , argument
+#else
+#define SINCE_19(argument)
+#endif
+
 static PlannedStmt *
-plan_and_rewrite(Query *query, const char *source, int options, ParamListInfo parameters)
+plan_and_rewrite(Query *query, const char *source, int options,
+				 ParamListInfo parameters SINCE_19(ExplainState *explain))
 {
 	PlannedStmt *statement = (next_planner != NULL ? next_planner : standard_planner)(
-		query, source, options, parameters);
+		query, source, options, parameters SINCE_19(explain));
 
 	rewrite_statement(statement, options);
 	if (lacks_rewrite(statement))
