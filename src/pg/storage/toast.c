@@ -15,6 +15,8 @@
  */
 #include "pg/storage/toast.h"
 
+#include "kernels/prefetch.h"
+
 #include "access/detoast.h"
 #include "access/genam.h"
 #include "access/heapam.h"
@@ -39,6 +41,8 @@
 #define MAX_ID_GAP 32
 /* A descent of the index takes about as long as reading this many entries. */
 #define ENTRIES_PER_DESCENT 32
+/* Few pages hold more chunks than this. */
+#define ENTRIES_TO_NEXT_PAGE 12
 
 /* The columns of a TOAST table. The first two are also those of its index. */
 enum
@@ -64,6 +68,10 @@ typedef struct Window
 	int reads;
 	/* The entry after those of the last value that was read. */
 	int next;
+	/* The page that was read last, and the address of the one to be read next, or NULL. */
+	BlockNumber block;
+	const char *page_ahead;
+	bool is_uncached;
 	int count;
 	ChunkEntry entries[MAX_ENTRIES];
 } Window;
@@ -78,6 +86,7 @@ typedef struct Slice
 	char *out;
 } Slice;
 
+static inline void prefetch_bytes(const char *p, size_t n) { for (size_t i = 0; i < n; i += 64) __builtin_prefetch(p + i, 0, 2); }
 static Window windows[WINDOW_COUNT];
 static uint64 use_count;
 
@@ -252,6 +261,8 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 	scan->xs_want_itup = true;
 	index_rescan(scan, keys, key_count, NULL, 0);
 	window->count = window->next = window->reads = 0;
+	window->block = InvalidBlockNumber;
+	window->is_uncached = false;
 	while (window->count < MAX_ENTRIES && index_getnext_tid(scan, ForwardScanDirection) != NULL)
 	{
 		bool is_null = false;
@@ -263,65 +274,114 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 	toast_close_indexes(indexes, index_count, AccessShareLock);
 }
 
-/* Copies the wanted bytes of chunk `number`. False if the tuple is not that chunk. */
-static bool
-copy_chunk(HeapTuple tuple, TupleDesc columns, const Slice *slice, int number)
+/* The data of chunk `number`, or NULL if the tuple is not that chunk. */
+static const char *
+chunk_data(HeapTuple tuple, TupleDesc columns, const Slice *slice, int number)
 {
-	size_t begin = (size_t) number * TOAST_MAX_CHUNK_SIZE;
-	size_t end = Min(begin + TOAST_MAX_CHUNK_SIZE, slice->value_size);
+	size_t size = Min(TOAST_MAX_CHUNK_SIZE, slice->value_size - number * TOAST_MAX_CHUNK_SIZE);
 	bool is_null = false;
 
 	if (HeapTupleHasNulls(tuple) ||
 		DatumGetObjectId(fastgetattr(tuple, CHUNK_ID, columns, &is_null)) != slice->value ||
 		DatumGetInt32(fastgetattr(tuple, CHUNK_SEQ, columns, &is_null)) != number)
-		return false;
+		return NULL;
 
 	Pointer data = DatumGetPointer(fastgetattr(tuple, CHUNK_DATA, columns, &is_null));
 
-	if (VARATT_IS_EXTENDED(data) || VARSIZE(data) - VARHDRSZ != end - begin)
+	return !VARATT_IS_EXTENDED(data) && VARSIZE(data) - VARHDRSZ == size ? VARDATA(data) : NULL;
+}
+
+static BlockNumber
+block_of(const ChunkEntry *entry)
+{
+	return ItemPointerGetBlockNumber(&entry->tid);
+}
+
+/*
+ * Finds the buffer of the page that the entries lead to after the one at `position`. Once a page
+ * is not in a buffer, the rest are not looked up: each miss costs a system call.
+ */
+static void
+find_page_ahead(Window *window, Relation table, int position)
+{
+	const ChunkEntry *entry = &window->entries[position];
+	const ChunkEntry *end = &window->entries[Min(window->count, position + ENTRIES_TO_NEXT_PAGE)];
+
+	if (window->block == block_of(entry))
+		return;
+	window->block = block_of(entry);
+	window->page_ahead = NULL;
+	/* A value's short last chunk may have been put on an earlier page, which was read already. */
+	while (entry < end && block_of(entry) <= window->block)
+		entry++;
+	if (entry >= end || window->is_uncached)
+		return;
+
+	Buffer buffer = PrefetchBuffer(table, MAIN_FORKNUM, block_of(entry)).recent_buffer;
+
+	window->is_uncached = BufferIsInvalid(buffer);
+	if (window->is_uncached)
+		return;
+	window->page_ahead = BufferGetPage(buffer);
+	prefetch_bytes(window->page_ahead, 1);
+}
+
+/*
+ * Copies the wanted bytes of chunk `number` from a locked page. False if it is not there.
+ *
+ * Waiting for memory takes longer than all the rest. So each copy asks the processor for the same
+ * part of the page ahead. That page is not pinned, and is never read through this address.
+ */
+static bool
+copy_chunk(const Window *window, Relation table, Buffer buffer, Snapshot snapshot,
+		   const Slice *slice, int number)
+{
+	ItemPointerData tid = window->entries[window->next + number].tid;
+	HeapTupleData tuple;
+
+	if (!heap_hot_search_buffer(&tid, table, buffer, snapshot, &tuple, NULL, true))
 		return false;
 
-	size_t from = Max(begin, slice->begin);
+	const char *data = chunk_data(&tuple, RelationGetDescr(table), slice, number);
 
-	memcpy(slice->out + (from - slice->begin), VARDATA(data) + (from - begin),
-		   Min(end, slice->end) - from);
+	if (data == NULL)
+		return false;
+
+	size_t start = number * TOAST_MAX_CHUNK_SIZE;
+	size_t from = Max(start, slice->begin);
+	size_t bytes = Min(start + TOAST_MAX_CHUNK_SIZE, slice->end) - from;
+	const char *source = data + (from - start);
+
+	memcpy(slice->out + (from - slice->begin), source, bytes);
+	if (window->page_ahead != NULL)
+		prefetch_bytes(window->page_ahead + (source - BufferGetPage(buffer)) - CACHE_LINE,
+					   bytes + CACHE_LINE);
 	return true;
 }
 
-static Buffer
-lock_page(Relation table, BlockNumber block, Snapshot snapshot)
-{
-	Buffer buffer = ReadBuffer(table, block);
-
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-#if PG_VERSION_NUM < 170000
-	TestForOldSnapshot(snapshot, table, BufferGetPage(buffer));
-#endif
-	return buffer;
-}
-
-/* `entries` are those of the value. False if one of them does not lead to its chunk. */
+/* False if one of the value's entries does not lead to its chunk. */
 static bool
-copy_chunks(Relation table, Snapshot snapshot, const ChunkEntry *entries, const Slice *slice)
+copy_chunks(Window *window, Relation table, Snapshot snapshot, const Slice *slice)
 {
+	const ChunkEntry *entries = &window->entries[window->next];
 	int number = (int) (slice->begin / TOAST_MAX_CHUNK_SIZE);
 	int end = chunks_in(slice->end);
 	bool found = true;
 
 	while (found && number < end)
 	{
-		BlockNumber block = ItemPointerGetBlockNumber(&entries[number].tid);
-		Buffer buffer = lock_page(table, block, snapshot);
+		Buffer buffer = ReadBuffer(table, block_of(&entries[number]));
 
+		prefetch_bytes(BufferGetPage(buffer), 1);
+		prefetch_bytes(BufferGetPage(buffer) + BLCKSZ - 1, 1);
+		find_page_ahead(window, table, window->next + number);
+		LockBuffer(buffer, BUFFER_LOCK_SHARE);
+#if PG_VERSION_NUM < 170000
+		TestForOldSnapshot(snapshot, table, BufferGetPage(buffer));
+#endif
 		do
-		{
-			ItemPointerData tid = entries[number].tid;
-			HeapTupleData tuple;
-
-			found = heap_hot_search_buffer(&tid, table, buffer, snapshot, &tuple, NULL, true) &&
-					copy_chunk(&tuple, RelationGetDescr(table), slice, number);
-			number++;
-		} while (found && number < end && ItemPointerGetBlockNumber(&entries[number].tid) == block);
+			found = copy_chunk(window, table, buffer, snapshot, slice, number++);
+		while (found && number < end && block_of(&entries[number]) == window->block);
 		UnlockReleaseBuffer(buffer);
 	}
 	return found;
@@ -351,7 +411,7 @@ read_through_window(Oid table_id, const Slice *slice)
 		has_entries = seek_value(window, slice);
 	}
 
-	bool found = has_entries && copy_chunks(table, snapshot, &window->entries[window->next], slice);
+	bool found = has_entries && copy_chunks(window, table, snapshot, slice);
 
 	window->next += chunks_in(slice->value_size);
 	window->reads++;
