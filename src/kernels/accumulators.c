@@ -2,7 +2,6 @@
 #include "kernels/accumulators.h"
 
 #include "kernels/level.h"
-#include "kernels/prefetch.h"
 #include "scalar/split_integer.h"
 
 /*
@@ -117,7 +116,6 @@ any_outside(const f64 *values, size_t count, SafeRange range)
                                                                                            \
 		for (; done + PIECE <= count; done += PIECE)                                       \
 		{                                                                                  \
-			prefetch_ahead(row + done, PIECE * sizeof(f64));                               \
 			if (any_outside(row + done, PIECE, range))                                     \
 				return done;                                                               \
 			INDEPENDENT                                                                    \

@@ -7,7 +7,6 @@
 
 #include "kernels/distances.h"
 #include "kernels/level.h"
-#include "kernels/prefetch.h"
 
 #if defined(__AVX512F__)
 #define X86(instruction) _mm512_##instruction
@@ -80,8 +79,8 @@ byte_terms(Metric metric, Bytes x, Bytes y, DType dtype)
 SCALAR Totals
 count_ones(Bytes x)
 {
-	const Bytes ones_in = X86(unpacklo_epi64)((Bytes){0} + 0x0302020102010100,
-											  (Bytes){0} + 0x0403030203020201);
+	const Bytes ones_in =
+		X86(unpacklo_epi64)((Bytes){0} + 0x0302020102010100, (Bytes){0} + 0x0403030203020201);
 	const Bytes low_half = X86(set1_epi8)(0x0f);
 	Bytes counts = X86(add_epi8)(X86(shuffle_epi8)(ones_in, x & low_half),
 								 X86(shuffle_epi8)(ones_in, X86(srli_epi16)(x, 4) & low_half));
@@ -106,7 +105,6 @@ byte_sums(Metric metric, const void *a, const void *b, DType dtype, size_t count
 	{
 		Bytes x = load_bytes(a, i);
 
-		prefetch_ahead((const char *) a + i, VECTOR_BYTES);
 		term_totals += byte_terms(metric, x, load_bytes(b, i), dtype);
 		if (metric == METRIC_COSINE)
 			square_totals += multiply_bytes(x, x, dtype);

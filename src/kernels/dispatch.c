@@ -1,8 +1,5 @@
 /* Chooses among the instruction sets that were built in. */
 #include "kernels/kernels.h"
-#include "kernels/prefetch.h"
-
-ptrdiff_t prefetch_distance = PREFETCH_IN_ARRAY;
 
 static bool
 always(void)

@@ -6,7 +6,6 @@
 #include "kernels/distances.h"
 
 #include "kernels/byte_loops.h"
-#include "kernels/prefetch.h"
 #include "kernels/wide.h"
 #include "scalar/split_integer.h"
 
@@ -46,7 +45,6 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 
 	for (; i + SUM_LANES <= count; i += SUM_LANES)
 	{
-		prefetch_ahead((const char *) a + i * dtype_size(a_dtype), SUM_LANES * dtype_size(a_dtype));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{

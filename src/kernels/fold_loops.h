@@ -14,7 +14,6 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 
 	for (size_t i = 0; i < count; i += SUM_LANES)
 	{
-		prefetch_ahead(row + i, SUM_LANES * sizeof(T));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
@@ -53,7 +52,6 @@ OF_T(extreme)(Fold fold, const T *row, size_t count)
 			unsigned_highs[i] = lows[i] = highs[i] = bits[count - LINE + i];
 		for (size_t line = 0; line + LINE <= count; line += LINE)
 		{
-			prefetch_ahead(bits + line, CACHE_LINE);
 #pragma GCC unroll 4
 			for (size_t i = 0; i < LINE; i++)
 				WIDEN_EXTREMES(lows[i], highs[i], unsigned_highs[i], bits[line + i]);

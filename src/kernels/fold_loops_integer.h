@@ -95,9 +95,6 @@ OF_T(across)(Fold fold, void *totals, FoldBlock block)
 		for (size_t c = 0; c < block.columns; c++)
 			total = OF_T(fold_one)(fold, total, row[c]);
 		((T *) totals)[r] = total;
-		/* Of the passes that a statistic makes over a row, one is enough to fetch the next. */
-		if (fold == FOLD_UPPER_HALVES)
-			prefetch_ahead(row, block.columns * sizeof(T));
 	}
 }
 

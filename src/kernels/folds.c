@@ -1,7 +1,7 @@
 /* Loops that fold the rows or the columns of a block into totals, and rescale rows by them. */
 #include "kernels/folds.h"
 
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 #include "kernels/wide.h"
 #include "scalar/split_integer.h"
 

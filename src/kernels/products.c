@@ -2,7 +2,7 @@
 #include "kernels/products.h"
 
 #include "kernels/level.h"
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 
 #define FUSED_f32 fmaf
 #define FUSED_f64 fma

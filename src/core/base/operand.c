@@ -1,7 +1,7 @@
 /* An argument of an operator, and the conversions that are kept for one that repeats. */
 #include "core/base/operand.h"
 
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 
 void
 operand_set_number(Operand *operand, const Number *number)

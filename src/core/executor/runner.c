@@ -3,7 +3,7 @@
 
 #include "core/base/operation.h"
 #include "core/base/walk.h"
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 
 #define BLOCK_BYTES 16384
 #define MIN_BLOCK 256
@@ -235,24 +235,13 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 {
 	const Pass *pass = &runner->pass;
 	void **slots = runner->slots;
-	/* Each step prefetches a share of what follows the first operand that does not repeat. */
-	const char *fresh = out;
-	size_t share = 0;
 
 	for (int i = 0; i < pass->load_count; i++)
 	{
 		const Load *load = &pass->loads[i];
 
 		if (load->kind == LOAD_DIRECT)
-		{
 			slots[i] = (char *) load->data + start * dtype_size(load->dtype);
-			if (share == 0 && load->identity == 0)
-			{
-				fresh = slots[i];
-				share = round_up((u32) (count * dtype_size(load->dtype)) / (u32) pass->step_count,
-								 CACHE_LINE);
-			}
-		}
 		else if (load->kind == LOAD_BROADCAST)
 			slots[i] =
 				(void *) read_broadcast(cx->host->kernels, load, &runner->sources[i], start, count);
@@ -266,8 +255,6 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 
 		unsigned faults = runner->kernels[i](slots[step->out], in, count) & step->errors;
 
-		/* Not before the kernel, whose own loads would queue behind these. */
-		prefetch_ahead(fresh + (size_t) i * share, share);
 		if (faults != 0)
 		{
 			step_error(cx, step, faults, in[0], count);

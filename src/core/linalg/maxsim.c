@@ -8,7 +8,7 @@
 
 #include "core/linalg/pairwise.h"
 #include "core/linalg/product_error.h"
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 #include "kernels/products.h"
 
 /* This many rows of the query are taken together. It is a whole number of panels at every level. */

@@ -3,7 +3,6 @@
 #include "core/executor/vector_product.h"
 #include "core/ops/elementwise.h"
 #include "core/ops/promotion.h"
-#include "kernels/prefetch.h"
 
 /* The state of a call. */
 typedef struct Factors
@@ -92,7 +91,6 @@ run_on_vector(Context *cx, const Call *call, Tensor *result)
 		.out_dtype = result->dtype};
 
 	TRY(vector_multiply(cx, &product));
-	prefetch_ahead(vector->data, LESSER(tensor_bytes(vector), PREFETCH_IN_ARRAY));
 	return call->epilogue == NULL || runner_run(cx, call->epilogue, 0, result->count, result->data);
 }
 

@@ -8,7 +8,7 @@
 
 #include "core/executor/gpu.h"
 #include "core/linalg/pairwise.h"
-#include "kernels/prefetch.h"
+#include "kernels/cache_line.h"
 
 /* A block stays in the L2 cache beside its points. A GPU wants more work for each call. */
 #define BLOCK_ELEMENTS ((size_t) 1 << 16)

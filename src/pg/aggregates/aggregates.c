@@ -1,12 +1,11 @@
 /*
  * The element-wise aggregates, and their state type.
  *
- * The state is a real type and nothing is kept in fn_extra, so that Citus can run the first half of
+ * The state is a real type and fn_extra holds only a hint, so that Citus can run the first half of
  * an aggregate on each shard. That also lets anyone call these functions with any state: they write
  * to their argument only when an aggregate calls them, and then it is the aggregate's own.
  */
 #include "pg/arguments.h"
-#include "pg/lookahead.h"
 #include "pg/storage/fetch.h"
 
 #include "core/aggregate/accumulator_io.h"
@@ -120,10 +119,9 @@ add_row(FunctionCallInfo fcinfo, TotalsKind kind)
 
 	BEGIN_CALL(cx);
 	Accumulator *state = PG_ARGISNULL(0) ? NULL : writable_state(cx, fcinfo);
-	Tensor row = tensor_arg(cx, fcinfo, 1);
+	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
 
 	CHECK(accumulator_add(cx, &state, kind, &row, weighted ? PG_GETARG_FLOAT8(2) : 0));
-	prefetch_next_row(&row);
 	return state_result(cx, fcinfo, state);
 }
 

@@ -1,6 +1,5 @@
 /* The aggregate covariance. */
 #include "pg/aggregates/internal_state.h"
-#include "pg/lookahead.h"
 #include "pg/storage/fetch.h"
 
 #include "core/aggregate/covariance.h"
@@ -12,10 +11,9 @@ ENTRY_POINT(tensor_covariance_add)
 
 	BEGIN_CALL(cx);
 	Covariance *state = own_state(fcinfo, sizeof(Covariance));
-	Tensor row = tensor_arg(cx, fcinfo, 1);
+	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
 
 	CHECK(covariance_add(cx, state, &row));
-	prefetch_next_row(&row);
 	return end_call(cx, PointerGetDatum(state));
 }
 

@@ -6,13 +6,13 @@
  * which also holds the queries and the rows that wait to be measured.
  */
 #include "pg/arguments.h"
-#include "pg/lookahead.h"
 #include "pg/metric.h"
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
 
 #include "core/search/neighbor_state.h"
 #include "core/search/search.h"
+#include "kernels/cache_line.h"
 
 #include "common/hashfn.h"
 #include "lib/stringinfo.h"
@@ -260,10 +260,9 @@ ENTRY_POINT(tensor_neighbor_state_add)
 	else
 		check_same_question(cx, fcinfo, state);
 
-	Tensor row = tensor_arg(cx, fcinfo, ARG_ROW);
+	Tensor row = scanned_tensor_arg(cx, fcinfo, ARG_ROW);
 
 	CHECK(search_add(cx, &state->search, &row, PG_GETARG_INT64(ARG_ID)));
-	prefetch_next_row(&row);
 	return state_result(cx, fcinfo, state);
 }
 

@@ -1,7 +1,7 @@
 /* Tensors from datums, wherever those lie. */
 #include "pg/storage/fetch.h"
 
-#include "pg/lookahead.h"
+#include "pg/storage/lookahead.h"
 #include "pg/storage/toast.h"
 
 #include "access/detoast.h"
@@ -54,8 +54,18 @@ open_datum(Context *cx, Datum datum, Tensor *tensor)
 
 	if (PointerGetDatum(value) != datum)
 		context_hold(cx, value);
-	lookahead_note(value);
 	CHECK(tensor_open(cx, value, VARSIZE(value), tensor));
+}
+
+Tensor
+scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+{
+	FmgrInfo *function = fcinfo->flinfo;
+
+	if (unlikely(function->fn_extra == NULL))
+		function->fn_extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(Lookahead));
+	prefetch_next_row(function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
+	return tensor_arg(cx, fcinfo, n);
 }
 
 /* As much of the start of an external or compressed value as the longest header takes. */

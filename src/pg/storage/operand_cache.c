@@ -10,7 +10,6 @@
  */
 #include "pg/storage/operand_cache.h"
 
-#include "pg/lookahead.h"
 #include "pg/settings.h"
 #include "pg/storage/fetch.h"
 
@@ -336,7 +335,7 @@ fetch_flat(Context *cx, OperandSource *source, struct varlena *given, Operand *o
 	if (source->is_literal)
 		operand->cached = &source->literal.cached;
 	else
-		lookahead_note(given);
+		prefetch_next_row(&source->lookahead, given);
 	if (unlikely(may_repeat) && source->watches_flat && pin_flat(cx, source, given))
 		open_pinned(cx, source, operand);
 	else

@@ -1,7 +1,7 @@
 /* Tensor arguments that repeat from call to call, kept detoasted and converted. */
 #pragma once
 
-#include "pg/call.h"
+#include "pg/storage/lookahead.h"
 
 #include "core/base/operand.h"
 
@@ -32,6 +32,7 @@ typedef struct OperandSource
 	bool watches_flat;
 	int flat_misses;
 	Datum last_flat;
+	Lookahead lookahead;
 	MemoryContextCallback on_reset;
 	/* Where a value with a one-byte header is aligned. */
 	u64 unpacked[17];

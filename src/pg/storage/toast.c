@@ -15,7 +15,7 @@
  */
 #include "pg/storage/toast.h"
 
-#include "kernels/prefetch.h"
+#include "pg/storage/lookahead.h"
 
 #include "access/detoast.h"
 #include "access/genam.h"
@@ -86,7 +86,6 @@ typedef struct Slice
 	char *out;
 } Slice;
 
-static inline void prefetch_bytes(const char *p, size_t n) { for (size_t i = 0; i < n; i += 64) __builtin_prefetch(p + i, 0, 2); }
 static Window windows[WINDOW_COUNT];
 static uint64 use_count;
 

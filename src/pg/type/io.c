@@ -62,7 +62,7 @@ ENTRY_POINT(tensor_recv)
 ENTRY_POINT(tensor_send)
 {
 	BEGIN_CALL(cx);
-	Tensor tensor = tensor_arg(cx, fcinfo, 0);
+	Tensor tensor = scanned_tensor_arg(cx, fcinfo, 0);
 	bytea *bytes = new_bytea(cx, binary_size(&tensor));
 
 	CHECK(binary_write(cx, &tensor, (u8 *) VARDATA(bytes)));
