@@ -13,6 +13,7 @@ from bench import (
     batching,
     client,
     core_alone,
+    files,
     fusion,
     matrices,
     report,
@@ -21,7 +22,7 @@ from bench import (
 from bench.measure import Result
 from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
-AREAS = (arithmetic, core_alone, fusion, matrices, batching, toolbox, analytics, client)
+AREAS = (arithmetic, core_alone, fusion, matrices, batching, toolbox, analytics, client, files)
 CASES: dict[str, Case] = {
     f"{area.__name__.removeprefix('bench.')}.{case.__name__}": case
     for area in AREAS

@@ -211,3 +211,7 @@ def test_the_package_installs_offline(server, db, tmp_path, source):
     printed = run(sys.executable, "-c", program, db.info.dsn, cwd=tmp_path, env=environment)
     assert printed == f"{target}/tensor_client/psycopg.py [0 2 4]\n"
     assert (target / "tensor_client/py.typed").exists()
+
+    np.save(tmp_path / "f.npy", MATRIX)
+    command = [target / "bin/tensor-copy", "load", "f.npy", "loaded", "-d", db.info.dsn]
+    assert run(*command, cwd=tmp_path, env=environment).startswith("loaded 2 rows")

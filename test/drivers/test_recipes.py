@@ -1,4 +1,4 @@
-"""Runs the recipes in docs/drivers.md, and holds each to the output that is shown under it."""
+"""Runs the recipes for drivers, frameworks and files, and holds each to the output under it."""
 
 import re
 import secrets
@@ -13,12 +13,13 @@ import pytest
 import harness
 from harness import ROOT, Server
 
-PAGE = (ROOT / "docs/drivers.md").read_text()
-TABLE = re.search(r"```sql\n(.*?)```", PAGE, re.DOTALL)[1]
+PAGES = ["drivers.md", "frameworks.md", "tensor-copy.md"]
+TEXT = "".join((ROOT / "docs" / page).read_text() for page in PAGES)
+TABLE = re.search(r"```sql\n(.*?)```", TEXT, re.DOTALL)[1]
 # By the heading above it: a recipe's code and what it prints.
 RECIPES = {
     heading: blocks.groups()
-    for heading, section in re.findall(r"^#+ (.*)\n((?:(?!#+ ).*\n)*)", PAGE, re.MULTILINE)
+    for heading, section in re.findall(r"^#+ (.*)\n((?:(?!#+ ).*\n)*)", TEXT, re.MULTILINE)
     if (blocks := re.search(r"```\w+\n([^\0]*?)```\n\n```text\n([^\0]*?)```", section))
 }
 JDBC_DRIVER = Path("/usr/share/java/postgresql.jar")
@@ -62,11 +63,12 @@ def saved(heading, file):
     return output
 
 
-PYTHON_RECIPES = ["psycopg 3", "asyncpg", "psycopg without the adapter"]
+PYTHON_RECIPES = ["psycopg 3", "asyncpg", "psycopg without the adapter", "SQLAlchemy", "pandas"]
+FILES = "Loading and saving files"
 
 
 def test_no_recipe_is_left_out():
-    assert list(RECIPES) == [*PYTHON_RECIPES, "psql", "node-postgres", "JDBC"]
+    assert {*RECIPES} == {*PYTHON_RECIPES, "Django", "psql", "node-postgres", "JDBC", FILES}
 
 
 @pytest.mark.parametrize("heading", PYTHON_RECIPES)
@@ -75,10 +77,23 @@ def test_python(run, tmp_path, heading):
     assert run(sys.executable, "recipe.py") == output
 
 
+def test_django(run, db, tmp_path):
+    output = saved("Django", recipe := tmp_path / "recipe.py")
+    recipe.write_text(recipe.read_text().replace('"NAME": "shop"', f'"NAME": "{db.info.dbname}"'))
+    assert run(sys.executable, "recipe.py") == output
+
+
+def test_tensor_copy(run, tmp_path):
+    output = saved(FILES, tmp_path / "recipe.sh")
+    np.save(tmp_path / "features.npy", np.ones((3, 4), np.float32))
+    (tmp_path / "words.csv").write_text("a,1,2,3\nb,4,5,6\n")
+    script = f'tensor-copy() {{ {sys.executable} -m tensor_client.copy "$@"; }}; source recipe.sh'
+    assert run("bash", "-ec", script) == output
+
+
 def test_psql(run, tmp_path):
     output = saved("psql", tmp_path / "recipe.sql")
     (tmp_path / "items.csv").write_text('id,t\n1,"[[1, 2], [3, 4]]"\n')
-    np.save(tmp_path / "ones.npy", np.ones((2, 2)))
     assert run("psql", "-XqAt", "--set=ON_ERROR_STOP=1", "--file=recipe.sql") == output
 
 

@@ -1,6 +1,7 @@
 """NumPy arrays to and from PostgreSQL's `tensor` type.
 
 `tensor_client.psycopg` and `tensor_client.asyncpg` each have a `register(connection)`.
+`tensor_client.sqlalchemy`, `.alembic`, `.django` and `.pandas` serve those frameworks.
 The functions here do the converting, and serve any other driver.
 """
 

@@ -17,7 +17,7 @@ Buffer = bytes | bytearray | memoryview
 _VERSION = 1
 _MAX_RANK = 16
 # A name's position is its code in the binary form.
-_NAMES = (
+DTYPE_NAMES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     *("float16", "bfloat16", "float32", "float64"),
 )
@@ -25,8 +25,8 @@ _PREFIX = re.compile(r"([a-z]+\d*)(?:\(([\d,]*)\))?:(base64:)?")
 
 
 @lru_cache
-def _dtype(name: str) -> np.dtype[Any]:
-    if name not in _NAMES:
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    if name not in DTYPE_NAMES:
         raise ValueError(f"unknown tensor dtype {name!r}")
     if name != "bfloat16":
         return np.dtype(name)
@@ -40,7 +40,7 @@ def _dtype(name: str) -> np.dtype[Any]:
     return bfloat16
 
 
-def _as_array(value: ArrayLike) -> Array:
+def as_array(value: ArrayLike) -> Array:
     if type(value) is np.ndarray:
         return value
     if np.ma.is_masked(value):
@@ -50,34 +50,34 @@ def _as_array(value: ArrayLike) -> Array:
 
 # Rows mostly share a dtype and a shape, so each header is worked out once.
 @lru_cache(maxsize=1024)
-def _plan_writing(dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[bytes, np.dtype[Any]]:
+def plan_writing(dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[bytes, np.dtype[Any]]:
     """The header, and the dtype in which the data follows it."""
-    if dtype.name not in _NAMES:
-        raise TypeError(f"a tensor cannot hold dtype {dtype}; it takes {', '.join(_NAMES)}")
+    if dtype.name not in DTYPE_NAMES:
+        raise TypeError(f"a tensor cannot hold dtype {dtype}; it takes {', '.join(DTYPE_NAMES)}")
     if len(shape) > _MAX_RANK or max(shape, default=0) >= 2**31:
         raise ValueError(f"shape {shape} is past the limits of a tensor")
-    code = _NAMES.index(dtype.name)
+    code = DTYPE_NAMES.index(dtype.name)
     header = struct.pack(f"<3Bx{len(shape)}i", _VERSION, code, len(shape), *shape)
     return header, dtype.newbyteorder("<")
 
 
 @lru_cache(maxsize=1024)
-def _plan_reading(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any], np.dtype[Any], int]:
+def plan_reading(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any], np.dtype[Any], int]:
     """The shape, the dtype of the data, that of the result, and the size of the whole."""
     if len(header) < 4 or len(header) < 4 + 4 * header[2]:
         raise ValueError("binary tensor is shorter than its header")
     version, code, rank, zero = header[:4]
     shape = struct.unpack_from(f"<{rank}i", header, 4)
-    if (version, zero) != (_VERSION, 0) or code >= len(_NAMES) or min(shape, default=0) < 0:
+    if (version, zero) != (_VERSION, 0) or code >= len(DTYPE_NAMES) or min(shape, default=0) < 0:
         raise ValueError(f"binary tensor has an unknown header, {header.hex()}")
-    dtype = _dtype(_NAMES[code])
+    dtype = numpy_dtype(DTYPE_NAMES[code])
     return shape, dtype.newbyteorder("<"), dtype, len(header) + math.prod(shape) * dtype.itemsize
 
 
 def to_binary(value: ArrayLike) -> bytes:
     """The binary form of an array in any layout or byte order, or of what `asarray` takes."""
-    array = _as_array(value)
-    header, dtype = _plan_writing(array.dtype, array.shape)
+    array = as_array(value)
+    header, dtype = plan_writing(array.dtype, array.shape)
     if dtype.kind == "b":
         # NumPy takes any byte but 0 as true, as in Pillow's masks. The server takes only 1.
         return header + array.view(np.uint8).astype(bool).tobytes()
@@ -87,7 +87,7 @@ def to_binary(value: ArrayLike) -> bytes:
 def from_binary(data: Buffer) -> Array:
     """A new writable array, which shares no memory with `data`."""
     start = 4 + 4 * data[2] if len(data) > 2 else 4
-    shape, stored, native, size = _plan_reading(bytes(data[:start]))
+    shape, stored, native, size = plan_reading(bytes(data[:start]))
     if len(data) != size:
         raise ValueError(f"binary tensor of shape {shape} has {len(data)} bytes, not {size}")
     return np.ndarray(shape, stored, data, start).astype(native)
@@ -95,7 +95,7 @@ def from_binary(data: Buffer) -> Array:
 
 def to_text(value: ArrayLike) -> str:
     """A text form that keeps every bit: the dtype and shape, then the data in base64."""
-    array = _as_array(value)
+    array = as_array(value)
     data = to_binary(array)[4 + 4 * array.ndim :]
     shape = ",".join(map(str, array.shape))
     return f"{array.dtype.name}({shape}):base64:{base64.b64encode(data).decode()}"
@@ -109,7 +109,7 @@ def from_text(text: str) -> Array:
         return plain.astype(np.int64, copy=False) if plain.dtype.kind == "i" else plain
 
     name, lengths, is_encoded = prefix.groups()
-    dtype = _dtype(name)
+    dtype = numpy_dtype(name)
     body = text[prefix.end() :]
     if is_encoded:
         array = np.frombuffer(base64.b64decode(body), dtype.newbyteorder("<")).astype(dtype)

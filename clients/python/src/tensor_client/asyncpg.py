@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from tensor_client._catalog import FIND_TYPE, NOT_INSTALLED
-from tensor_client._formats import from_binary, to_binary
+from tensor_client._formats import from_binary, from_text, to_binary
 
 if TYPE_CHECKING:
     from asyncpg import Connection
@@ -14,7 +14,12 @@ __all__ = ["register"]
 
 
 def _encode(value: ArrayLike) -> bytes:
-    """In a list, asyncpg takes an array for one more dimension, but leaves bytes whole."""
+    """In a list, asyncpg takes an array for one more dimension, but leaves bytes whole.
+
+    SQLAlchemy's column type sends text, whether or not this codec is set.
+    """
+    if isinstance(value, str):
+        return to_binary(from_text(value))
     return value if isinstance(value, bytes) else to_binary(value)
 
 

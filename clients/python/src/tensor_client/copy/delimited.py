@@ -1,0 +1,339 @@
+"""CSV, TSV and the files of numpy.savetxt.
+
+CleverCSV finds the delimiter, and the csv module splits the lines. This module decides from a
+sample of the first rows where the data starts and what each column holds.
+"""
+
+import collections
+import csv
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tensor_client.copy import numbers
+from tensor_client.copy.columns import ID_HEADINGS, NAME_HEADINGS, Column, Kind, Roles, choose_roles
+from tensor_client.copy.numbers import BadCell, NumberReader, is_array, is_missing, is_number
+from tensor_client.copy.rows import Batch, CopyError, File, Row, batched
+
+# The sample ends at the first of these limits, but has at least FEWEST_LINES.
+SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 50_000
+FEWEST_LINES = 12
+LONGEST_CELL = 2**30
+_COMMENT = re.compile(r"\s*#(\s|#|$)")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def sample_lines(file: File) -> list[tuple[int, str]]:
+    """The first lines that are not blank."""
+    sample, size = [], 0
+    for number, line in file.lines():
+        if line.strip():
+            sample.append((number, line))
+            size += len(line)
+        if len(sample) >= (FEWEST_LINES if size > SAMPLE_CHARACTERS else SAMPLE_LINES):
+            break
+    return sample
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    from clevercsv import Detector
+
+    # Titles and comments follow no dialect, so only the later lines with a number count.
+    rows = [line.strip(" \r\n") for line in lines if not _COMMENT.match(line)]
+    rows = [row for row in rows if re.search(r"\d", row)] or rows
+    text = "\n".join(rows[len(rows) // 2 :]) + "\n"
+    # With arrays in cells, the delimiter is among what lies outside their brackets.
+    text = re.sub(r"[\[{][-+\d\s.,eE\[\]{}]*[\]}]", "0", re.sub(" +", " ", text))
+    dialect = Detector().detect(text, delimiters=list(",;\t| "))
+    if dialect is None or dialect.delimiter is None:
+        raise CopyError("cannot tell what separates the columns; give it with --delimiter")
+    # A single column has none. A comma in a later row will show as one cell too many.
+    return dialect.delimiter or ","
+
+
+def _records(file: File, delimiter: str) -> Iterator[Record]:
+    csv.field_size_limit(LONGEST_CELL)
+    lines = (line for _, line in file.lines())
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = file.skip + 1
+    for cells in reader:
+        # pandas writes a row of NaN as empty cells, which count if --missing gives them a value.
+        if any(map(str.strip, cells)) or (file.missing is not None and len(cells) > 1):
+            yield Record(line, cells)
+        line = file.skip + reader.line_num + 1
+
+
+def _kind(cells: Iterable[str]) -> Kind | None:
+    """What most of a column's cells are, so that a damaged one shows. None if all are empty."""
+    cells = [cell for cell in cells if cell]
+    present = [cell for cell in cells if not is_missing(cell)]
+    if not present:
+        return Kind.NUMBER if cells else None
+    if all(map(numbers.is_integer, present)):
+        return Kind.INTEGER
+    if 2 * sum(map(is_number, present)) >= len(present):
+        return Kind.NUMBER
+    return Kind.ARRAY if 2 * sum(map(is_array, present)) >= len(present) else Kind.TEXT
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_array(cell)
+
+
+def _counts_up(cells: list[str], first: int) -> bool:
+    return len(cells) > 1 and cells == [str(first + i) for i in range(len(cells))]
+
+
+class Layout:
+    """Where the data starts, and what its columns are."""
+
+    def __init__(self, file: File, sample: list[Record], delimiter: str) -> None:
+        self.file = file
+        self.delimiter = delimiter
+        sample = [Record(line, [cell.strip() for cell in cells]) for line, cells in sample]
+        rows = [record for record in sample if not _COMMENT.match(delimiter.join(record.cells))]
+        with_values = [record for record in rows if any(map(_is_value, record.cells))]
+        if not with_values:
+            raise CopyError("no row holds numbers" + ("; check --delimiter" if rows else ""))
+
+        # The later rows break a tie, since a title or a header is the likelier to differ.
+        widths = collections.Counter(len(record.cells) for record in reversed(with_values))
+        self.width = widths.most_common(1)[0][0]
+        full = [record.cells for record in with_values if len(record.cells) == self.width]
+        self.kinds = [_kind(column) for column in zip(*full, strict=True)]
+        self.numeric = [i for i, kind in enumerate(self.kinds) if kind not in (Kind.TEXT, None)]
+
+        header, self.first_line = self._find_header(rows)
+        self.header = header.cells if header else None
+        body = [record for record in rows if record.line >= self.first_line]
+        self.body = [record for record in body if len(record.cells) == self.width]
+        self.columns = self._columns()
+
+    def _value_cells(self, record: Record) -> list[str]:
+        return [record.cells[i] for i in self.numeric if i < len(record.cells)]
+
+    def _find_header(self, rows: list[Record]) -> tuple[Record | None, int]:
+        """The header if there is one, and the line on which the data starts."""
+        if self.file.header is not None:
+            header = rows[0] if self.file.header else None
+            return header, rows[0].line + bool(header)
+
+        def is_full(record: Record) -> bool:
+            cells = self._value_cells(record)
+            return len(record.cells) >= self.width and all(map(_is_value, cells))
+
+        start = next((i for i, record in enumerate(rows) if is_full(record)), len(rows) - 1)
+        if self._is_numbered_header(rows[start], rows[start + 1 :]):
+            position: int | None = start
+        else:
+            above = (i for i in reversed(range(start + 1)) if self._is_header(rows[i]))
+            position = next(above, None)
+
+        titles = rows[:position]
+        if position is None:
+            titles = list(itertools.takewhile(self._is_title, rows[:start]))
+        for title in titles:
+            if not self._is_title(title) and not any(map(self._is_text, title.cells[:1])):
+                raise CopyError(
+                    f"line {title.line} has numbers, but comes before the header; "
+                    f"leave it out with --skip {title.line}"
+                )
+        if titles:
+            self.file.notes.append(f"skipped the title, up to line {titles[-1].line}")
+        if position is None:
+            return None, rows[len(titles)].line
+        return rows[position], rows[position].line + 1
+
+    @staticmethod
+    def _is_text(cell: str) -> bool:
+        return not _is_value(cell) and not is_missing(cell)
+
+    def _is_title(self, record: Record) -> bool:
+        """Text that cannot be a damaged row."""
+        if not self._is_text(record.cells[0]):
+            return False
+        if self.kinds[0] is Kind.TEXT:
+            return not any(map(_is_value, record.cells)) and len(record.cells) != self.width
+        return len(record.cells) != self.width or not any(map(_is_value, record.cells))
+
+    def _is_header(self, record: Record) -> bool:
+        """R writes one heading too few, for its column of row names."""
+        filled = len([kind for kind in self.kinds if kind is not None])
+        cells = [cell for cell in record.cells if cell]
+        if not max(filled - 1, min(filled, 2)) <= len(cells) <= len(record.cells) <= self.width + 1:
+            return False
+        numbered = [cell for cell in cells if _is_value(cell)]
+        is_plain = not numbered or _counts_up(numbered, 0) or _counts_up(numbered, 1)
+        if numbered and record.cells[0].lower() not in (*ID_HEADINGS, *NAME_HEADINGS):
+            return False
+        return (
+            is_plain
+            and not all(map(_is_value, self._value_cells(record)))
+            and (bool(numbered) or any(map(self._is_text, self._value_cells(record))))
+        )
+
+    def _is_numbered_header(self, record: Record, later: list[Record]) -> bool:
+        """pandas heads unnamed columns 0, 1, 2 and so on, and spectra are headed by wavelength."""
+        texts = [cell.lower() for cell in record.cells if not _is_value(cell)]
+        has_heading = any(text in (*NAME_HEADINGS, "id") for text in texts)
+        counts_up = _counts_up([cell for cell in record.cells if _is_value(cell)], 0)
+        if not later or len(record.cells) != self.width or not (counts_up or has_heading):
+            return False
+        cells = [cell for other in later for cell in self._value_cells(other)]
+        if counts_up and (has_heading or not any(map(numbers.is_integer, cells))):
+            self.file.notes.append(f"took line {record.line} for the header")
+            return True
+        if not all(map(_is_value, self._value_cells(record))):
+            return False
+        raise CopyError(
+            f"line {record.line} may be a header or a row of numbers; say which with "
+            + (f"--skip {record.line - 1} and " if record.line > 1 else "")
+            + "--header or --no-header"
+        )
+
+    def _columns(self) -> list[Column]:
+        headings: list[str | None] = [*self.header] if self.header else [None] * self.width
+        if len(headings) < self.width and self.kinds[-1] is not None:
+            headings.insert(0, "")
+        if len(headings) < self.width - 1 or any(headings[self.width :]):
+            raise CopyError(
+                f"the header has {len(self.header or [])} cells and the rows have {self.width}; "
+                "check --delimiter, or leave the header out with --skip"
+            )
+        columns: list[Column] = []
+        for i, heading in enumerate([*headings, None][: self.width]):
+            kind = _kind(record.cells[i] for record in self.body)
+            is_inside = any(self.kinds[:i]) and any(self.kinds[i:])
+            if kind is None and (heading or is_inside):
+                kind = Kind.TEXT if (heading or "").lower() in NAME_HEADINGS else Kind.NUMBER
+            # Only a first column that has no heading is an index.
+            if kind is not None:
+                columns.append(Column(i, None if columns and not heading else heading, kind))
+        return columns
+
+    def check_roles(self, roles: Roles) -> None:
+        """A wrong delimiter leaves parts of two numbers in a cell, which then looks like a name."""
+        if self.header is not None and len(self.header) < self.width:
+            first = self.columns[0]
+            if first.kind is not Kind.TEXT and first.heading == "" and roles.id != first:
+                raise CopyError("the header has one cell fewer than the rows; check --delimiter")
+        if self.file.delimiter or self.header or self.delimiter != ",":
+            return
+        for line, cells in self.body:
+            for cell in cells:
+                if re.fullmatch(r"[-+\d.eE]*\d[;\t| ]+[-+]?\d[-+\d.eE]*", cell):
+                    raise CopyError(
+                        f"line {line}: a comma may separate columns or mark decimals, as around "
+                        f"{cell!r}; give the separator with --delimiter"
+                    )
+
+    def is_data(self, record: Record) -> bool:
+        """Not a comment, nor the header again, as files that were joined have it."""
+        first = record.cells[0].strip()
+        if first.startswith("#") and _COMMENT.match(self.delimiter.join(record.cells)):
+            return self.kinds[0] is Kind.TEXT and len(record.cells) == self.width
+        if self.header and first == self.header[0] and not all(map(_is_value, self.header)):
+            return [cell.strip() for cell in record.cells] != self.header
+        return True
+
+
+def _rows(file: File) -> Iterator[Row]:
+    lines = sample_lines(file)
+    if not lines:
+        return
+    delimiter = file.delimiter or _find_delimiter([line for _, line in lines])
+    sample = itertools.takewhile(lambda r: r.line <= lines[-1][0], _records(file, delimiter))
+    layout = Layout(file, list(sample), delimiter)
+    roles = choose_roles(layout.columns, file)
+    layout.check_roles(roles)
+
+    positions = [column.position for column in roles.values]
+    is_bracketed = roles.values[0].kind is Kind.ARRAY and roles.is_whole
+    sampled = ((line, cells[i]) for line, cells in layout.body for i in positions)
+    decimal = "." if is_bracketed else file.decimal or numbers.decimal_mark(sampled, delimiter)
+    reader = NumberReader(file, decimal)
+    width = layout.columns[-1].position + 1
+    unused = sorted({*range(width)} - {column.position for column in layout.columns})
+
+    for record in _records(file, delimiter):
+        line, cells = record
+        if line < layout.first_line or not layout.is_data(record):
+            continue
+        if len(cells) < width or any(map(str.strip, cells[width:] + [cells[i] for i in unused])):
+            raise CopyError(
+                f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} where other rows have "
+                f"{width}: {delimiter.join(cells)[:60]!r}; correct or remove it"
+                + (f", or leave it out with --skip {line}" if line == layout.first_line else "")
+            )
+        try:
+            if is_bracketed:
+                value = reader.bracketed(cells[positions[0]])
+            else:
+                value = reader.vector([cells[i] for i in positions])
+        except BadCell as error:
+            is_first = line == layout.first_line and layout.header is None
+            raise CopyError(
+                f"line {line}, column {roles.values[error.position]}: {error}"
+                + ("; if that line is a header, say --header" if is_first else "")
+            ) from None
+        name = (cells[roles.name.position].strip() or None) if roles.name else None
+        number = numbers.row_id(cells[roles.id.position], f"line {line}") if roles.id else None
+        yield Row(value[0, ...] if roles.is_whole and not is_bracketed else value, name, number)
+
+
+def _without_totals(rows: Iterator[Row], file: File) -> Iterator[Row]:
+    """A spreadsheet's last row is left out if it is called a total, and is the sum of the rest."""
+    last = next(rows, None)
+    if last is None:
+        return
+    sums = np.zeros(last.value.shape)
+    for row in rows:
+        yield last
+        if last.value.shape == sums.shape:
+            with np.errstate(all="ignore"):
+                sums += last.value
+        last = row
+    if sums.any() and _TOTAL.fullmatch(last.name or ""):
+        if last.value.shape == sums.shape and np.allclose(last.value, sums, rtol=1e-3):
+            file.notes.append(f"left out the last row, {last.name!r}, which is the sum of the rest")
+            return
+        file.notes.append(f"kept the last row, {last.name!r}, which is not the sum of the rest")
+    yield last
+
+
+def read(file: File) -> Iterator[Batch]:
+    return batched(_without_totals(_rows(file), file))
+
+
+def write(file: File, batches: Iterable[Batch], delimiter: str) -> None:
+    """A header, and a column for each element of a vector. Higher ranks go in one cell, as JSON."""
+    with file.open_text("w") as text:
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+        headings = None
+        for batch in batches:
+            labels = {"id": batch.ids, "name": batch.names}
+            present = {heading: cells for heading, cells in labels.items() if cells is not None}
+            if batch.values.ndim == 2 and batch.values.size:
+                own = [f"v{i}" for i in range(batch.values.shape[1])]
+                rows = numbers.printable(batch.values)
+            else:
+                own = ["value"]
+                rows = [[json.dumps(value)] for value in numbers.printable(batch.values)]
+            if headings is None:
+                writer.writerow([*present, *(headings := own)])
+            elif own != headings:
+                raise CopyError("the rows differ in shape; save them as JSON Lines or Parquet")
+            for *label, row in zip(*present.values(), rows, strict=True):
+                writer.writerow([*label, *row])
