@@ -252,7 +252,7 @@ evaluate_call(Context *cx, Expression *expression, int node)
 	return true;
 }
 
-static inline bool
+static inline __attribute__((always_inline)) bool
 evaluate_node(Context *cx, Expression *expression, int node)
 {
 	expression->plans[node].block = NULL;
@@ -360,8 +360,8 @@ finish_steps(Context *cx, Expression *expression, int first, int end, int mark)
 			free_value(cx->host, &plans[dead]);
 }
 
-bool
-evaluate_schedule(Context *cx, Expression *expression)
+static __attribute__((noinline)) bool
+evaluate_steps(Context *cx, Expression *expression)
 {
 	bool makes_chains = cx->host->gpu != NULL && expression->has_batched_product;
 
@@ -382,4 +382,12 @@ evaluate_schedule(Context *cx, Expression *expression)
 		finish_steps(cx, expression, step, end, mark);
 	}
 	return true;
+}
+
+bool
+evaluate_schedule(Context *cx, Expression *expression)
+{
+	/* A single step has nothing to free, and nothing to chain. */
+	return expression->schedule_length == 1 ? evaluate_node(cx, expression, expression->graph.root)
+											: evaluate_steps(cx, expression);
 }
