@@ -126,11 +126,6 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	own->ps_ExprContext->ecxt_scantuple = ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot);
 	buffer_start(&state->buffer, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 	restart(state);
-#if PG_VERSION_NUM < 170000
-	/* These versions allow no subtransaction in a parallel query. */
-	state->has_given_up =
-		state->may_fail && (IsInParallelMode() || estate->es_plannedstmt->parallelModeNeeded);
-#endif
 }
 
 /* Takes the child's next row as it lies. */
@@ -151,6 +146,17 @@ load_from_child(BatchState *state, TupleTableSlot *row)
 }
 
 static bool
+should_batch(const BatchState *state)
+{
+#if PG_VERSION_NUM < 170000
+	/* These versions allow no subtransaction in a parallel query. */
+	if (state->may_fail && IsInParallelMode())
+		return false;
+#endif
+	return state->next_size > 1 && !state->has_given_up;
+}
+
+static bool
 load_next_row(BatchState *state, TupleTableSlot *row, bool *is_done)
 {
 	while (state->next_row == state->buffer.rows)
@@ -158,7 +164,7 @@ load_next_row(BatchState *state, TupleTableSlot *row, bool *is_done)
 		*is_done = false;
 		if (state->child_is_exhausted)
 			return false;
-		if (state->next_size == 1 || state->has_given_up)
+		if (!should_batch(state))
 			return load_from_child(state, row);
 		batch_fill(state);
 	}
