@@ -46,7 +46,7 @@ reading_for(ParameterType parameter, Oid type, bool is_tensor)
 		case PARAMETER_INTEGER:
 			return is_integer_type(type) ? READING_INTEGER : READING_REFUSED;
 		case PARAMETER_FLAG:
-			return type == BOOLOID ? READING_INTEGER : READING_REFUSED;
+			return type == BOOLOID || type == INT4OID ? READING_INTEGER : READING_REFUSED;
 		case PARAMETER_DTYPE:
 			return type == TEXTOID ? READING_DTYPE : READING_REFUSED;
 		case PARAMETER_LIST:
