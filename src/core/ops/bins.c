@@ -52,45 +52,54 @@ edges_append(Edges *edges, long double edge, bool closes_bin)
 		edges->keys[edges->count++] = (u64) GREATER(key, 0);
 }
 
-/* For each of `count` elements from `start` on, how many edges are not above it. */
+/* The sort keys of `count` elements from `start` on. */
 static bool
-place_block(Context *cx, const Stream *stream, const Edges *edges, size_t start, size_t count,
-			u64 *places)
+read_keys(Context *cx, const Stream *stream, const Edges *edges, size_t start, size_t count,
+		  u64 *keys)
 {
 	const Ordering ordering = edges->ordering;
 	Element buffer[STREAM_BLOCK];
 	const void *data = NULL;
 
 	TRY(context_continue(cx) && stream_read(cx, stream, start, count, buffer, &data));
-	kernels_cast(cx->host->kernels, places, edges->dtype, data, stream->tensor.dtype, count);
+	kernels_cast(cx->host->kernels, keys, edges->dtype, data, stream->tensor.dtype, count);
 	for (size_t i = 0; i < count; i++)
-	{
-		u64 key = key_of_bits(&ordering, places[i]);
-		size_t place = 0;
-		size_t left = edges->count;
-
-		for (; left > 1; left -= left / 2)
-			place += edges->keys[place + left / 2 - 1] <= key ? left / 2 : 0;
-		places[i] = place + (left == 1 && edges->keys[place] <= key);
-	}
+		keys[i] = key_of_bits(&ordering, keys[i]);
 	return true;
 }
 
-static bool
-read_edges(Context *cx, DType elements, const Tensor *given, Edges *edges, bool *falling)
+/* How many of `count` rising edges are not above the key. */
+static inline size_t
+place_among(const u64 *edges, size_t count, u64 key)
 {
-	size_t count = given->count;
+	size_t place = 0;
+	size_t left = count;
+
+	for (; left > 1; left -= left / 2)
+		place += edges[place + left / 2 - 1] <= key ? left / 2 : 0;
+	return place + (left == 1 && edges[place] <= key);
+}
+
+/* Where one row of bucketize's edges lies among the keys of all the rows. */
+typedef struct EdgeRow
+{
+	u32 first;
+	u32 count;
+	bool is_falling;
+} EdgeRow;
+
+/* Appends the `count` edges at `data`, in rising order. */
+static bool
+read_edge_row(Context *cx, DType dtype, const void *data, size_t count, Edges *edges, EdgeRow *row)
+{
 	long double previous = -INFINITY;
 
-	if (given->shape.rank != 1)
-		return FAIL(cx, STATUS_DATA, "edges must have one axis, not shape %s",
-					shape_text(&given->shape).text);
-	TRY(edges_start(cx, elements, count, edges));
-	*falling = count > 0 && element_value(given->dtype, given->data, 0) >
-								element_value(given->dtype, given->data, count - 1);
+	row->first = (u32) edges->count;
+	row->is_falling =
+		count > 0 && element_value(dtype, data, 0) > element_value(dtype, data, count - 1);
 	for (size_t i = 0; i < count; i++)
 	{
-		long double edge = element_value(given->dtype, given->data, *falling ? count - 1 - i : i);
+		long double edge = element_value(dtype, data, row->is_falling ? count - 1 - i : i);
 
 		TRY(context_continue_at(cx, i));
 		if (!(edge >= previous))
@@ -98,34 +107,54 @@ read_edges(Context *cx, DType elements, const Tensor *given, Edges *edges, bool 
 		edges_append(edges, edge, false);
 		previous = edge;
 	}
+	row->count = (u32) edges->count - row->first;
 	return true;
 }
 
 static bool
 infer_bucketize(Context *cx, const Call *call, Operand *result)
 {
+	const Shape *shape = &result->tensor.shape;
+	const Shape *edges = &call->args[1]->tensor.shape;
+
 	result->tensor.dtype = DT_i64;
-	return true;
+	if (edges->rank == 1 || (edges->rank == 2 && shape->rank > 0 &&
+							 edges->lengths[0] == shape->lengths[shape->rank - 1]))
+		return true;
+	error_set(cx, STATUS_DATA, "edges of shape %s do not fit shape %s", shape_text(edges).text,
+			  shape_text(shape).text);
+	return FAIL_HINT(cx, "Give one vector of edges, or a row for each element of the last axis.");
 }
 
 static bool
 run_bucketize(Context *cx, const Call *call, Tensor *result)
 {
 	const Tensor *given = &call->args[1]->tensor;
+	size_t row_length = (size_t) given->shape.lengths[given->shape.rank - 1];
+	size_t row_count = given->count > 0 ? given->count / row_length : 1;
 	Stream stream = call_stream(call);
+	EdgeRow *rows = NULL;
 	Edges edges;
-	bool falling = false;
 
-	TRY(read_edges(cx, stream.tensor.dtype, given, &edges, &falling));
+	/* A matrix with no rows has no edges to read. */
+	row_length = LESSER(row_length, given->count);
+	TRY(edges_start(cx, stream.tensor.dtype, given->count, &edges) && ALLOCATE(cx, rows, row_count));
+	for (size_t i = 0; i < row_count; i++)
+		TRY(context_continue(cx) && read_edge_row(cx, given->dtype, tensor_at(given, i * row_length),
+												  row_length, &edges, &rows[i]));
 	TRY(tensor_allocate(cx, result));
-	for (size_t done = 0; done < result->count; done += STREAM_BLOCK)
+	for (size_t done = 0, next = 0; done < result->count; done += STREAM_BLOCK)
 	{
 		size_t count = LESSER(STREAM_BLOCK, result->count - done);
 		u64 *places = tensor_at(result, done);
 
-		TRY(place_block(cx, &stream, &edges, done, count, places));
-		for (size_t i = 0; falling && i < count; i++)
-			places[i] = given->count - places[i];
+		TRY(read_keys(cx, &stream, &edges, done, count, places));
+		for (size_t i = 0; i < count; i++, next = next + 1 < row_count ? next + 1 : 0)
+		{
+			size_t place = place_among(edges.keys + rows[next].first, rows[next].count, places[i]);
+
+			places[i] = rows[next].is_falling ? row_length - place : place;
+		}
 	}
 	return true;
 }
@@ -213,7 +242,7 @@ run_histogram(Context *cx, const Call *call, Tensor *result)
 	Stream stream = call_stream(call);
 	f64 low = call->args[2]->number.real;
 	f64 high = call->args[3]->number.real;
-	u64 places[STREAM_BLOCK];
+	u64 keys[STREAM_BLOCK];
 	Edges edges;
 
 	if (!isfinite(low) || !isfinite(high) || low > high)
@@ -226,10 +255,14 @@ run_histogram(Context *cx, const Call *call, Tensor *result)
 	{
 		size_t count = LESSER(STREAM_BLOCK, stream.tensor.count - done);
 
-		TRY(place_block(cx, &stream, &edges, done, count, places));
+		TRY(read_keys(cx, &stream, &edges, done, count, keys));
 		for (size_t i = 0; i < count; i++)
-			if (places[i] - 1 < result->count)
-				((i64 *) result->data)[places[i] - 1]++;
+		{
+			size_t bin = place_among(edges.keys, edges.count, keys[i]) - 1;
+
+			if (bin < result->count)
+				((i64 *) result->data)[bin]++;
+		}
 	}
 	return true;
 }

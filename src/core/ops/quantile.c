@@ -1,38 +1,8 @@
 /* Quantiles, by linear interpolation. */
-#include "core/base/element_text.h"
-#include "core/base/integers.h"
+#include "core/base/convert.h"
 #include "core/ops/reduction.h"
+#include "core/reduce/quantiles.h"
 #include "core/reduce/rank.h"
-
-static f64
-interpolate(f64 low, f64 high, f64 fraction)
-{
-	f64 gap = high - low;
-
-	if (fraction == 0 || low == high)
-		return low;
-	if (fraction == 0.5 && isfinite(low + high))
-		return (low + high) / 2;
-	/* The gap is of no use if it has overflowed, or beside an infinity. */
-	if (fraction == 0.5 || !isfinite(gap))
-		return low * (1 - fraction) + high * fraction;
-	return fraction < 0.5 ? low + gap * fraction : high - gap * (1 - fraction);
-}
-
-/* The same for integers that float64 would round, and so it rounds only the result. */
-static f64
-interpolate_integers(__int128 low, __int128 high, f64 fraction)
-{
-	/* In fixed point. The gap is below 2^64, so the bits that this drops are worth under 2^-60. */
-	const int point = 60;
-	int exponent = 0;
-	u64 digits = (u64) ldexp(frexp(fraction, &exponent), DBL_MANT_DIG);
-	__int128 step = (high - low) * digits;
-	int shift = point + exponent - DBL_MANT_DIG;
-
-	step = shift >= 0 ? step << shift : step >> LESSER(-shift, 127);
-	return ldexp((f64) (low * ((__int128) 1 << point) + step), -point);
-}
 
 /* The value `position` of the way through the sorted line, which is not past its last number. */
 static bool
@@ -62,13 +32,8 @@ line_value_at(Context *cx, DType dtype, const void *line, size_t length, f64 pos
 	if (selected.rank + 1 < selected.count)
 		high = low;
 
-	long double ends[2] = {element_value(dtype, line, low), element_value(dtype, line, high)};
-	f64 fraction = position - floor(position);
-
-	if (dtype_exceeds_f64(dtype) && (ends[0] < -MAX_EXACT_INTEGER || ends[1] > MAX_EXACT_INTEGER))
-		*value = interpolate_integers((__int128) ends[0], (__int128) ends[1], fraction);
-	else
-		*value = interpolate((f64) ends[0], (f64) ends[1], fraction);
+	*value = quantile_between(dtype, element_value(dtype, line, low),
+							  element_value(dtype, line, high), position - floor(position));
 	return true;
 }
 
@@ -108,10 +73,7 @@ reduce_quantile(Reducer *reducer, const Operand *const *options, void *totals)
 {
 	f64 q = options[0]->number.real;
 
-	if (!(q >= 0 && q <= 1))
-		return FAIL(reducer->cx, STATUS_PARAMETER, "quantile %s is not between 0 and 1",
-					element_text(reducer->cx->host, DT_f64, &q).text);
-	return group_quantiles(reducer, false, q, totals);
+	return check_quantile(reducer->cx, q) && group_quantiles(reducer, false, q, totals);
 }
 
 static bool
@@ -130,4 +92,42 @@ OPERATOR(reduce_quantile) = {
 	REDUCTION_FIELDS(reduce_quantile, quantile, 50),
 	PARAMETERS(PARAMETER(t, TENSOR), PARAMETER(q, NUMBER), OPTIONAL(axis, LIST)),
 	.infer = infer_quantile,
+};
+
+static bool
+infer_quantiles(Context *cx, const Call *call, Operand *result)
+{
+	const Shape *fractions = &call->args[1]->tensor.shape;
+	Shape *shape = &result->tensor.shape;
+	int axis = 0;
+
+	if (fractions->rank != 1)
+		return FAIL(cx, STATUS_PARAMETER, "the quantiles must have one axis, not shape %s",
+					shape_text(fractions).text);
+	TRY(call_axis(cx, call, 2, 0, &axis));
+	memmove(shape->lengths + 1, shape->lengths, sizeof(i32) * (size_t) axis);
+	shape->lengths[0] = fractions->lengths[0];
+	result->tensor.dtype = dtype_real(result->tensor.dtype);
+	return true;
+}
+
+static bool
+run_quantiles(Context *cx, const Call *call, Tensor *result)
+{
+	Tensor fractions;
+	int axis = 0;
+
+	TRY(call_axis(cx, call, 2, 0, &axis) && tensor_allocate(cx, result));
+	TRY(tensor_convert(cx, &call->args[1]->tensor, DT_f64, CAST_ROUND, &fractions));
+	return quantiles_along(cx, &call->args[0]->tensor, axis, fractions.data, fractions.count,
+						   option_or(call->args[3], false) != 0, result);
+}
+
+OPERATOR(reduce_quantiles) = {
+	.name = "reduce_quantiles",
+	.kind = OPERATOR_OTHER,
+	PARAMETERS(PARAMETER(t, TENSOR), PARAMETER(q, INDICES), PARAMETER(axis, INTEGER), SKIP_NAN),
+	.cost = 50,
+	.infer = infer_quantiles,
+	.run = run_quantiles,
 };

@@ -19,8 +19,7 @@ require_integers(Context *cx, const Tensor *tensor, const char *what)
 												: "Convert them with astype().");
 }
 
-/* Checks that each index lies in [lowest, length), and counts it from the start. */
-static bool
+bool
 resolve_indices(Context *cx, const Tensor *indices, int axis, i32 lowest, i32 length,
 				i32 **positions)
 {
@@ -46,8 +45,7 @@ resolve_indices(Context *cx, const Tensor *indices, int axis, i32 lowest, i32 le
 	return true;
 }
 
-/* The shape `source`, with the axes of `inserted` in place of `axis`. */
-static bool
+bool
 replace_axis(Context *cx, const Shape *source, int axis, const Shape *inserted, Shape *result)
 {
 	*result = *source;
