@@ -36,7 +36,7 @@ SELECT bucketize('[0,1,1.5,9,NaN]', '[1,2]'), bucketize('[0,1,1.5,9,NaN]', '[2,1
 SELECT bucketize('[9007199254740992]', '[9007199254740993]');
 SELECT bucketize('[1]', '[1,3,2]');
 SELECT bucketize('[1]', '[1,NaN]');
-SELECT bucketize('[1]', '[[1]]');
+SELECT bucketize('[1]', '[[[1]]]');
 SELECT histogram('[-1,0,0.5,1,2,3,NaN]', 2, 0, 2), histogram('[1,1]', 3, 1, 1), histogram('[]', 2, 0, 1);
 SELECT histogram('float32:[0.7]', 2, 0, 1.4), histogram('[-1e308,1,1e308]', 2, -1.7e308, 1.7e308);
 SELECT histogram('[1]', 2147483647, 0, 1);

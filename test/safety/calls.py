@@ -124,6 +124,7 @@ VALUES['"any"'] = (
 VALUES["text[]"] = (literals("text[]", "{a,b}"), literals("text[]", *arrays("a", '""', "é")))
 VALUES["anycompatible"] = VALUES["numeric"]
 VALUES["anycompatiblearray"] = VALUES["bigint[]"]
+EQUATIONS = ["...,...", "ij,jk", "ii,...j->..."]
 PROGRAMS = ["$1 + $2", "astype($1, $2)", "fill_like($1, $2)", "transpose($1, $2)", "matmul($1, $2)"]
 
 _BITS = "'uint8:[1,0]'::tensor"
@@ -218,6 +219,9 @@ def routines(db: Connection) -> list[Routine]:
             found += [
                 Routine(f"SELECT {name}('{p}', {{}}, {{}})", ('"any"',) * 2) for p in PROGRAMS
             ]
+        elif name == "einsum":
+            found += [Routine(f"SELECT {name}('{e}', {{}}, {{}})", ("tensor",) * 2) for e in EQUATIONS]
+            found.append(Routine(f"SELECT {name}(replace({{}}, 'l2', 'i'), {{}})", ("text", '"any"')))
         elif name == "tensor_features":
             found.append(Routine(f"SELECT {name}({{}}, {{}})", ('"any"',) * 2))
         elif kind == "a":

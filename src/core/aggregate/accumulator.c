@@ -48,25 +48,19 @@ accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind)
 static bool
 allocate_like(Context *cx, const Accumulator *header, Accumulator **state)
 {
-	const size_t piece = (size_t) 4 << 20;
 	size_t size = accumulator_size(header);
 
-	if (size > MAX_ACCUMULATOR_BYTES)
+	if (size > MAX_STATE_BYTES)
 	{
 		error_set(cx, STATUS_LIMIT, "tensors of shape %s are too large for this aggregate",
 				  shape_text(&header->shape).text);
 		return FAIL_DETAIL(cx, "Its state would take %zu MiB, and the limit is %zu MiB.",
-						   size >> 20, MAX_ACCUMULATOR_BYTES >> 20);
+						   size >> 20, MAX_STATE_BYTES >> 20);
 	}
 
-	char *block = context_allocate(cx, size);
+	void *block = state_allocate(cx, size);
 
 	TRY(block != NULL);
-	for (size_t done = 0; done < size; done += piece)
-	{
-		TRY(context_continue(cx));
-		memset(block + done, 0, LESSER(piece, size - done));
-	}
 	*state = memcpy(block, header, sizeof(Accumulator));
 	return true;
 }

@@ -2,14 +2,6 @@
 #include "core/aggregate/accumulator_io.h"
 
 #include "core/aggregate/scaling.h"
-#include "core/formats/base64.h"
-
-static bool
-fail_state(Context *cx, Status status, const char *problem)
-{
-	error_set(cx, status, "invalid tensor aggregate state");
-	return FAIL_DETAIL(cx, "%s", problem);
-}
 
 static bool
 is_valid_shape(Context *cx, const Shape *shape)
@@ -20,17 +12,10 @@ is_valid_shape(Context *cx, const Shape *shape)
 	return shape_check(cx, shape, DT_u8);
 }
 
-static bool
-check_size(Context *cx, size_t size, Status status)
-{
-	return (size >= sizeof(Accumulator) && size <= MAX_ACCUMULATOR_BYTES) ||
-		   fail_state(cx, status, "It is shorter than a header, or longer than the limit.");
-}
-
 bool
 accumulator_check(Context *cx, const Accumulator *state, size_t size, Status status)
 {
-	TRY(check_size(cx, size, status));
+	TRY(check_state_size(cx, size, sizeof(Accumulator), status));
 	if (state->version != ACCUMULATOR_VERSION_PLAIN && !accumulator_is_scaled(state))
 		return fail_state(cx, status, "Its format version is unknown.");
 	if (state->kind >= TOTALS_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
@@ -88,44 +73,28 @@ check_whole(Context *cx, const Accumulator *state, size_t size, Status status)
 	return true;
 }
 
-/* Gives where the body goes, or NULL. */
-static u8 *
-allocate_for_body(Context *cx, size_t bytes, Status status, Accumulator **state)
-{
-	size_t size = ACCUMULATOR_BODY_OFFSET + bytes;
-
-	*state = check_size(cx, size, status) ? context_allocate(cx, size) : NULL;
-	return *state == NULL ? NULL : (u8 *) *state + ACCUMULATOR_BODY_OFFSET;
-}
-
 bool
 accumulator_read_binary(Context *cx, const u8 *data, size_t size, Accumulator **state)
 {
-	u8 *body = allocate_for_body(cx, size, STATUS_BAD_BINARY, state);
+	UncheckedState given;
 
-	return body != NULL && context_copy(cx, body, data, size) &&
-		   check_whole(cx, *state, ACCUMULATOR_BODY_OFFSET + size, STATUS_BAD_BINARY);
+	TRY(state_read_binary(cx, data, size, &given));
+	*state = given.value;
+	return check_whole(cx, *state, given.size, STATUS_BAD_BINARY);
 }
 
 bool
 accumulator_read_text(Context *cx, const char *text, size_t length, Accumulator **state)
 {
-	size_t size = base64_decoded_size(text, length);
-	u8 *body = allocate_for_body(cx, size, STATUS_BAD_TEXT, state);
+	UncheckedState given;
 
-	TRY(body != NULL);
-	if (!base64_decode(cx, body, size, text, length))
-		return cx->error.status == STATUS_BAD_TEXT &&
-			   fail_state(cx, STATUS_BAD_TEXT, "It is not one unbroken line of base64.");
-	return check_whole(cx, *state, ACCUMULATOR_BODY_OFFSET + size, STATUS_BAD_TEXT);
+	TRY(state_read_text(cx, text, length, &given));
+	*state = given.value;
+	return check_whole(cx, *state, given.size, STATUS_BAD_TEXT);
 }
 
 bool
 accumulator_write_text(Context *cx, const Accumulator *state, char **text)
 {
-	size_t size = accumulator_size(state) - ACCUMULATOR_BODY_OFFSET;
-
-	TRY(ALLOCATE(cx, *text, base64_length(size) + 1));
-	(*text)[base64_length(size)] = '\0';
-	return base64_encode(cx, *text, (const u8 *) state + ACCUMULATOR_BODY_OFFSET, size);
+	return state_write_text(cx, state, accumulator_size(state), text);
 }

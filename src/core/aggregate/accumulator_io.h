@@ -1,12 +1,7 @@
-/*
- * An aggregate's state from outside. Its binary form is the Accumulator without the size word, and
- * its text form is that in base64.
- */
+/* The state of an element-wise aggregate from outside, in the forms of state_io.h. */
 #pragma once
 
 #include "core/aggregate/accumulator.h"
-
-#define ACCUMULATOR_BODY_OFFSET offsetof(Accumulator, version)
 
 /*
  * Checks the header of a value of `size` bytes, failing with `status`. Whatever the planes hold,

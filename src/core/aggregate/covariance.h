@@ -1,39 +1,55 @@
-/* The covariance matrix of rows that arrive one at a time. */
+/* The covariance and correlation matrices of rows that arrive one at a time. */
 #pragma once
 
 #include "core/aggregate/row_shape.h"
+#include "core/aggregate/state_io.h"
 
-/* The mean and scatter matrix of some rows. It has no pointers, so it can go to another process. */
-typedef struct Scatter
-{
-	i64 rows;
-	i32 width;
-	DTypeSet dtypes;
-	/* Whether any exponent is above 0. */
-	bool is_scaled;
-	/*
-	 * Each column's exponent. Then, of the values divided by 2^exponent: the first row; the mean
-	 * less that; the upper triangle of the deviations' products.
-	 */
-	f64 values[];
-} Scatter;
+#define COVARIANCE_VERSION 1
 
-/* Starts as zeros but for `pool`, which is where the rest is allocated. */
+/*
+ * The state of at least one row. Like an Accumulator, it is one flat value without padding, which
+ * can be updated in place, stored, and sent to another process or server.
+ */
 typedef struct Covariance
 {
-	void *pool;
-	Scatter *scatter;
-	/* Rows that the scatter does not count yet, and room for one more than `capacity`. */
-	f64 *block;
-	size_t pending;
-	size_t capacity;
+	u32 size_word; /* the caller's, as in a tensor */
+	u8 version;
+	/* 1 if any exponent may differ from 0; else 0. */
+	u8 is_scaled;
+	DTypeSet dtypes;
+	/* Not counting those in the block. */
+	i64 rows;
+	i32 width;
+	/* The rows in the block, and how many it can take. Both are 0 in a compact state. */
+	u16 pending;
+	u16 capacity;
+	/*
+	 * Each column's exponent. Then, of the values divided by 2^exponent: the first row; the mean
+	 * less that; the upper triangle of the deviations' products, in a square; and the block. The
+	 * block has room for one row more than its capacity, unless that is 0.
+	 */
+	f64 values[];
 } Covariance;
 
-size_t scatter_size(const Scatter *scatter);
+_Static_assert(sizeof(Covariance) == 24, "the stored form must not change");
 
-bool covariance_add(Context *cx, Covariance *state, const Tensor *row);
-/* Brings `state->scatter` up to date. */
+size_t covariance_size(const Covariance *state);
+
+/*
+ * Changes `*given` in place, or points it at a new state that the Context holds. NULL is the state of
+ * no rows. After a failure of this or the next two, the state is of no use.
+ */
+bool covariance_add(Context *cx, Covariance **given, const Tensor *row);
+bool covariance_combine(Context *cx, Covariance *state, const Covariance *other);
+
+/* Empties the block into the totals. This changes how the state is kept, and not what it says. */
 bool covariance_flush(Context *cx, Covariance *state);
-bool covariance_combine(Context *cx, Covariance *state, const Scatter *other);
-/* For a scatter of two rows or more. */
-bool covariance_matrix(Context *cx, const Scatter *scatter, Tensor *result);
+/* A copy without a block, which the Context holds. */
+bool covariance_compact(Context *cx, const Covariance *state, Covariance **compact);
+
+/* For a flushed state of two rows or more. */
+bool covariance_matrix(Context *cx, const Covariance *state, Tensor *result);
+bool correlation_matrix(Context *cx, const Covariance *state, Tensor *result);
+
+/* Checks a value of `size` bytes, failing with `status`. A state that passes is safe to use. */
+bool covariance_check(Context *cx, const Covariance *state, size_t size, Status status);

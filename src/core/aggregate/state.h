@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/aggregate/state_io.h"
 #include "core/base/tensor.h"
 #include "kernels/accumulators.h"
 
@@ -12,8 +13,6 @@
 #define ACCUMULATOR_VERSION_SCALED 2
 /* More than the product of any two float64 needs. */
 #define MAX_SCALING_EXPONENT 4096
-/* So that the text form stays under PostgreSQL's gigabyte. */
-#define MAX_ACCUMULATOR_BYTES ((size_t) 750 << 20)
 
 /* It has seen at least one row. There is no padding, and lengths past the rank are zero. */
 typedef struct Accumulator

@@ -11,6 +11,7 @@ typedef enum Measure
 {
 	TOTAL,
 	MEAN,
+	SKIPPED,
 	EXTREME,
 	VARIANCE,
 	DEVIATION
@@ -35,6 +36,8 @@ statistic_totals_kind(Statistic statistic)
 static DType
 result_dtype(Measure measure, DType rows)
 {
+	if (measure == SKIPPED)
+		return DT_i64;
 	return measure == TOTAL ? dtype_summed(rows) : measure == EXTREME ? rows : dtype_real(rows);
 }
 
@@ -92,6 +95,8 @@ value_at(const Accumulator *state, const Definition *definition, size_t count, s
 	bool is_spread = measure == VARIANCE || measure == DEVIATION;
 	f64 divisor = total_weight(state, count, index) - definition->ddof;
 
+	if (measure == SKIPPED)
+		return state->plane_dtype == DT_f64 ? state->planes[count + index] : 0;
 	if (state->plane_dtype != DT_f64)
 		return integer_mean(accumulator_total(state, count, index), (u64) state->rows);
 	if (is_spread && !(divisor > 0))

@@ -9,6 +9,7 @@
 	X(avg, sum, MEAN, 0)                       \
 	X(nansum, nansum, TOTAL, 0)                \
 	X(nanavg, nansum, MEAN, 0)                 \
+	X(count_nan, nansum, SKIPPED, 0)           \
 	X(weighted_avg, weighted, MEAN, 0)         \
 	X(min, min, EXTREME, 0)                    \
 	X(max, max, EXTREME, 0)                    \

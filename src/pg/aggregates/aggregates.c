@@ -1,12 +1,5 @@
-/*
- * The element-wise aggregates, and their state type.
- *
- * The state is a real type and fn_extra holds only a hint, so that Citus can run the first half of
- * an aggregate on each shard. That also lets anyone call these functions with any state: they write
- * to their argument only when an aggregate calls them, and then it is the aggregate's own.
- */
-#include "pg/arguments.h"
-#include "pg/storage/fetch.h"
+/* The element-wise aggregates, and their state type. */
+#include "pg/aggregates/flat_state.h"
 
 #include "core/aggregate/accumulator_io.h"
 #include "core/aggregate/statistic.h"
@@ -14,56 +7,31 @@
 #include "lib/stringinfo.h"
 
 static Accumulator *
-state_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+checked(Context *cx, Accumulator *state)
 {
-	struct varlena *value = flat_value(cx, PG_GETARG_DATUM(n), CurrentMemoryContext);
-
-	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
-		context_hold(cx, value);
-	CHECK(accumulator_check(cx, (Accumulator *) value, VARSIZE(value), STATUS_DAMAGED));
-	return (Accumulator *) value;
+	CHECK(accumulator_check(cx, state, VARSIZE(state), STATUS_DAMAGED));
+	return state;
 }
 
 static Accumulator *
-copied_state_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+state_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 {
-	Accumulator *state = state_arg(cx, fcinfo, n);
-
-	if (PointerGetDatum(state) != PG_GETARG_DATUM(n))
-		return state;
-
-	Accumulator *copy = context_allocate(cx, VARSIZE(state));
-
-	CHECK(copy != NULL && context_copy(cx, copy, state, VARSIZE(state)));
-	return copy;
+	return checked(cx, flat_arg(cx, fcinfo, n));
 }
 
 /* The first argument, or a copy if it is not ours to change. */
 static inline Accumulator *
 writable_state(Context *cx, FunctionCallInfo fcinfo)
 {
-	Pointer given = PG_GETARG_POINTER(0);
-
-	if (likely(AggCheckCallContext(fcinfo, NULL) != 0 && !VARATT_IS_EXTENDED(given)))
-		return (Accumulator *) given;
-	return copied_state_arg(cx, fcinfo, 0);
+	return owns_state(fcinfo) ? (Accumulator *) PG_GETARG_POINTER(0)
+							  : checked(cx, copied_arg(cx, fcinfo, 0));
 }
 
-static Datum
-new_state_result(Context *cx, Accumulator *state)
-{
-	SET_VARSIZE(state, accumulator_size(state));
-	context_keep(cx, state);
-	return end_call(cx, PointerGetDatum(state));
-}
-
-/* The executor moves a state to the aggregate's memory if it is not the one that it passed in. */
 static Datum
 state_result(Context *cx, FunctionCallInfo fcinfo, Accumulator *state)
 {
-	if (likely(!PG_ARGISNULL(0) && PointerGetDatum(state) == PG_GETARG_DATUM(0)))
-		return end_call(cx, PointerGetDatum(state));
-	return new_state_result(cx, state);
+	return is_first_argument(fcinfo, state) ? end_call(cx, PointerGetDatum(state))
+											: new_state_result(cx, state, accumulator_size(state));
 }
 
 ENTRY_POINT(tensor_state_in)
@@ -74,7 +42,7 @@ ENTRY_POINT(tensor_state_in)
 
 	if (!accumulator_read_text(cx, text, strlen(text), &state))
 		return report_error(cx, fcinfo);
-	return new_state_result(cx, state);
+	return new_state_result(cx, state, accumulator_size(state));
 }
 
 ENTRY_POINT(tensor_state_out)
@@ -96,7 +64,7 @@ ENTRY_POINT(tensor_state_recv)
 	CHECK(accumulator_read_binary(cx, (const u8 *) message->data + message->cursor,
 								  (size_t) (message->len - message->cursor), &state));
 	message->cursor = message->len;
-	return new_state_result(cx, state);
+	return new_state_result(cx, state, accumulator_size(state));
 }
 
 ENTRY_POINT(tensor_state_send)
@@ -104,8 +72,8 @@ ENTRY_POINT(tensor_state_send)
 	BEGIN_CALL(cx);
 	const Accumulator *state = state_arg(cx, fcinfo, 0);
 
-	return varlena_result(cx, "", 0, (const char *) state + ACCUMULATOR_BODY_OFFSET,
-						  accumulator_size(state) - ACCUMULATOR_BODY_OFFSET);
+	return varlena_result(cx, "", 0, (const char *) state + STATE_BODY_OFFSET,
+						  accumulator_size(state) - STATE_BODY_OFFSET);
 }
 
 /* (state, t) or (state, t, weight). Not STRICT, since the state of no rows is NULL. */
@@ -141,7 +109,7 @@ ENTRY_POINT(tensor_state_combine)
 	BEGIN_CALL(cx);
 
 	if (PG_ARGISNULL(0))
-		return new_state_result(cx, copied_state_arg(cx, fcinfo, 1));
+		return state_result(cx, fcinfo, checked(cx, copied_arg(cx, fcinfo, 1)));
 
 	Accumulator *state = writable_state(cx, fcinfo);
 

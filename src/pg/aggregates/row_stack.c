@@ -1,10 +1,13 @@
 /* The aggregate tensor_agg. */
 #include "pg/storage/fetch.h"
-#include "pg/type/casts_in.h"
-#include "pg/aggregates/internal_state.h"
+#include "pg/aggregates/row_stack.h"
 
-#include "core/aggregate/row_stack.h"
+#include "pg/aggregates/internal_state.h"
+#include "pg/type/casts_in.h"
+
 #include "core/formats/binary.h"
+
+#include "utils/memutils.h"
 
 static Datum
 stack_row(FunctionCallInfo fcinfo, bool is_number)
@@ -38,15 +41,38 @@ ENTRY_POINT(tensor_agg_add_number)
 }
 
 /* The dtypes, then the rows in binary form. */
+bytea *
+row_stack_pack(Context *cx, const RowStack *stack, size_t prefix)
+{
+	size_t size = prefix + sizeof(DTypeSet) + binary_size(&stack->rows);
+
+	CHECK(AllocSizeIsValid(size + VARHDRSZ) ||
+		  FAIL(cx, STATUS_LIMIT, "a state of %zu bytes is too large for a parallel plan", size));
+
+	bytea *packed = new_bytea(cx, size);
+	u8 *out = (u8 *) VARDATA(packed) + prefix;
+
+	memcpy(out, &stack->dtypes, sizeof(DTypeSet));
+	CHECK(binary_write(cx, &stack->rows, out + sizeof(DTypeSet)));
+	return packed;
+}
+
+void
+row_stack_unpack(Context *cx, const bytea *packed, size_t prefix, RowStack *stack)
+{
+	const u8 *in = (const u8 *) VARDATA_ANY(packed) + prefix;
+
+	memcpy(&stack->dtypes, in, sizeof(DTypeSet));
+	CHECK(binary_read(cx, in + sizeof(DTypeSet),
+					  VARSIZE_ANY_EXHDR(packed) - prefix - sizeof(DTypeSet), &stack->rows));
+	context_keep(cx, stack->rows.stored);
+}
+
 ENTRY_POINT(tensor_agg_serialize)
 {
 	BEGIN_CALL(cx);
-	RowStack *stack = own_state(fcinfo, sizeof(RowStack));
-	bytea *bytes = new_bytea(cx, sizeof(DTypeSet) + binary_size(&stack->rows));
 
-	memcpy(VARDATA(bytes), &stack->dtypes, sizeof(DTypeSet));
-	CHECK(binary_write(cx, &stack->rows, (u8 *) VARDATA(bytes) + sizeof(DTypeSet)));
-	return end_call(cx, PointerGetDatum(bytes));
+	return end_call(cx, PointerGetDatum(row_stack_pack(cx, own_state(fcinfo, sizeof(RowStack)), 0)));
 }
 
 /* The result is only read, by the combine function. */
@@ -54,13 +80,9 @@ ENTRY_POINT(tensor_agg_deserialize)
 {
 	BEGIN_CALL(cx);
 	(void) aggregate_memory(fcinfo);
-	bytea *bytes = PG_GETARG_BYTEA_PP(0);
 	RowStack *stack = palloc0(sizeof(RowStack));
 
-	memcpy(&stack->dtypes, VARDATA_ANY(bytes), sizeof(DTypeSet));
-	CHECK(binary_read(cx, (const u8 *) VARDATA_ANY(bytes) + sizeof(DTypeSet),
-					  VARSIZE_ANY_EXHDR(bytes) - sizeof(DTypeSet), &stack->rows));
-	context_keep(cx, stack->rows.stored);
+	row_stack_unpack(cx, PG_GETARG_BYTEA_PP(0), 0, stack);
 	return end_call(cx, PointerGetDatum(stack));
 }
 

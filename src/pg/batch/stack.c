@@ -38,6 +38,7 @@ is_safe_to_read(Context *cx, const SiteInput *input, Datum datum, bool is_stacke
 	switch (input->reading)
 	{
 		case READING_TENSOR:
+		case READING_TEXT:
 		case READING_INTEGER:
 			return true;
 		case READING_HEADER:

@@ -84,8 +84,11 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 		input->is_literal = argument != NULL && IsA(argument, Const);
 		if (input->reading == READING_REFUSED)
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-							errmsg("input $%d of the program cannot be of type %s", i + 1,
-								   format_type_be(type))));
+							first_argument == 0
+								? errmsg("argument %d of %s() cannot be of type %s", i + 1,
+										 graph->nodes[graph->root].op->name, format_type_be(type))
+								: errmsg("input $%d of the program cannot be of type %s", i + 1,
+										 format_type_be(type))));
 		if (is_tensor && input->is_literal)
 			input->reading = READING_TENSOR;
 		if (is_tensor)

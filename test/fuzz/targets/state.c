@@ -7,13 +7,13 @@
 static const u8 *
 body_of(const Accumulator *state)
 {
-	return (const u8 *) state + ACCUMULATOR_BODY_OFFSET;
+	return (const u8 *) state + STATE_BODY_OFFSET;
 }
 
 static size_t
 body_size(const Accumulator *state)
 {
-	return accumulator_size(state) - ACCUMULATOR_BODY_OFFSET;
+	return accumulator_size(state) - STATE_BODY_OFFSET;
 }
 
 /* A statistic may be refused: the state is of another kind, or a total is out of range. */
