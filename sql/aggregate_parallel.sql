@@ -20,7 +20,8 @@ ANALYZE parts;
 CREATE FUNCTION all_of(condition text) RETURNS text LANGUAGE sql AS $$
     SELECT 'SELECT ARRAY[sum(t), avg(t), min(t), max(t), var_pop(t), stddev(t), nansum(t), nanavg(t),
                 nanmin(t), nanmax(t), nanstddev_pop(t), nanstddev_samp(t), weighted_avg(t, i),
-                covariance(t)]
+                covariance(t), correlation(t), count_nan(t), median(t), nanquantiles(t, ''{0,0.3}''),
+                tensor_scatter_agg(i % 5, item(t, 0), ''{5}'')]
             FROM (SELECT i, CASE WHEN ' || condition || ' THEN t END AS t FROM parts) chosen' $$;
 CREATE FUNCTION answers(condition text) RETURNS tensor[] LANGUAGE plpgsql AS $$
 DECLARE result tensor[];

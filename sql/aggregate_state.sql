@@ -4,9 +4,10 @@
 \set VERBOSITY sqlstate
 
 -- What Citus asks of an aggregate: a combine function, and a state that is not internal.
-SELECT aggtranstype::regtype, count(*), bool_and(aggcombinefn <> 0) AS combine
+SELECT string_agg(DISTINCT proname, ' ') FILTER (WHERE aggtranstype = 'internal'::regtype) AS internal,
+       bool_and(aggcombinefn <> 0) AS combine
 FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid
-WHERE proargtypes[0] = 'tensor'::regtype GROUP BY 1 ORDER BY 2;
+WHERE proargtypes[0] = 'tensor'::regtype OR proname = 'tensor_scatter_agg';
 
 -- And what it does with them: a state from each shard travels as text, and is combined.
 SELECT around(tensor_state_var_samp(tensor_state_merge(state::text::tensor_state)), 9) AS variance

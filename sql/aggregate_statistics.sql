@@ -43,7 +43,7 @@ SELECT around(correlation(t), 9) FROM unnest('{"[1,6]","[2,4]","[3,2]"}'::tensor
 SELECT correlation(t), correlation(t) FILTER (WHERE t[0] = '1') FROM unnest('{"float32:[1,5,NaN]","float32:[2,5,0]"}'::tensor[]) t;
 -- The squares of these deviations are out of range. Whole, and merged from a state for each row.
 CREATE TEMP VIEW extremes AS SELECT to_tensor(ARRAY[x * 1e-300, y * 1e300]::float8[]) t FROM (VALUES (0, 1), (1, 3), (2, 2)) r(x, y);
-SELECT around(correlation(t), 9), around(covariance(t)[0][1], 9) FROM extremes;
+SELECT around(correlation(t), 9), around((covariance(t))[0][1], 9) FROM extremes;
 SELECT around(tensor_state_correlation(tensor_covariance_merge(s::text::tensor_covariance_state)), 9)
 FROM (SELECT tensor_state_of_covariance(t) s FROM extremes GROUP BY t) parts;
 SELECT correlation('[[1]]');

@@ -116,6 +116,14 @@ VALUES["tensor_neighbors"] = (
     + [f"ROW({t}, {t})::tensor_neighbors" for t in VALUES["tensor"][1]]
     + literals("tensor_neighbors", "(,[1])", "([1],)", "([1],[[1]])"),
 )
+COVARIANCE_STATE = "tensor_covariance_state_add(tensor_covariance_state_add(NULL, '[1,0]'), '[0,1]')"
+VALUES["tensor_covariance_state"] = (
+    [COVARIANCE_STATE],
+    [
+        f"tensor_covariance_state_add(NULL, {row})"
+        for row in literals("tensor", None, "[]", "[NaN,1]", "[1e308,5e-324]")
+    ],
+)
 VALUES["bit varying"] = (["B'101'"], literals("varbit", None, "", "1" * 8, "0" * 4097))
 VALUES['"any"'] = (
     [*VALUES["tensor"][0], "'int8'::text", "'{1,0}'::int[]"],
@@ -132,11 +140,13 @@ _SEARCH = ["'[1,0]'::tensor", "1::bigint", "'[0,1]'::tensor", "1", "'l2'::text"]
 # Arguments that work, for those that refuse the ordinary ones. A call may take only the first few.
 WORKING = {
     "<~>": [_BITS, _BITS],
+    "bincount": ["'[1,0]'::tensor", "3"],
     "hamming_distance": [_BITS, _BITS],
     "maxsim": [_BITS, _BITS, "'hamming'::text"],
     "nearest_neighbors": _SEARCH,
     "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
     "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
+    "tensor_covariance_state_in": [f"tensor_covariance_state_out({COVARIANCE_STATE})"],
     "tensor_to_bit": ["'[true]'::tensor"],
     "unpackbits": [_BITS, "3"],
 }

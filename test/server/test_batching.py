@@ -58,6 +58,12 @@ BATCHED = {
     "rescan of a half-read batch": """
         SELECT y FROM models, LATERAL (SELECT linear(v, w) AS y FROM items LIMIT 20) s""",
     "materialized": f"WITH t AS MATERIALIZED (SELECT {LAYER} AS y FROM items) TABLE t",
+    "einsum with a shared matrix": f"SELECT relu(einsum('i,ji', v, {W})) FROM items",
+    "einsum of three": f"SELECT einsum('i,ki,kj,j', v, {W}, {W}, v) FROM items",
+    "einsum of matrices": f"""
+        SELECT einsum('ai,bj,kl->kab', m, m, reshape({W}, '{{-1,20}}')),
+            einsum('ai,ji->ja', m, reshape({W}, '{{-1,20}}')), einsum('ai,bi', m, m)
+        FROM (SELECT reshape(v, '{{2,-1}}') AS m FROM items) s""",
     "short vectors": "SELECT argmax(softmax(v * 2 - scale)) FROM items",
 }
 

@@ -85,6 +85,8 @@ def test_filters_run_on_the_shards(db, condition, shipped):
         "nanmax(softmax(v))",
         "weighted_avg(v, id)",
         "covariance(v)",
+        "quantiles(v, '{{0.5,0.9}}')",
+        "tensor_scatter_agg(id % 3, id, '{{3}}')",
         "tensor_agg(v ORDER BY id)",
     ],
 )

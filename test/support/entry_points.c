@@ -3,6 +3,7 @@
 
 #include "core/aggregate/accumulator_io.h"
 #include "core/aggregate/covariance.h"
+#include "core/aggregate/moving.h"
 #include "core/aggregate/row_stack.h"
 #include "core/aggregate/statistic.h"
 #include "core/base/order.h"
@@ -338,20 +339,38 @@ CALL(stack)
 
 CALL(covariance)
 {
-	Covariance states[2] = {{0}};
+	Covariance *states[2] = {NULL};
+
+	for (int row = 0; row < 9; row++)
+		TRY(covariance_add(cx, &states[row % 2], t));
+	return covariance_combine(cx, states[0], states[1]) && covariance_flush(cx, states[0]) &&
+		   covariance_matrix(cx, states[0], result) && correlation_matrix(cx, states[0], result);
+}
+
+/* A frame of up to four rows. With `variant`, it is too large to keep more than three. */
+CALL(moving)
+{
+	MovingFrame frame = {.memory_limit = variant ? 3 * (tensor_bytes(t) + 150) : SIZE_MAX};
+	const Accumulator *state = NULL;
+	bool defined = false;
 	bool worked = true;
 
 	for (int row = 0; worked && row < 6; row++)
-		worked = covariance_add(cx, &states[row % 2], t);
-	worked = worked && covariance_flush(cx, &states[1]) &&
-			 covariance_combine(cx, &states[0], states[1].scatter) &&
-			 covariance_flush(cx, &states[0]) && covariance_matrix(cx, states[0].scatter, result);
-	for (int i = 0; i < COUNT_OF(states); i++)
-	{
-		release(cx->host, states[i].scatter);
-		release(cx->host, states[i].block);
-	}
+		worked = (row % 3 != 2 || frame.is_too_large || moving_remove_oldest(cx, &frame)) &&
+				 moving_add(cx, &frame, TOTALS_moments, t, 0) && moving_state(cx, &frame, &state);
+	worked = worked && statistic_of(cx, state, STATISTIC_var_pop, result, &defined);
+	moving_release(cx->host, &frame);
 	return worked;
+}
+
+/* The equations have the sample as each of three operands. */
+CALL(einsum)
+{
+	static const char *const equations[] = {"...,...,...", "ij,kj,kl->l", "ii,ji,kl->lj"};
+	Operand inputs[2] = {{0}, {.kind = OPERAND_TENSOR, .tensor = *t}};
+
+	operand_set_text(&inputs[0], equations[variant], strlen(equations[variant]), 1);
+	return evaluate_text(cx, "einsum($1, $2, $2, $2)", inputs, 2, result);
 }
 
 #define ROW(call, variant) {#call " " #variant, call, variant},
@@ -397,6 +416,12 @@ const EntryPoint entry_points[] = {
 	ROW(solve, 0) ROW(decompose, 0)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)
-	ROW(stack, 0) ROW(covariance, 0)
+	ROW(stack, 0) ROW(covariance, 0) ROW(moving, 0) ROW(moving, 1)
+	ROW(einsum, 0) ROW(einsum, 1) ROW(einsum, 2)
+	PROGRAM("fill_nan($1, $2[0])") PROGRAM("bucketize($1[:][0], sort($2))")
+	ON_BOTH_AXES("scatter($1, zeros_like(flatten($2)[:3], int8), $3, ", ")")
+	PROGRAM("scatter_add($1, zeros_like(flatten($2)[:3], int8), $1[0])")
+	PROGRAM("bincount(astype(flatten($1), uint8))") PROGRAM("argwhere($1)")
+	ON_BOTH_AXES("reduce_quantiles($1, sigmoid(flatten($2)[:3]), ", ")")
 	{NULL, NULL, 0}};
 /* clang-format on */

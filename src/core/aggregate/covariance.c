@@ -47,9 +47,12 @@ parts_of(const Covariance *state)
 	size_t width = (size_t) state->width;
 	f64 *values = (f64 *) state->values;
 
-	return (Parts){width,			   values,
-				   values + width,	   values + 2 * width,
-				   values + 3 * width, values + (3 + width) * width};
+	return (Parts){width,
+				   values,
+				   values + width,
+				   values + 2 * width,
+				   values + 3 * width,
+				   values + (3 + width) * width};
 }
 
 static size_t

@@ -36,8 +36,8 @@ _Static_assert(sizeof(Covariance) == 24, "the stored form must not change");
 size_t covariance_size(const Covariance *state);
 
 /*
- * Changes `*given` in place, or points it at a new state that the Context holds. NULL is the state of
- * no rows. After a failure of this or the next two, the state is of no use.
+ * Changes `*given` in place, or points it at a new state that the Context holds. NULL is the state
+ * of no rows. After a failure of this or the next two, the state is of no use.
  */
 bool covariance_add(Context *cx, Covariance **given, const Tensor *row);
 bool covariance_combine(Context *cx, Covariance *state, const Covariance *other);

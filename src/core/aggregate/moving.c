@@ -98,8 +98,8 @@ push_suffix(Context *cx, MovingFrame *frame, const FrameRow *first, size_t lengt
 }
 
 /*
- * Goes on from the longest suffix to the oldest row, and keeps the state of every `spacing`-th. With
- * no suffix yet, it starts at the newest row.
+ * Goes on from the longest suffix to the oldest row, and keeps the state of every `spacing`-th.
+ * With no suffix yet, it starts at the newest row.
  */
 static bool
 extend_suffixes(Context *cx, MovingFrame *frame, size_t spacing)

@@ -138,10 +138,12 @@ run_bucketize(Context *cx, const Call *call, Tensor *result)
 
 	/* A matrix with no rows has no edges to read. */
 	row_length = LESSER(row_length, given->count);
-	TRY(edges_start(cx, stream.tensor.dtype, given->count, &edges) && ALLOCATE(cx, rows, row_count));
+	TRY(edges_start(cx, stream.tensor.dtype, given->count, &edges) &&
+		ALLOCATE(cx, rows, row_count));
 	for (size_t i = 0; i < row_count; i++)
-		TRY(context_continue(cx) && read_edge_row(cx, given->dtype, tensor_at(given, i * row_length),
-												  row_length, &edges, &rows[i]));
+		TRY(context_continue(cx) &&
+			read_edge_row(cx, given->dtype, tensor_at(given, i * row_length), row_length, &edges,
+						  &rows[i]));
 	TRY(tensor_allocate(cx, result));
 	for (size_t done = 0, next = 0; done < result->count; done += STREAM_BLOCK)
 	{

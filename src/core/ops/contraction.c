@@ -2,8 +2,8 @@
  * Multiplying tensors whose axes have labels, and summing over some of those labels.
  *
  * The labels of two terms fall into four groups: those that both have and that are kept, those that
- * both have and that are summed over, and those of each term alone. Each group becomes one axis of a
- * stack of matrix products. A term is copied only if its axes do not already lie in those groups.
+ * both have and that are summed over, and those of each term alone. Each group becomes one axis of
+ * a stack of matrix products. A term is copied only if its axes do not already lie in those groups.
  *
  * No choice here that could change a sum's order looks at the rows of a batch, so a row gets the
  * same bits in a batch as alone.
@@ -244,12 +244,12 @@ multiply_matrices(const Contractor *contractor, const Term *a, const Term *b, co
 	TRY(arrange_matrices(contractor, b, &groups->stack, &groups->inner, &groups->columns, &right));
 
 	size_t turns = rows_of(contractor, out);
-	Tensor product = {.dtype = out->dtype,
-					  .shape = {3,
-								{left.side.shape.lengths[0],
-								 (i32) element_count(contractor, &groups->rows),
-								 (i32) element_count(contractor, &groups->columns)}},
-					  .data = (void *) out->data};
+	Tensor product = {
+		.dtype = out->dtype,
+		.shape = {3,
+				  {left.side.shape.lengths[0], (i32) element_count(contractor, &groups->rows),
+				   (i32) element_count(contractor, &groups->columns)}},
+		.data = (void *) out->data};
 
 	if (left.row_stride > 0 && right.row_stride > 0)
 	{
@@ -308,8 +308,7 @@ should_swap(const Contractor *contractor, const Term *a, const Term *b, LabelSet
 
 /* Shared labels keep the order of the larger term, so that it is the less likely to be copied. */
 static Groups
-group_labels(const Term *a, const Term *b, const Labels *larger,
-			 LabelSet kept)
+group_labels(const Term *a, const Term *b, const Labels *larger, LabelSet kept)
 {
 	LabelSet shared = labels_as_set(&a->labels) & labels_as_set(&b->labels);
 
@@ -336,8 +335,7 @@ contract(const Contractor *contractor, const Term *first, const Term *second, La
 	bool is_batched = a.row_stride > 0 || b.row_stride > 0;
 	bool is_second_larger =
 		element_count(contractor, &second->labels) > element_count(contractor, &first->labels);
-	Groups groups =
-		group_labels(&a, &b, is_second_larger ? &second->labels : &first->labels, kept);
+	Groups groups = group_labels(&a, &b, is_second_larger ? &second->labels : &first->labels, kept);
 	LabelSet needed = kept | labels_as_set(&groups.inner);
 	Labels labels;
 

@@ -22,7 +22,8 @@ compile_fill_nan(Compiler *compiler, const Call *call, const Tensor *result)
 		in[i] = compile_argument(compiler, i, result->dtype, computed, CAST_EXPLICIT);
 	in[2] = compile_constant(compiler, computed, INFINITY);
 	in[3] = compile_constant(compiler, computed, -INFINITY);
-	return compile_cast(compiler, compile_operation(compiler, OP_nan_to_num, computed, computed, in),
+	return compile_cast(compiler,
+						compile_operation(compiler, OP_nan_to_num, computed, computed, in),
 						result->dtype, CAST_ROUND);
 }
 

@@ -21,8 +21,8 @@ static bool
 add_elements(Context *cx, DType dtype, void *elements, const void *updates, size_t count)
 {
 	const Kernels *kernels = cx->host->kernels;
-	Kernel add =
-		kernel_for_operation(kernels, dtype == DT_b8 ? OP_maximum : OP_add, dtype_computed_in(dtype));
+	Kernel add = kernel_for_operation(kernels, dtype == DT_b8 ? OP_maximum : OP_add,
+									  dtype_computed_in(dtype));
 	f32 wide[2][BLOCK];
 
 	if (!dtype_is_half(dtype))

@@ -123,13 +123,15 @@ sort_fractions(const Search *search)
 		TRY(context_continue_at(cx, i) && check_quantile(cx, search->fractions[i]));
 		search->ranks[i] = (u32) i;
 	}
-	return read_keys(cx, DT_f64, search->fractions, DT_f64, search->count, search->sorted, &count) &&
+	return read_keys(cx, DT_f64, search->fractions, DT_f64, search->count, search->sorted,
+					 &count) &&
 		   select_ranks(cx, search->sorted, count, search->ranks, count);
 }
 
 /* Writes the quantiles of the first `present` keys, `stride` elements apart. */
 static bool
-write_quantiles(const Search *search, size_t present, const Tensor *out, size_t first, size_t stride)
+write_quantiles(const Search *search, size_t present, const Tensor *out, size_t first,
+				size_t stride)
 {
 	Context *cx = search->cx;
 	f64 last = (f64) present - 1;

@@ -10,8 +10,8 @@ bool check_quantile(Context *cx, f64 q);
 f64 quantile_between(DType dtype, long double low, long double high, f64 fraction);
 
 /*
- * For each of `count` fractions, the quantile of each line along `axis`. `out` is allocated, is of a
- * float dtype, and has the fractions on its first axis.
+ * For each of `count` fractions, the quantile of each line along `axis`. `out` is allocated, is of
+ * a float dtype, and has the fractions on its first axis.
  */
 bool quantiles_along(Context *cx, const Tensor *source, int axis, const f64 *fractions,
 					 size_t count, bool skip_nan, const Tensor *out);

@@ -1,8 +1,9 @@
 /*
  * Putting several ranks of an array of keys in place at once, by quickselect.
  *
- * Each stretch knows bounds on its keys, so a stretch of equal keys ends at once. If the pivots keep
- * splitting badly, the middle of those bounds is used instead, which ends within 64 more splits.
+ * Each stretch knows bounds on its keys, so a stretch of equal keys ends at once. If the pivots
+ * keep splitting badly, the middle of those bounds is used instead, which ends within 64 more
+ * splits.
  */
 #include "core/reduce/select.h"
 
@@ -101,7 +102,7 @@ select_in_stretch(Context *cx, u64 *keys, Stretch stretch, int guesses)
 bool
 select_ranks(Context *cx, u64 *keys, size_t count, const u32 *ranks, size_t rank_count)
 {
-	return count < 2 ||
-		   select_in_stretch(cx, keys, (Stretch){0, count, 0, UINT64_MAX, ranks, ranks + rank_count},
-							 2 * (64 - __builtin_clzll(count)));
+	return count < 2 || select_in_stretch(
+							cx, keys, (Stretch){0, count, 0, UINT64_MAX, ranks, ranks + rank_count},
+							2 * (64 - __builtin_clzll(count)));
 }

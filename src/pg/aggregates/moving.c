@@ -1,5 +1,6 @@
 /* The element-wise aggregates over a window's frame whose start moves. */
 #include "pg/aggregates/internal_state.h"
+#include "pg/storage/fetch.h"
 
 #include "core/aggregate/moving.h"
 #include "core/aggregate/statistic.h"

@@ -1,5 +1,6 @@
 /* The aggregates median and quantiles, and their forms that skip NaN. They hold their rows. */
 #include "pg/aggregates/internal_state.h"
+#include "pg/storage/fetch.h"
 #include "pg/aggregates/row_stack.h"
 
 #include "core/reduce/quantiles.h"

@@ -1,8 +1,9 @@
 /*
- * The functions of covariance as release 0.1.0 declares it, with a state of type internal. A database
- * uses them until ALTER EXTENSION UPDATE.
+ * The functions of covariance as release 0.1.0 declares it, with a state of type internal. A
+ * database uses them until ALTER EXTENSION UPDATE.
  */
 #include "pg/aggregates/internal_state.h"
+#include "pg/storage/fetch.h"
 
 #include "core/aggregate/covariance.h"
 

@@ -1,8 +1,8 @@
 /* The aggregate tensor_agg. */
-#include "pg/storage/fetch.h"
 #include "pg/aggregates/row_stack.h"
 
 #include "pg/aggregates/internal_state.h"
+#include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
 
 #include "core/formats/binary.h"
@@ -72,7 +72,8 @@ ENTRY_POINT(tensor_agg_serialize)
 {
 	BEGIN_CALL(cx);
 
-	return end_call(cx, PointerGetDatum(row_stack_pack(cx, own_state(fcinfo, sizeof(RowStack)), 0)));
+	return end_call(cx,
+					PointerGetDatum(row_stack_pack(cx, own_state(fcinfo, sizeof(RowStack)), 0)));
 }
 
 /* The result is only read, by the combine function. */
