@@ -117,9 +117,10 @@ def untyped_query(bench: Workbench) -> Iterator[Result]:
 
 
 @contextlib.contextmanager
-def fetcher(bench: Workbench) -> Iterator[Callable[[], Array]]:
-    """The quickest way to the whole matrix in a client: a binary COPY of raw floats."""
-    table = bench.items("bytea")
+def copier(
+    bench: Workbench, table: str, columns: list[str] | None = None
+) -> Iterator[Callable[[], bytes]]:
+    """The quickest way to a table's rows in a client: a binary COPY."""
 
     async def connect() -> Any:
         server = bench.server
@@ -127,20 +128,27 @@ def fetcher(bench: Workbench) -> Iterator[Callable[[], Array]]:
             host=server.host, port=server.port, user=server.user, database=bench.dbname
         )
 
-    def fetch() -> Array:
+    def fetch() -> bytes:
         pieces: list[bytes] = []
 
         async def keep(piece: bytes) -> None:
             pieces.append(piece)
 
-        copy = connection.copy_from_table(table, columns=["v"], output=keep, format="binary")
+        copy = connection.copy_from_table(table, columns=columns, output=keep, format="binary")
         loop.run_until_complete(copy)
-        return wire.parse_copy_of_bytea(b"".join(pieces), WIDTH)
+        return b"".join(pieces)
 
     with contextlib.closing(asyncio.new_event_loop()) as loop:
         connection = loop.run_until_complete(connect())
         yield fetch
         loop.run_until_complete(connection.close())
+
+
+@contextlib.contextmanager
+def fetcher(bench: Workbench) -> Iterator[Callable[[], Array]]:
+    """The whole matrix, from a column of raw floats."""
+    with copier(bench, bench.items("bytea"), ["v"]) as copy:
+        yield lambda: wire.parse_copy_of_bytea(copy(), WIDTH)
 
 
 def against_fetching(

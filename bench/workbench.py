@@ -106,7 +106,7 @@ class Workbench:
                 file.write(wire.COPY_TRAILER)
             self.db.execute(f"COPY {name} FROM '{path}' (FORMAT binary)")
             path.unlink()
-            self._settle(name)
+            self.settle(name)
         return name
 
     def derived_table(self, name: str, sql_type: str, query: str, storage: str = "EXTERNAL") -> str:
@@ -114,7 +114,7 @@ class Workbench:
         if not self.value(f"SELECT to_regclass('{name}')"):
             self._create(name, sql_type, storage)
             self.db.execute(f"INSERT INTO {name} {query}")
-            self._settle(name)
+            self.settle(name)
         return name
 
     def single(self, name: str, values: Array) -> str:
@@ -134,7 +134,7 @@ class Workbench:
     def _create(self, name: str, sql_type: str, storage: str) -> None:
         self.db.execute(f"CREATE UNLOGGED TABLE {name} (id int, v {sql_type} STORAGE {storage})")
 
-    def _settle(self, name: str) -> None:
+    def settle(self, name: str) -> None:
         """Do what autovacuum would, and bring the table and its TOAST into shared buffers."""
         self.db.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
         self.db.execute(

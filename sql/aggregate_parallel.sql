@@ -52,6 +52,7 @@ GROUP BY condition ORDER BY condition COLLATE "C";
 
 -- By partition, in one process, so that every state is sure to meet an empty one.
 SET enable_partitionwise_aggregate = on;
+SET cpu_tuple_cost = 1;
 SELECT * FROM agreement;
 \set stacked 'SELECT tensor_agg(t) FILTER (WHERE t IS NOT NULL AND i = 2) FROM parts'
 SELECT plan_has(:'stacked', '"Partial Mode": "Finalize"') AS combined;
@@ -74,6 +75,7 @@ SELECT plan_has(:'spread', '"Partial Mode": "Finalize"') AS combined,
 FROM (:spread) s;
 DROP TABLE huge;
 RESET enable_partitionwise_aggregate;
+RESET cpu_tuple_cost;
 
 -- With workers.
 SET max_parallel_workers_per_gather = 2;

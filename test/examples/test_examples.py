@@ -15,7 +15,13 @@ from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler, normalize
+from sklearn.preprocessing import (
+    OneHotEncoder,
+    RobustScaler,
+    StandardScaler,
+    TargetEncoder,
+    normalize,
+)
 
 from harness.installation import ROOT
 from oracle import codec
@@ -68,13 +74,22 @@ def test_every_example_has_a_test_and_a_line_in_the_index():
 def test_1_features(example):
     measured = WINE[["malic_acid", "magnesium", "hue", "proline"]].to_numpy(copy=True)
     measured[::7, 1] = measured[::11, 2] = np.nan
-    numbers = make_pipeline(StandardScaler(), SimpleImputer()).fit_transform(measured)
-    categories = OneHotEncoder().fit_transform(WINE[["target"]]).toarray()
+    cultivars = WINE[["target"]].to_numpy(copy=True)
+    cultivars[5] = 9
+    training, y = WINE.index % 5 != 0, WINE["alcohol"].to_numpy()
+    steps = [
+        (make_pipeline(RobustScaler(), SimpleImputer(strategy="median")), measured),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), cultivars),
+        (TargetEncoder(smooth=10, target_type="continuous"), cultivars),
+    ]
+    expected = np.hstack([step.fit(x[training], y[training]).transform(x) for step, x in steps])
 
-    x, y = (np.load(io.BytesIO(value)) for value in example.row("TABLE exported"))
-    assert x.dtype == np.float32
-    assert_allclose(x, np.hstack([numbers, categories]), atol=1e-6)
-    assert_array_equal(y, WINE["alcohol"])
+    for rows, is_training in [(training, True), (~training, False)]:
+        exported = example.row(f"SELECT x, y FROM exported WHERE is_training = {is_training}")
+        features, targets = (np.load(io.BytesIO(value)) for value in exported)
+        assert features.dtype == np.float32
+        assert_allclose(features, expected[rows], atol=3e-6)
+        assert_array_equal(targets, y[rows])
 
 
 def test_2_k_means(example):
@@ -173,6 +188,30 @@ def test_8_rolling_windows(example):
 
     assert_array_equal(*example.row("SELECT history FROM rolling WHERE id = 100"), x[96:101])
     assert_allclose(*example.row("TABLE smoothed"), recent.mean()["alcohol"][4:])
+
+
+def test_9_recommender(example):
+    person, film, training, stars = example.columns("TABLE ratings")
+    start = "SELECT tensor_randn('{4}', -1 - film) FROM generate_series(0, 119) film"
+    (films,) = example.columns(start)
+
+    def half_step(own, other, fixed):
+        groups = [training & (own == i) for i in range(own.max() + 1)]
+        grams = [fixed[other[rows]].T @ fixed[other[rows]] + 0.5 * np.eye(4) for rows in groups]
+        targets = [stars[rows] @ fixed[other[rows]] for rows in groups]
+        return np.array([np.linalg.solve(a, b) for a, b in zip(grams, targets, strict=True)])
+
+    for _ in range(12):
+        people = half_step(person, film, films)
+        films = half_step(film, person, people)
+    assert_allclose(*example.columns("SELECT factors FROM films ORDER BY film"), films, atol=1e-8)
+
+    error, baseline = example.row("TABLE held_out")
+    assert error < 0.2 < 0.8 < baseline
+    scores = people @ films.T
+    scores[person, film] = -np.inf
+    (recommended,) = example.columns("SELECT films FROM recommended ORDER BY person")
+    assert_array_equal(recommended, np.argsort(-scores)[:, :5])
 
 
 def test_11_near_duplicates(example):

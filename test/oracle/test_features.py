@@ -15,7 +15,7 @@ from oracle.expect import Near, Refusal
 from oracle.generate import choose, mixed, small
 from oracle.model import Number, assign, astype
 from oracle.reductions import real_dtype
-from oracle.runner import case
+from oracle.runner import Case, case
 
 WORDS = ["", "a", "ab", "abc", "abcd", "abcde", "é", "naïveté", "ÿ" * 9, "x" * 300]
 
@@ -57,7 +57,9 @@ def test_one_hot_and_multi_hot(oracle, rng, count):
 
     lists = [values[i : i + i % 5] for i in range(100)]
     query = "SELECT encode_multi_hot(string_to_array(v, ' '), %s::text[]) FROM unnest(%s::text[]) v"
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        # It warns of each unseen item.
+        warnings.simplefilter("ignore", UserWarning)
         expected = MultiLabelBinarizer(classes=categories).fit_transform(lists)
     got = column(oracle.connection, query, categories, [" ".join(items) for items in lists])
     np.testing.assert_array_equal(got, expected)
@@ -153,7 +155,7 @@ def test_bincount(oracle, rng):
         for dtype, length in product([BOOL, *INTEGERS], [0, 1, 9, 1100])
     ]
     for sql, least in [("bincount({})", 0), ("bincount({}, 12)", 12)]:
-        cases = [case(lambda x: np.bincount(x.astype(INT64), minlength=least), x) for x in values]
+        cases = [Case((x,), np.bincount(x.astype(INT64), minlength=least)) for x in values]
         oracle.check(sql, cases)
 
 
@@ -166,10 +168,11 @@ def test_argwhere(oracle, rng):
     oracle.check("argwhere({})", cases)
 
 
+FIRST_AXIS = Number("int4", 0)
 FRACTIONS = [0.5, 0, 1, 0.25, 0.999, 0.25, 1 / 3]
 
 
-def quantiles(fractions, skip_nan, x, axis=Number("int4", 0)):
+def quantiles(fractions, skip_nan, x, axis=FIRST_AXIS):
     """NumPy's, but that a quantile at or beside an infinity is that infinity rather than NaN."""
     lines = np.moveaxis(widen(x), axis.value, -1)
     value = np.full((len(fractions), *lines.shape[:-1]), np.nan, lines.dtype)
@@ -181,8 +184,8 @@ def quantiles(fractions, skip_nan, x, axis=Number("int4", 0)):
         low, high = (np.quantile(line, fractions, method=end) for end in ("lower", "higher"))
         with np.errstate(all="ignore"):
             finite = np.quantile(np.nan_to_num(line, nan=np.nan), fractions)
-            value[:, *index] = np.where(np.isinf(low) | np.isinf(high), low + high, finite)
-        scale[:, *index] = np.nan_to_num(np.maximum(np.abs(low), np.abs(high)), posinf=0)
+            value[(..., *index)] = np.where(np.isinf(low) | np.isinf(high), low + high, finite)
+        scale[(..., *index)] = np.nan_to_num(np.maximum(np.abs(low), np.abs(high)), posinf=0)
     dtype = real_dtype(x.dtype)
     return Near(dtype, value, 1e-12 * scale + ulp(value, dtype) / 2)
 

@@ -116,7 +116,9 @@ VALUES["tensor_neighbors"] = (
     + [f"ROW({t}, {t})::tensor_neighbors" for t in VALUES["tensor"][1]]
     + literals("tensor_neighbors", "(,[1])", "([1],)", "([1],[[1]])"),
 )
-COVARIANCE_STATE = "tensor_covariance_state_add(tensor_covariance_state_add(NULL, '[1,0]'), '[0,1]')"
+COVARIANCE_STATE = (
+    "tensor_covariance_state_add(tensor_covariance_state_add(NULL, '[1,0]'), '[0,1]')"
+)
 VALUES["tensor_covariance_state"] = (
     [COVARIANCE_STATE],
     [
@@ -230,8 +232,12 @@ def routines(db: Connection) -> list[Routine]:
                 Routine(f"SELECT {name}('{p}', {{}}, {{}})", ('"any"',) * 2) for p in PROGRAMS
             ]
         elif name == "einsum":
-            found += [Routine(f"SELECT {name}('{e}', {{}}, {{}})", ("tensor",) * 2) for e in EQUATIONS]
-            found.append(Routine(f"SELECT {name}(replace({{}}, 'l2', 'i'), {{}})", ("text", '"any"')))
+            found += [
+                Routine(f"SELECT {name}('{e}', {{}}, {{}})", ("tensor",) * 2) for e in EQUATIONS
+            ]
+            found.append(
+                Routine(f"SELECT {name}(replace({{}}, 'l2', 'i'), {{}})", ("text", '"any"'))
+            )
         elif name == "tensor_features":
             found.append(Routine(f"SELECT {name}({{}}, {{}})", ('"any"',) * 2))
         elif kind == "a":
