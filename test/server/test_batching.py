@@ -31,6 +31,9 @@ TABLES = f"""
 """
 W = "(SELECT w FROM models WHERE kind = 0)"
 LAYER = f"linear(v, {W})"
+FEATURES = """tensor_features(
+    id, scale, encode_one_hot(kind, '{0,2}'), encode_hashed(ARRAY[name], 30),
+    encode_multi_hot(ARRAY[id, kind], '{0,1,2,3,4,5}'))"""
 
 BATCHED = {
     "scan": f"SELECT id, name, {LAYER} FROM items",
@@ -64,6 +67,7 @@ BATCHED = {
         SELECT einsum('ai,bj,kl->kab', m, m, reshape({W}, '{{-1,20}}')),
             einsum('ai,ji->ja', m, reshape({W}, '{{-1,20}}')), einsum('ai,bi', m, m)
         FROM (SELECT reshape(v, '{{2,-1}}') AS m FROM items) s""",
+    "features": f"SELECT linear({FEATURES}, {W}) FROM items",
     "short vectors": "SELECT argmax(softmax(v * 2 - scale)) FROM items",
 }
 
@@ -79,6 +83,7 @@ LEFT_ALONE = {
     "one row": f"SELECT {LAYER} FROM items WHERE id = 5",
     "limit 1": f"SELECT {LAYER} FROM items LIMIT 1",
     "cursor": f"DECLARE c CURSOR FOR SELECT {LAYER} FROM items",
+    "features alone": f"SELECT {FEATURES} FROM items",
     "no gain": "SELECT v + 1 FROM items",
 }
 
@@ -291,3 +296,10 @@ def test_seeded_random_queries_on_mixed_rows(db):
         batched += count > 0
         failed += isinstance(rows[-1][0], str)
     assert batched > 100 and 30 < failed < 120
+
+
+def test_a_bad_row_of_features_raises_its_error_when_it_is_due(db):
+    db.execute("UPDATE items SET scale = 1e300 WHERE id = %s", [BAD_ROW])
+    rows, batched = both_ways(db, f"SELECT linear({FEATURES}, {W}) FROM items")
+    assert rows[-1][0] == "22003"
+    assert batched > 100

@@ -2,8 +2,8 @@
  * For the aggregates whose state is one flat value of a real type.
  *
  * Such a state can travel, and fn_extra holds only a hint, so Citus can run the first half of the
- * aggregate on each shard. That also lets anyone call its functions with any state. So they write to
- * their argument only when an aggregate calls them, and then it is the aggregate's own.
+ * aggregate on each shard. That also lets anyone call its functions with any state. So they write
+ * to their argument only when an aggregate calls them, and then it is the aggregate's own.
  */
 #pragma once
 

@@ -1,10 +1,13 @@
 /* encode_one_hot(), encode_multi_hot() and encode_hashed(), which turn categories into vectors. */
 #include "pg/functions/categories.h"
+#include "pg/functions/features.h"
 
 #include "core/base/murmur.h"
 
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "nodes/nodeFuncs.h"
 
 static bool
 new_zeros(Context *cx, i32 length, Tensor *result)
@@ -73,16 +76,29 @@ encode_multi_hot(Context *cx, FunctionCallInfo fcinfo, Tensor *result)
 	return true;
 }
 
+/* A built-in equality of single values cannot fail. That of arrays, rows or ranges calls others. */
+static bool
+has_plain_equality(List *arguments)
+{
+	Oid type = getBaseType(get_element_type(exprType(lsecond(arguments))));
+
+	return type_is_enum(type) || (type < FirstNormalObjectId && get_typtype(type) == TYPTYPE_BASE &&
+								  !type_is_array(type));
+}
+
 /* SQL_ASCII says nothing about the other bytes, so they are hashed as they are. */
 static bool
-needs_conversion(const char *bytes, size_t length)
+needs_no_conversion(List *unused)
 {
-	if (GetDatabaseEncoding() == PG_UTF8 || GetDatabaseEncoding() == PG_SQL_ASCII)
-		return false;
+	return GetDatabaseEncoding() == PG_UTF8 || GetDatabaseEncoding() == PG_SQL_ASCII;
+}
+
+static bool
+is_ascii(const char *bytes, size_t length)
+{
 	for (size_t i = 0; i < length; i++)
-		if (IS_HIGHBIT_SET(bytes[i]))
-			return true;
-	return false;
+		TRY(!IS_HIGHBIT_SET(bytes[i]));
+	return true;
 }
 
 static bool
@@ -91,7 +107,7 @@ hash_as_utf8(Context *cx, const text *token, u32 *hash)
 	const char *bytes = VARDATA_ANY(token);
 	size_t length = VARSIZE_ANY_EXHDR(token);
 
-	if (!needs_conversion(bytes, length))
+	if (needs_no_conversion(NIL) || is_ascii(bytes, length))
 		return murmur_hash(cx, bytes, length, hash);
 
 	char *converted = pg_server_to_any(bytes, (int) length, PG_UTF8);
@@ -132,18 +148,18 @@ encode_hashed(Context *cx, FunctionCallInfo fcinfo, Tensor *result)
 }
 
 /* The second argument decides the result's length, so only a NULL there gives NULL. */
-#define ENCODER(name)                      \
-	ENTRY_POINT(tensor_##name)             \
-	{                                      \
-		BEGIN_CALL(cx);                    \
-		Tensor result;                     \
-                                           \
-		if (PG_ARGISNULL(1))               \
-			PG_RETURN_NULL();              \
-		CHECK(name(cx, fcinfo, &result));  \
-		return tensor_result(cx, &result); \
+#define ENCODER(name, is_safe)                                                       \
+	static bool compute_##name(Context *cx, FunctionCallInfo fcinfo, Tensor *result) \
+	{                                                                                \
+		fcinfo->isnull = PG_ARGISNULL(1);                                            \
+		return fcinfo->isnull || encode_##name(cx, fcinfo, result);                  \
+	}                                                                                \
+	const FeatureFunction feature_##name = {compute_##name, is_safe};                \
+	ENTRY_POINT(tensor_encode_##name)                                                \
+	{                                                                                \
+		return call_feature_function(fcinfo, &feature_##name);                       \
 	}
 
-ENCODER(encode_one_hot)
-ENCODER(encode_multi_hot)
-ENCODER(encode_hashed)
+ENCODER(one_hot, has_plain_equality)
+ENCODER(multi_hot, has_plain_equality)
+ENCODER(hashed, needs_no_conversion)

@@ -1,4 +1,6 @@
 /* tensor_features(VARIADIC "any"), which joins the columns of a row into one float32 vector. */
+#include "pg/functions/features.h"
+
 #include "pg/arguments.h"
 #include "pg/array_items.h"
 #include "pg/storage/fetch.h"
@@ -184,11 +186,9 @@ join_features(Context *cx, FunctionCallInfo fcinfo, Tensor *result)
 	return true;
 }
 
+const FeatureFunction feature_join = {join_features, NULL};
+
 ENTRY_POINT(tensor_features)
 {
-	BEGIN_CALL(cx);
-	Tensor result;
-
-	CHECK(join_features(cx, fcinfo, &result));
-	return tensor_result(cx, &result);
+	return call_feature_function(fcinfo, &feature_join);
 }

@@ -1,6 +1,7 @@
 /* Choosing the calls to batch in a node's expressions, and making the columns of a batch node. */
 #include "pg/planner/batch_columns.h"
 
+#include "pg/batch/features.h"
 #include "pg/batch/graphs.h"
 #include "pg/batch/lookup.h"
 #include "pg/catalog.h"
@@ -46,6 +47,7 @@ can_batch(Node *call, BatchFunction *function)
 	Graph graph = graph_start(NULL);
 
 	return function != NULL && !is_same_for_all_rows(call) &&
+		   (function != batch_features || is_feature_call(call)) &&
 		   (function != batch_program || read_program(call, &graph));
 }
 
@@ -68,7 +70,7 @@ is_worth_batching(BatchColumns *columns, Node *call, BatchFunction *function)
 	if (function == batch_operator)
 		return operator_of_function(function_of(call))->kind == OPERATOR_PRODUCT;
 	if (function != batch_program)
-		return true;
+		return function != batch_features;
 	return read_program(call, &graph) &&
 		   (graph_has_product(&graph) ||
 			(graph.call_count >= FEWEST_SHORT_CALLS && !reads_long_value(call, columns)));
@@ -100,9 +102,12 @@ add_call(BatchColumns *columns, Node *call)
 
 		Risk risk = expression_risk(argument);
 
-		/* A graph that would give up on long rows is better computed row by row. */
-		if (can_batch(argument, function) &&
-			(risk == RISK_UNKNOWN || is_worth_batching(columns, argument, function)))
+		/*
+		 * A graph that would give up on long rows is better computed row by row. Features gain
+		 * nothing from a batch, but in one they need no subtransaction.
+		 */
+		if (can_batch(argument, function) && (risk == RISK_UNKNOWN || function == batch_features ||
+											  is_worth_batching(columns, argument, function)))
 		{
 			TRY(add_call(columns, argument));
 			continue;
