@@ -23,7 +23,18 @@ from bench import (
 from bench.measure import Result
 from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
-AREAS = (arithmetic, core_alone, fusion, matrices, batching, toolbox, analytics, features, client, files)
+AREAS = (
+    arithmetic,
+    core_alone,
+    fusion,
+    matrices,
+    batching,
+    toolbox,
+    analytics,
+    features,
+    client,
+    files,
+)
 CASES: dict[str, Case] = {
     f"{area.__name__.removeprefix('bench.')}.{case.__name__}": case
     for area in AREAS

@@ -19,7 +19,8 @@ PUBLIC_FUNCTIONS = """
         SELECT objid FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
         WHERE deptype = 'e' AND extname LIKE 'tensor%')
     SELECT proname::text FROM pg_proc p JOIN member ON objid = oid
-    WHERE proname NOT LIKE 'tensor\\_%' OR prorettype <> 'internal'::regtype AND NOT EXISTS (
+    WHERE proname NOT LIKE 'tensor\\_%' OR prorettype <> 'internal'::regtype
+        AND 'internal'::regtype <> ALL (proargtypes) AND NOT EXISTS (
         SELECT FROM pg_depend
         WHERE (refclassid, refobjid) = (p.tableoid, p.oid) AND objid <> p.oid)
     UNION SELECT oprname FROM pg_operator JOIN member ON objid = oid
