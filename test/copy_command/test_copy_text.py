@@ -99,6 +99,9 @@ AMBIGUOUS = [
     ),
     ("1.234;5\n2.000;3\n", "fraction", ["--decimal", ","], (0, None, [1234, 5])),
     ("1,5 2,5\n3,5 4,5\n", "line 1", ["--delimiter", "space"], (0, None, [1.5, 2.5])),
+    ("x\n1,5\n2,5\n", "twice the cells", ["--delimiter", ";"], (0, None, [1.5])),
+    ("town,2019,2020\na,1,2\n", "may be a header", ["--header"], (0, "a", [1, 2])),
+    ("Title,,\na,1,2\nb,3,4\n", "line 1", ["--skip", "1"], (0, "a", [1, 2])),
     ("0,1,2\n3,4,5\n", "line 1 may be a header", ["--no-header"], (0, None, [0, 1, 2])),
     ("name,400,410\na,1,2\nb,3,4\n", "may be a header", ["--header"], (0, "a", [1, 2])),
     ("x,y\n1,\n3,4\n", "line 2, column 'y'", ["--missing", "-1"], (0, None, [1, -1])),
@@ -131,6 +134,9 @@ def test_another_encoding_must_be_named(copier, encoding):
     ("name", "text", "cause"),
     [
         ("f.csv", "", "no rows"),
+        ("f.csv", "1\0,\0", "NUL bytes"),
+        ("f.csv", '1,2,a\n3,4,b\n5,6,"c\n7,8,d\n', "line 3 opens a quote"),
+        ("f.csv", "x,y\n1,2,3\n4,5,6\n", "one cell fewer"),
         ("f.csv", "x,y\n", "no row holds numbers"),
         ("f.csv", "1,oops,3\n4,5,6\n7,8,9\n", "line 1, column 2: 'oops'"),
         ("f.csv", "a,,\nb,5,6\nc,8,9\n", "line 1, column 2: '' is a missing value"),
@@ -167,6 +173,12 @@ def test_an_id_column_gives_the_ids_and_a_label_column_the_names(copier):
 def test_a_row_that_is_only_called_total_is_kept(copier):
     assert "kept the last row" in copier.load(write("f.csv", "a,1\nb,2\ntotal,7\n"))
     assert len(copier.rows()) == 3
+
+
+def test_an_option_that_would_have_no_effect_is_refused(copier):
+    assert "--key does not apply" in copier.refusal(
+        "load", write("f.csv", CLEAN), "t", "--key", "a"
+    )
 
 
 def test_one_column(copier):

@@ -157,7 +157,7 @@ def _check_regular(path: Path) -> None:
 def _load(options: argparse.Namespace, file: File) -> str:
     _check_regular(file.path)
     file.path.stat()
-    format = FORMATS[options.format or format_to_load(file)]
+    format = format_to_load(file, options.format)
     with _connect(options) as db, contextlib.closing(Progress(options.quiet)) as progress:
         # A later load must see the ids of the one that it waited for.
         db.isolation_level = psycopg.IsolationLevel.READ_COMMITTED

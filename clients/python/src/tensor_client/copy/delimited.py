@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tensor_client.copy import numbers
-from tensor_client.copy.columns import ID_HEADINGS, NAME_HEADINGS, Column, Kind, Roles, choose_roles
+from tensor_client.copy.columns import ID_HEADINGS, NAME_HEADINGS, Column, Kind, choose_roles
 from tensor_client.copy.numbers import BadCell, NumberReader, is_array, is_missing, is_number
 from tensor_client.copy.rows import Batch, CopyError, File, Row, batched
 
@@ -24,6 +24,7 @@ SAMPLE_LINES = 200
 SAMPLE_CHARACTERS = 50_000
 FEWEST_LINES = 12
 LONGEST_CELL = 2**30
+YEARS = range(1800, 2200)
 _COMMENT = re.compile(r"\s*#(\s|#|$)")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
@@ -48,17 +49,21 @@ def sample_lines(file: File) -> list[tuple[int, str]]:
 def _find_delimiter(lines: list[str]) -> str:
     from clevercsv import Detector
 
+    if any("\0" in line for line in lines):
+        raise CopyError("it has NUL bytes, so it is not text, or needs --encoding utf-16-le")
     # Titles and comments follow no dialect, so only the later lines with a number count.
     rows = [line.strip(" \r\n") for line in lines if not _COMMENT.match(line)]
     rows = [row for row in rows if re.search(r"\d", row)] or rows
     text = "\n".join(rows[len(rows) // 2 :]) + "\n"
     # With arrays in cells, the delimiter is among what lies outside their brackets.
-    text = re.sub(r"[\[{][-+\d\s.,eE\[\]{}]*[\]}]", "0", re.sub(" +", " ", text))
+    text, arrays = re.sub(" +", " ", text), 1
+    while arrays:
+        text, arrays = re.subn(r"[\[{][^\[\]{}]*[\]}]", "0", text)
     dialect = Detector().detect(text, delimiters=list(",;\t| "))
     if dialect is None or dialect.delimiter is None:
         raise CopyError("cannot tell what separates the columns; give it with --delimiter")
-    # A single column has none. A comma in a later row will show as one cell too many.
-    return dialect.delimiter or ","
+    # A single column has none, and any that it lacks will do.
+    return dialect.delimiter or "\t"
 
 
 def _records(file: File, delimiter: str) -> Iterator[Record]:
@@ -66,9 +71,20 @@ def _records(file: File, delimiter: str) -> Iterator[Record]:
     lines = (line for _, line in file.lines())
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    is_at_end = False
+
+    def then_a_blank_line() -> Iterator[str]:
+        """That line is an empty record, unless a quote that is still open takes it in."""
+        nonlocal is_at_end
+        yield from lines
+        is_at_end = True
+        yield "\n"
+
+    reader = csv.reader(then_a_blank_line(), delimiter=delimiter, skipinitialspace=True)
     line = file.skip + 1
     for cells in reader:
+        if is_at_end and cells:
+            raise CopyError(f"line {line} opens a quote that is never closed")
         # pandas writes a row of NaN as empty cells, which count if --missing gives them a value.
         if any(map(str.strip, cells)) or (file.missing is not None and len(cells) > 1):
             yield Record(line, cells)
@@ -120,6 +136,7 @@ class Layout:
         body = [record for record in rows if record.line >= self.first_line]
         self.body = [record for record in body if len(record.cells) == self.width]
         self.columns = self._columns()
+        self._check_delimiter()
 
     def _value_cells(self, record: Record) -> list[str]:
         return [record.cells[i] for i in self.numeric if i < len(record.cells)]
@@ -153,8 +170,20 @@ class Layout:
         if titles:
             self.file.notes.append(f"skipped the title, up to line {titles[-1].line}")
         if position is None:
+            if titles:
+                self._check_not_split(titles[-1], rows[len(titles)])
             return None, rows[len(titles)].line
         return rows[position], rows[position].line + 1
+
+    def _check_not_split(self, title: Record, row: Record) -> None:
+        """Decimal commas split each number in two, and then the header looks like a title."""
+        is_doubled = 2 * len(title.cells) == self.width and title.line == row.line - 1
+        is_whole = all(kind is Kind.INTEGER for kind in self.kinds)
+        if is_doubled and is_whole and self.delimiter == "," and not self.file.delimiter:
+            raise CopyError(
+                f"line {row.line} has twice the cells of the line above; if its commas mark "
+                f"decimals say --delimiter ';' for one column, and otherwise --skip {title.line}"
+            )
 
     @staticmethod
     def _is_text(cell: str) -> bool:
@@ -185,17 +214,23 @@ class Layout:
         )
 
     def _is_numbered_header(self, record: Record, later: list[Record]) -> bool:
-        """pandas heads unnamed columns 0, 1, 2 and so on, and spectra are headed by wavelength."""
+        """pandas heads unnamed columns 0, 1, 2 and so on, and people head them with years."""
         texts = [cell.lower() for cell in record.cells if not _is_value(cell)]
         has_heading = any(text in (*NAME_HEADINGS, "id") for text in texts)
-        counts_up = _counts_up([cell for cell in record.cells if _is_value(cell)], 0)
-        if not later or len(record.cells) != self.width or not (counts_up or has_heading):
+        if not later or len(record.cells) != self.width:
             return False
+        numbered = [cell for cell in record.cells if _is_value(cell)]
+        first = int(numbered[0]) if numbered and numbered[0].isdecimal() else -1
+        counts_up = first >= 0 and _counts_up(numbered, first)
         cells = [cell for other in later for cell in self._value_cells(other)]
-        if counts_up and (has_heading or not any(map(numbers.is_integer, cells))):
+        stands_out = not any(map(numbers.is_integer, cells))
+        if counts_up and first == 0 and (has_heading or stands_out):
             self.file.notes.append(f"took line {record.line} for the header")
             return True
-        if not all(map(_is_value, self._value_cells(record))):
+        # In a file of a few rows, 1,2,3 above fractions is no surprise.
+        stands_out = stands_out and (bool(texts) or len(later) > 3)
+        is_doubtful = has_heading or (counts_up and (first == 0 or first in YEARS or stands_out))
+        if not is_doubtful or not all(map(_is_value, self._value_cells(record))):
             return False
         raise CopyError(
             f"line {record.line} may be a header or a row of numbers; say which with "
@@ -223,11 +258,12 @@ class Layout:
                 columns.append(Column(i, None if columns and not heading else heading, kind))
         return columns
 
-    def check_roles(self, roles: Roles) -> None:
+    def _check_delimiter(self) -> None:
         """A wrong delimiter leaves parts of two numbers in a cell, which then looks like a name."""
         if self.header is not None and len(self.header) < self.width:
             first = self.columns[0]
-            if first.kind is not Kind.TEXT and first.heading == "" and roles.id != first:
+            is_row_number = [cells[0] for _, cells in self.body[:2]] == ["1", "2"]
+            if first.kind is not Kind.TEXT and first.heading == "" and not is_row_number:
                 raise CopyError("the header has one cell fewer than the rows; check --delimiter")
         if self.file.delimiter or self.header or self.delimiter != ",":
             return
@@ -257,7 +293,6 @@ def _rows(file: File) -> Iterator[Row]:
     sample = itertools.takewhile(lambda r: r.line <= lines[-1][0], _records(file, delimiter))
     layout = Layout(file, list(sample), delimiter)
     roles = choose_roles(layout.columns, file)
-    layout.check_roles(roles)
 
     positions = [column.position for column in roles.values]
     is_bracketed = roles.values[0].kind is Kind.ARRAY and roles.is_whole
@@ -274,7 +309,7 @@ def _rows(file: File) -> Iterator[Row]:
         if len(cells) < width or any(map(str.strip, cells[width:] + [cells[i] for i in unused])):
             raise CopyError(
                 f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} where other rows have "
-                f"{width}: {delimiter.join(cells)[:60]!r}; correct or remove it"
+                f"{width}: {delimiter.join(cells)[:60]!r}; correct it, or check --delimiter"
                 + (f", or leave it out with --skip {line}" if line == layout.first_line else "")
             )
         try:
@@ -283,10 +318,10 @@ def _rows(file: File) -> Iterator[Row]:
             else:
                 value = reader.vector([cells[i] for i in positions])
         except BadCell as error:
-            is_first = line == layout.first_line and layout.header is None
+            is_first = line == layout.first_line and not layout.header and file.header is None
             raise CopyError(
                 f"line {line}, column {roles.values[error.position]}: {error}"
-                + ("; if that line is a header, say --header" if is_first else "")
+                + (f"; if that line is not data, say --skip {line}" if is_first else "")
             ) from None
         name = (cells[roles.name.position].strip() or None) if roles.name else None
         number = numbers.row_id(cells[roles.id.position], f"line {line}") if roles.id else None

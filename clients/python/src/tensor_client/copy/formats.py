@@ -9,6 +9,11 @@ from types import ModuleType
 from tensor_client.copy import arrays, delimited, json_lines, word_vectors
 from tensor_client.copy.rows import Batch, CopyError, File
 
+_COLUMNS = ("id", "name", "value", "ignore", "missing")
+_LINES = ("encoding", "skip")
+_DELIMITED = (*_COLUMNS, *_LINES, "delimiter", "decimal", "header")
+_WORDS = (*_LINES, "decimal", "missing")
+
 
 @dataclass(frozen=True)
 class Format:
@@ -17,7 +22,8 @@ class Format:
     write: Callable[[File, Iterable[Batch]], None]
     # Which of a query's columns it keeps beside the value.
     labels: tuple[str, ...] = ("id", "name")
-    is_text: bool = True
+    # Which options of `load` it has a use for, besides --dtype.
+    options: tuple[str, ...] = _DELIMITED
 
 
 def _parquet() -> ModuleType:
@@ -26,20 +32,20 @@ def _parquet() -> ModuleType:
 
 
 FORMATS = {
-    "npy": Format((".npy",), arrays.read_npy, arrays.write_npy, (), is_text=False),
-    "npz": Format((".npz",), arrays.read_npz, arrays.write_npz, ("name",), is_text=False),
+    "npy": Format((".npy",), arrays.read_npy, arrays.write_npy, labels=(), options=()),
+    "npz": Format((".npz",), arrays.read_npz, arrays.write_npz, labels=("name",), options=("key",)),
     "safetensors": Format(
         (".safetensors",),
         arrays.read_safetensors,
         arrays.write_safetensors,
-        ("name",),
-        is_text=False,
+        labels=("name",),
+        options=("key",),
     ),
     "parquet": Format(
         (".parquet", ".pq"),
         lambda file: _parquet().read(file),
         lambda file, batches: _parquet().write(file, batches),
-        is_text=False,
+        options=_COLUMNS,
     ),
     "csv": Format((".csv",), delimited.read, partial(delimited.write, delimiter=",")),
     "tsv": Format((".tsv", ".tab"), delimited.read, partial(delimited.write, delimiter="\t")),
@@ -47,32 +53,49 @@ FORMATS = {
         (".txt", ".dat", ".out"),
         delimited.read,
         partial(word_vectors.write_plain, has_words=False),
-        (),
+        labels=(),
     ),
     "word2vec": Format(
         (".vec", ".w2v"),
         partial(word_vectors.read, has_counts=True),
         word_vectors.write_word2vec,
-        ("name",),
+        labels=("name",),
+        options=_WORDS,
     ),
     "glove": Format(
         (".glove",),
         partial(word_vectors.read, has_counts=False),
         partial(word_vectors.write_plain, has_words=True),
-        ("name",),
+        labels=("name",),
+        options=_WORDS,
     ),
-    "jsonl": Format((".jsonl", ".ndjson"), json_lines.read, json_lines.write),
+    "jsonl": Format(
+        (".jsonl", ".ndjson"), json_lines.read, json_lines.write, options=(*_COLUMNS, *_LINES)
+    ),
 }
 
 
 def format_by_suffix(file: File) -> str:
     name = file.path.name.lower()
     for format_name, format in FORMATS.items():
-        if (name.removesuffix(".gz") if format.is_text else name).endswith(format.suffixes):
+        if (name.removesuffix(".gz") if "encoding" in format.options else name).endswith(
+            format.suffixes
+        ):
             return format_name
     raise CopyError(f"cannot tell the format from the name; say --format {'|'.join(FORMATS)}")
 
 
-def format_to_load(file: File) -> str:
-    name = format_by_suffix(file)
-    return word_vectors.format_of_txt(file) if name == "txt" else name
+def _given(file: File) -> set[str]:
+    unset = File(file.path)
+    return {name for name in (*_DELIMITED, "key") if getattr(file, name) != getattr(unset, name)}
+
+
+def format_to_load(file: File, name: str | None) -> Format:
+    """An option that the format would ignore is an error, since the user expects an effect."""
+    if name is None:
+        name = format_by_suffix(file)
+        is_plain = name != "txt" or _given(file) - {*_WORDS}
+        name = name if is_plain else word_vectors.format_of_txt(file)
+    if unused := _given(file) - {*FORMATS[name].options}:
+        raise CopyError(f"--{min(unused)} does not apply to the format {name}")
+    return FORMATS[name]

@@ -29,7 +29,7 @@ def format_of_txt(file: File) -> str:
     lines = [_fields(line) for _, line in delimited.sample_lines(file)]
     counts = _counts(lines[0]) if lines else None
     rows = lines[1:] if counts else lines
-    if not rows or file.delimiter or file.header is not None:
+    if not rows:
         return "txt"
     if counts and all(len(row) == counts[1] + 1 for row in rows) and counts[1] > 1:
         return "word2vec"
