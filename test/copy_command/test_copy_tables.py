@@ -183,6 +183,17 @@ def test_table_names_stay_names(copier, given, made):
     copier.db.execute(f"DROP TABLE {made}")
 
 
+def test_the_extension_may_be_missing_or_off_the_search_path(copier, empty_db):
+    np.save("f.npy", MATRIX)
+    copier.db = empty_db
+    assert "CREATE EXTENSION" in copier.refusal("load", "f.npy", "t")
+    empty_db.execute('CREATE SCHEMA "My tensor"; CREATE EXTENSION tensor SCHEMA "My tensor"')
+    copier.load("f.npy")
+    copier.load("f.npy")
+    copier.save("SELECT * FROM t ORDER BY id", "f.npy")
+    assert mismatch(np.load("f.npy"), np.vstack([MATRIX, MATRIX])) is None
+
+
 def test_damaged_binary_files_are_reported(copier):
     np.save("whole.npy", MATRIX)
     np.savez("whole.npz", MATRIX)

@@ -52,6 +52,7 @@ SAME_ROWS = {
     "remarks": ("name,x,y,z,remarks\n" + LABELED.replace("\n", ",fine\n"), NAMED),
     "a row of totals": (LABELED + "Total,48.5,6.625,8997.75\n", NAMED),
     "ids with a point": ("id,x,y,z\n0.0,1.5,-2,3.25\n1.0,40,0.5,-6\n2.0,7,8.125,9000.5\n", PLAIN),
+    "an index of times": (",x,y,z\n0.5," + CLEAN.replace("\n", "\n1.5,", 2), PLAIN),
     "R's row names": ('"x","y","z"\n' + LABELED, NAMED),
     "numbered header": ("name,0,1,2\n" + LABELED, NAMED),
     "arrays in cells": (

@@ -37,7 +37,7 @@ def _column_type(name: object, cells: "pd.Series[Any]") -> Tensor | None:
     if None in dtypes:
         row = dtypes.index(None)
         raise TypeError(
-            f"column {name!r} holds arrays of numbers, but its row {cells.index[row]!r} holds "
+            f"column {name!r} holds arrays of numbers, but its row {cells.index[row]} holds "
             f"{cells.iloc[row]!r:.60}; make that an array or None"
         )
     return Tensor(dtypes[0] if len(set(dtypes)) == 1 else None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tensor_client.copy.rows import CopyError, File
 
 # The last three are what pandas and R call an index when they save it.
-ID_HEADINGS = ("id", "", "unnamed: 0", "__index_level_0__")
+ID_HEADINGS = ("id", "#", "", "unnamed: 0", "__index_level_0__")
 # A column with one of these headings holds names even if they are numbers.
 NAME_HEADINGS = ("name", "label", "word", "class")
 
@@ -74,8 +74,10 @@ def choose_roles(columns: list[Column], file: File) -> Roles:
     id_column = id_column or first_headed(free(Kind.INTEGER, Kind.NUMBER), ["id"])
     id_column = id_column or first_headed(free(Kind.INTEGER), ID_HEADINGS)
     taken.add(id_column)
-    # An unnamed index beside an id column is no part of the value.
-    indexes = [column for column in free(Kind.INTEGER) if column.is_headed(*ID_HEADINGS)]
+    # An index that does not give the ids is still no part of the value.
+    indexes = [
+        column for column in free(Kind.INTEGER, Kind.NUMBER) if column.is_headed(*ID_HEADINGS)
+    ]
     taken.update(indexes)
 
     if not values and (arrays := free(Kind.ARRAY)):
