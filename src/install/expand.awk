@@ -5,6 +5,7 @@
 #   --- text                   becomes the COMMENT of the function or aggregate that follows.
 #   PURE(symbol)               an IMMUTABLE, PARALLEL SAFE function in C.
 #   FUSED(operator)            the same, for an operator of src/core/ops, which the planner fuses.
+#   SIZED(symbol)              the same, for a function whose cost follows its tensors' sizes.
 #   IN_C(symbol)               a function in C, for the rest.
 #
 # Any other name in braces is an error, so write an array of one word as '{"word"}'.
@@ -46,6 +47,7 @@ function emit(text) {
 		return
 	text = expand_macro(text, "PURE", pure, "")
 	text = expand_macro(text, "FUSED", pure "SUPPORT tensor_fusion_support ", "tensor_form_")
+	text = expand_macro(text, "SIZED", pure "SUPPORT tensor_cost_support ", "")
 	text = expand_macro(text, "IN_C", "", "")
 	print text
 	statement = statement " " text

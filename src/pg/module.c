@@ -1,6 +1,7 @@
 /* Loading the library. */
 #include "pg/catalog.h"
 #include "pg/gpu.h"
+#include "pg/planner/costs.h"
 #include "pg/planner/hooks.h"
 #include "pg/settings.h"
 #include "pg/storage/operand_cache.h"
@@ -27,5 +28,6 @@ _PG_init(void)
 	operand_cache_install();
 	partial_install();
 	catalog_install();
+	costs_install();
 	planner_hooks_install();
 }

@@ -33,6 +33,8 @@ COMMENT ON TYPE tensor IS 'dense n-dimensional array with a dtype and a shape';
 CREATE FUNCTION tensor_fusion_support(internal) RETURNS internal STRICT PURE(tensor_fusion_support);
 --- the same as tensor_fusion_support
 CREATE FUNCTION tensor_stream_support(internal) RETURNS internal STRICT PURE(tensor_stream_support);
+--- planner support for functions whose cost follows the size of their tensors
+CREATE FUNCTION tensor_cost_support(internal) RETURNS internal STRICT PURE(tensor_cost_support);
 --- evaluates a program such as '($1 - $2) * $3' in one pass; the planner writes these calls
 CREATE FUNCTION tensor_fused(program text, VARIADIC inputs "any") RETURNS tensor
     COST 20 PURE(tensor_fused);

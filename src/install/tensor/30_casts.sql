@@ -25,7 +25,7 @@ CREATE CAST ({FROM} AS tensor) WITH FUNCTION tensor_from_value({FROM}, integer, 
 CREATE FUNCTION tensor_to_{T}(tensor) RETURNS {T} STRICT COST 2 PURE(tensor_to_number);
 CREATE CAST (tensor AS {T}) WITH FUNCTION tensor_to_{T}(tensor);
 --- casts a tensor to {T}[]
-CREATE FUNCTION tensor_to_{T}_array(tensor) RETURNS {T}[] STRICT COST 7 PURE(tensor_to_array);
+CREATE FUNCTION tensor_to_{T}_array(tensor) RETURNS {T}[] STRICT COST 7 SIZED(tensor_to_array);
 CREATE CAST (tensor AS {T}[]) WITH FUNCTION tensor_to_{T}_array(tensor);
 --- makes a tensor of an array, with null_as in place of its NULLs
 CREATE FUNCTION to_tensor(items {T}[], dtype text DEFAULT NULL, null_as float8 DEFAULT NULL)

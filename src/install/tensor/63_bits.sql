@@ -7,6 +7,6 @@ CREATE FUNCTION unpackbits(t tensor, count integer DEFAULT NULL) RETURNS tensor
     COST 5 FUSED(unpackbits);
 
 --- a vector of booleans as a bit string
-CREATE FUNCTION tensor_to_bit(t tensor) RETURNS varbit STRICT COST 5 PURE(tensor_to_bit);
+CREATE FUNCTION tensor_to_bit(t tensor) RETURNS varbit STRICT COST 5 SIZED(tensor_to_bit);
 --- a bit string as a vector of booleans
 CREATE FUNCTION tensor_from_bit(bits varbit) RETURNS tensor STRICT COST 5 PURE(tensor_from_bit);

@@ -20,14 +20,14 @@ COMMENT ON TYPE tensor_state IS 'running state of an element-wise aggregate of t
 @for KIND in sum nansum min max nanmin nanmax moments nanmoments
 --- adds a row to an aggregate state of kind {KIND}
 CREATE FUNCTION tensor_state_add_{KIND}(state tensor_state, t tensor) RETURNS tensor_state
-    COST 10 PURE(tensor_state_add_{KIND});
+    COST 10 SIZED(tensor_state_add_{KIND});
 --- adds a row to a moving frame of kind {KIND}
 CREATE FUNCTION tensor_moving_add_{KIND}(internal, tensor) RETURNS internal
     COST 20 PURE(tensor_moving_add_{KIND});
 @end
 --- adds a row to an aggregate state of kind weighted
 CREATE FUNCTION tensor_state_add_weighted(state tensor_state, t tensor, weight float8)
-    RETURNS tensor_state COST 10 PURE(tensor_state_add_weighted);
+    RETURNS tensor_state COST 10 SIZED(tensor_state_add_weighted);
 --- adds a row to a moving frame of kind weighted
 CREATE FUNCTION tensor_moving_add_weighted(internal, tensor, float8) RETURNS internal
     COST 20 PURE(tensor_moving_add_weighted);
@@ -101,12 +101,12 @@ CREATE FUNCTION tensor_{A.prefix}_final(internal) RETURNS tensor
 
 --- adds a row to the state of covariance
 CREATE FUNCTION tensor_covariance_add(internal, tensor) RETURNS internal
-    COST 100 PURE(tensor_covariance_add);
+    COST 100 SIZED(tensor_covariance_add);
 
 @for T(type:transition) in tensor:add bool:add_number int2:add_number int4:add_number int8:add_number float4:add_number float8:add_number numeric:add_number
 --- adds a row to the state of tensor_agg
 CREATE FUNCTION tensor_agg_add(internal, {T.type}) RETURNS internal
-    COST 5 PURE(tensor_agg_{T.transition});
+    COST 5 SIZED(tensor_agg_{T.transition});
 --- stacks the rows on a new first axis
 CREATE AGGREGATE tensor_agg(t {T.type}) (
     STYPE = internal, SFUNC = tensor_agg_add,

@@ -23,7 +23,7 @@ COMMENT ON TYPE tensor_covariance_state IS 'running state of a covariance or a c
 
 --- adds a row to the state of a covariance
 CREATE FUNCTION tensor_covariance_state_add(state tensor_covariance_state, t tensor)
-    RETURNS tensor_covariance_state COST 100 PURE(tensor_covariance_state_add);
+    RETURNS tensor_covariance_state COST 100 SIZED(tensor_covariance_state_add);
 --- merges two states of a covariance
 CREATE FUNCTION tensor_covariance_state_combine(a tensor_covariance_state, b tensor_covariance_state)
     RETURNS tensor_covariance_state COST 100 PURE(tensor_covariance_state_combine);
@@ -71,10 +71,10 @@ CREATE AGGREGATE tensor_scatter_agg(index {I.type}, value float8, shape integer[
 
 --- adds a row to the state of median
 CREATE FUNCTION tensor_quantiles_add(internal, tensor) RETURNS internal
-    COST 10 PURE(tensor_quantiles_add);
+    COST 10 SIZED(tensor_quantiles_add);
 --- adds a row to the state of quantiles
 CREATE FUNCTION tensor_quantiles_add(internal, tensor, float8[]) RETURNS internal
-    COST 10 PURE(tensor_quantiles_add);
+    COST 10 SIZED(tensor_quantiles_add);
 --- gives the result of nanquantiles
 CREATE FUNCTION tensor_nanquantiles_final(internal) RETURNS tensor
     STRICT COST 100 PURE(tensor_nanquantiles_final);

@@ -26,10 +26,10 @@ COMMENT ON TYPE tensor_neighbor_state IS 'running state of nearest_neighbors';
 
 --- adds a row to the state of nearest_neighbors
 CREATE FUNCTION tensor_neighbor_state_add(state tensor_neighbor_state, t tensor, id bigint, queries tensor, k integer)
-    RETURNS tensor_neighbor_state COST 100 PURE(tensor_neighbor_state_add);
+    RETURNS tensor_neighbor_state COST 100 SIZED(tensor_neighbor_state_add);
 --- adds a row to the state of nearest_neighbors
 CREATE FUNCTION tensor_neighbor_state_add(state tensor_neighbor_state, t tensor, id bigint, queries tensor, k integer, metric text)
-    RETURNS tensor_neighbor_state COST 100 PURE(tensor_neighbor_state_add);
+    RETURNS tensor_neighbor_state COST 100 SIZED(tensor_neighbor_state_add);
 --- merges two states of nearest_neighbors
 CREATE FUNCTION tensor_neighbor_state_combine(a tensor_neighbor_state, b tensor_neighbor_state)
     RETURNS tensor_neighbor_state COST 100 PURE(tensor_neighbor_state_combine);

@@ -103,15 +103,3 @@ planner_hooks_install(void)
 	next_executor_start = ExecutorStart_hook;
 	ExecutorStart_hook = rewrite_and_start;
 }
-
-/* The planner calls a function's support function, and so loads this library in time to fuse. */
-ENTRY_POINT(tensor_fusion_support)
-{
-	PG_RETURN_POINTER(NULL);
-}
-
-/* The reductions of release 0.1.0 name this one. */
-ENTRY_POINT(tensor_stream_support)
-{
-	PG_RETURN_POINTER(NULL);
-}

@@ -3,7 +3,20 @@
 
 #include "postgres.h"
 
+#include "nodes/pathnodes.h"
 #include "nodes/plannodes.h"
+
+/* It is all zeros if nothing tells. */
+typedef struct TensorSize
+{
+	double elements;
+	double bytes;
+	/* Whether each value has to be fetched from a TOAST table, or decompressed. */
+	bool is_toasted;
+} TensorSize;
+
+/* For an expression of type tensor, while a query is being planned. `root` may be NULL. */
+TensorSize estimate_tensor_size(PlannerInfo *root, Node *node);
 
 /*
  * The bytes of a Var in one of the plan's expressions, once detoasted; or -1 if nothing tells. A
