@@ -17,10 +17,11 @@ import pyarrow.parquet as pq
 import pytest
 import safetensors.numpy
 
-from harness import ROOT
+from harness import ROOT, Server
 from oracle.dtypes import DTYPES
 from oracle.expect import mismatch
 from oracle.generate import edges
+from tensor_client.copy import command
 
 MATRIX = np.random.default_rng(0).standard_normal((6, 4), np.float32)
 COMMAND = [sys.executable, "-m", "tensor_client.copy"]
@@ -239,17 +240,34 @@ def environment(server, copier):
 def test_it_connects_as_psql_does_and_shows_progress_on_a_terminal(copier, environment):
     np.save("f.npy", MATRIX)
     options = ["-h", environment.pop("PGHOST"), "-U", environment.pop("PGUSER")]
-    command = [*COMMAND, "load", "f.npy", "t", *options]
-    piped = subprocess.run(command, env=environment, capture_output=True, text=True)
+    load = [*COMMAND, "load", "f.npy", "t", *options]
+    piped = subprocess.run(load, env=environment, capture_output=True, text=True)
     assert piped.stdout == 'loaded 6 rows into the new table "t", as tensor(float32, 4)\n'
     assert piped.stderr == ""
 
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    subprocess.run(command, env=environment, stderr=terminal, check=True)
+    subprocess.run(load, env=environment, stderr=terminal, check=True)
     os.close(terminal)
     assert b" rows/s" in os.read(screen, 1000)
     os.close(screen)
+
+
+def test_it_asks_for_a_password_only_on_a_terminal(tmp_path, monkeypatch, capsys):
+    np.save(tmp_path / "f.npy", MATRIX)
+    with Server() as server, server.database() as db:
+        db.execute("CREATE ROLE guarded SUPERUSER LOGIN PASSWORD 'secret'")
+        rules = server.datadir / "pg_hba.conf"
+        rules.write_text("local all guarded scram-sha-256\n" + rules.read_text())
+        server.restart()
+        uri = f"postgresql://guarded@/{db.info.dbname}?host={server.host}"
+        load = ["load", str(tmp_path / "f.npy"), "t", "-d", uri]
+        monkeypatch.setattr("signal.signal", lambda *arguments: None)
+        monkeypatch.setattr("getpass.getpass", lambda: "secret")
+        assert command.run(load) == 1
+        assert "no password supplied" in capsys.readouterr().err
+        monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+        assert (command.run([*load, "-w"]), command.run(load)) == (1, 0)
 
 
 def test_an_interrupted_load_leaves_nothing(copier, environment):

@@ -123,6 +123,9 @@ def test_validation_and_forms(items, model):
     form = modelform_factory(model, fields=["v", "small"])
     shown = form(instance=item)["v"].value()
     assert not form({"v": shown}, instance=item).has_changed()
+    disabled = form({}, instance=items.get())
+    disabled.fields["v"].disabled = True
+    assert disabled.is_valid()
     for text in ("[1, 2", '["a", "b", "c"]', "[[1], [2, 3]]", "[1, 2]", ""):
         assert list(form({"v": text}, instance=items.get()).errors) == ["v"], text
     form({"v": "[1, 0.5, 4]"}, instance=item).save()

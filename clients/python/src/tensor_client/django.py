@@ -46,6 +46,10 @@ class _TensorFormField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return json.dumps(value.tolist()) if isinstance(value, np.ndarray) else value
 
+    def to_python(self, value: Any) -> Any:
+        """A disabled field is given its initial array."""
+        return super().to_python(self.prepare_value(value))
+
     def has_changed(self, initial: Any, data: Any) -> bool:
         return bool(super().has_changed(self.prepare_value(initial), data))
 
