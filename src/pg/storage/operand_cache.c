@@ -317,11 +317,20 @@ open_pinned(Context *cx, const OperandSource *source, Operand *operand)
 static struct varlena *
 unpack_short(OperandSource *source, const struct varlena *given)
 {
+	const size_t piece = 16;
 	size_t size = VARSIZE_SHORT(given) - VARHDRSZ_SHORT;
 	struct varlena *value = (struct varlena *) source->unpacked;
 
 	SET_VARSIZE(value, size + VARHDRSZ);
-	memcpy((char *) value + VARHDRSZ, VARDATA_SHORT(given), size);
+	if (size < piece)
+		memcpy(VARDATA(value), VARDATA_SHORT(given), size);
+	/* For one short memcpy, GCC emits "rep movs", which takes longer than a distance does. */
+	for (size_t done = 0; size >= piece && done < size; done += piece)
+	{
+		size_t at = LESSER(done, size - piece);
+
+		memcpy(VARDATA(value) + at, VARDATA_SHORT(given) + at, piece);
+	}
 	return value;
 }
 
