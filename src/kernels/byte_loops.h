@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "kernels/distances.h"
 #include "kernels/level.h"
 
 #if defined(__AVX512F__)
