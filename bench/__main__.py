@@ -18,6 +18,7 @@ from bench import (
     fusion,
     matrices,
     report,
+    search,
     toolbox,
 )
 from bench.measure import Result
@@ -32,6 +33,7 @@ AREAS = (
     toolbox,
     analytics,
     features,
+    search,
     client,
     files,
 )
