@@ -47,7 +47,7 @@ count_measurements(Kernels *kernels, DistanceKernels *counted)
 
 /* Elements are within 1 of `offset`. */
 static Tensor
-random_rows(Context *cx, i32 count, f32 offset)
+rows_around(Context *cx, i32 count, f32 offset)
 {
 	Tensor rows = random_operand(cx, DT_f32, (Shape){2, {count, LENGTH}}, VALUES_SMALL).tensor;
 
@@ -67,8 +67,8 @@ must(Context *cx, bool worked)
 static void
 check_search(Context *cx, Metric metric, f32 offset)
 {
-	Tensor queries = random_rows(cx, QUERIES, offset);
-	Tensor rows = random_rows(cx, ROWS, offset);
+	Tensor queries = rows_around(cx, QUERIES, offset);
+	Tensor rows = rows_around(cx, ROWS, offset);
 	Search search = {0};
 	Tensor all;
 	Tensor ids;
@@ -105,8 +105,8 @@ check_search(Context *cx, Metric metric, f32 offset)
 static void
 check_maxsim(Context *cx)
 {
-	Tensor query = random_rows(cx, 70, 0);
-	Tensor document = random_rows(cx, 500, 0);
+	Tensor query = rows_around(cx, 70, 0);
+	Tensor document = rows_around(cx, 500, 0);
 	Tensor all;
 	f64 expected = 0;
 	f64 score = 0;
