@@ -173,6 +173,41 @@ OF_T(part_of)(const ProductBlock *block, size_t first, size_t outputs, size_t do
 	return part;
 }
 
+/* `width` neighbouring outputs of every row. The compiler makes one short vector of them. */
+SCALAR void
+OF_T(chain_columns)(const ProductBlock *block, const Weights *weights, size_t first, size_t width)
+{
+	for (size_t row = 0; row < block->rows; row++)
+	{
+		const T *vector = (const T *) block->vectors + row * block->vector_stride;
+		const T *line = (const T *) weights->data + first;
+		T sums[NARROW_OUTPUTS / 2] = {0};
+
+		for (size_t i = 0; i < block->depth; i++, line += weights->stride)
+#pragma GCC unroll 1
+			for (size_t output = 0; output < width; output++)
+				sums[output] = JOIN(FUSED_, T)(line[output], vector[i], sums[output]);
+		memcpy((T *) block->out + row * block->out_stride + first, sums, width * sizeof(T));
+	}
+}
+
+/*
+ * For so few outputs that padding them to a panel would take longer than multiplying them. Two
+ * groups that overlap cover any number, and the outputs in both get the same value twice.
+ */
+static void
+OF_T(chain_narrow)(const ProductBlock *block, const Weights *weights)
+{
+#pragma GCC unroll 4
+	for (size_t width = NARROW_OUTPUTS / 2; width > 0; width /= 2)
+		if (block->outputs / width == 1)
+		{
+			OF_T(chain_columns)(block, weights, 0, width);
+			if (block->outputs > width)
+				OF_T(chain_columns)(block, weights, block->outputs - width, width);
+		}
+}
+
 static void
 OF_T(chain)(const ProductBlock *block, const Weights *weights)
 {
@@ -185,6 +220,12 @@ OF_T(chain)(const ProductBlock *block, const Weights *weights)
 	size_t in_place = weights->by_output ? 0 : block->outputs / PANEL * PANEL;
 	T strip[STRIP_BYTES / sizeof(T)] __attribute__((aligned(CACHE_LINE)));
 
+	if (!weights->by_output && block->outputs < LESSER(NARROW_OUTPUTS, PANEL) &&
+		block->depth <= NARROW_DEPTH)
+	{
+		OF_T(chain_narrow)(block, weights);
+		return;
+	}
 	for (size_t done = 0; in_place > 0 && done < block->depth; done += lines_at_once)
 	{
 		ProductBlock part = OF_T(part_of)(block, 0, in_place, done, lines_at_once);

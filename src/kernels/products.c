@@ -7,6 +7,10 @@
 #define FUSED_f32 fmaf
 #define FUSED_f64 fma
 
+/* A small matrix with fewer outputs than this, and no more depth, is not packed into panels. */
+#define NARROW_OUTPUTS 16
+#define NARROW_DEPTH 32
+
 /*
  * For transposing, a vector is seen as pieces of 16 bytes. load_pieces() fills them from addresses
  * `step` bytes apart, and INTERLEAVE mixes the low or the high halves of two vectors' pieces.
