@@ -19,11 +19,14 @@ SELECT tensor_scatter_agg('{{0}}'::int8[], 1, '{2}');
 SELECT tensor_scatter_agg(0, 1, ARRAY[i]) FROM generate_series(1, 2) i;
 SELECT tensor_scatter_agg(0, 1, '{-1}');
 SELECT tensor_scatter_agg(0, 1, '{100000000}');
--- Outside an aggregate the state is left as it was.
-SELECT tensor_scatter_add_at(s, 0, 1, '{2}'), tensor_scatter_combine(s, s), s FROM (SELECT '[1.0,2.0]'::tensor OFFSET 0) r(s);
-SELECT tensor_scatter_add_at('int8:[1,2]', 0, 1, '{2}');
-CREATE AGGREGATE pg_temp.from_bytes(int8, float8, int[]) (STYPE = tensor, SFUNC = tensor_scatter_add_at, INITCOND = 'int8:[1,2]');
-SELECT pg_temp.from_bytes(1, 1, '{2}');
+-- A state travels as text. Outside an aggregate it is left as it was.
+SELECT tensor_scatter_state_final(tensor_scatter_state_add(s, 0, 1, '{2}')),
+       tensor_scatter_state_final(tensor_scatter_state_combine(s, s::text::tensor_scatter_state)),
+       tensor_scatter_state_final(s)
+FROM (SELECT tensor_scatter_state_add(NULL, 1, 2, '{2}') OFFSET 0) r(s);
+SELECT tensor_scatter_state_combine(tensor_scatter_state_add(NULL, 0, 1, '{1}'), tensor_scatter_state_add(NULL, 0, 1, '{2}'));
+SELECT encode(set_byte(tensor_scatter_state_send(tensor_scatter_state_add(NULL, 0, 1, '{2}')), 76, 2), 'base64') AS damaged \gset
+SELECT replace(:'damaged', E'\n', '')::tensor_scatter_state;
 
 SELECT median(t), quantiles(t, '{0,0.25}'), quantiles(t, '{}') FROM unnest('{"[1,30]","[2,10]","[3,20]"}'::tensor[]) t;
 SELECT median(t), nanmedian(t), nanquantiles(t, '{1}'), count_nan(t) FROM unnest('{"[1,NaN,NaN]",NULL,"[2,10,NaN]"}'::tensor[]) t;

@@ -126,6 +126,11 @@ VALUES["tensor_covariance_state"] = (
         for row in literals("tensor", None, "[]", "[NaN,1]", "[1e308,5e-324]")
     ],
 )
+SCATTER_STATE = "tensor_scatter_state_add(NULL, 1, 1, '{2}')"
+VALUES["tensor_scatter_state"] = (
+    [SCATTER_STATE],
+    ["NULL::tensor_scatter_state", "tensor_scatter_state_add(NULL, '{}'::int8[], 'NaN', '{}')"],
+)
 VALUES["bit varying"] = (["B'101'"], literals("varbit", None, "", "1" * 8, "0" * 4097))
 VALUES['"any"'] = (
     [*VALUES["tensor"][0], "'int8'::text", "'{1,0}'::int[]"],
@@ -149,6 +154,7 @@ WORKING = {
     "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
     "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
     "tensor_covariance_state_in": [f"tensor_covariance_state_out({COVARIANCE_STATE})"],
+    "tensor_scatter_state_in": [f"tensor_scatter_state_out({SCATTER_STATE})"],
     "tensor_to_bit": ["'[true]'::tensor"],
     "unpackbits": [_BITS, "3"],
 }

@@ -1,10 +1,11 @@
 /* Each entry point of the core, as a function of one tensor. */
 #include "support/entry_points.h"
 
-#include "core/aggregate/accumulator_io.h"
+#include "core/aggregate/accumulator_check.h"
 #include "core/aggregate/covariance.h"
 #include "core/aggregate/moving.h"
 #include "core/aggregate/row_stack.h"
+#include "core/aggregate/scattered_sums.h"
 #include "core/aggregate/statistic.h"
 #include "core/base/order.h"
 #include "core/formats/binary.h"
@@ -310,18 +311,19 @@ CALL(decompose)
 CALL(aggregate)
 {
 	Accumulator *state = NULL;
-	Accumulator *other = NULL;
+	UncheckedState other;
 	Tensor wide;
 	char *written = NULL;
 	bool defined = false;
 
 	TRY(accumulator_add(cx, &state, statistic_totals_kind(variant), t,
 						variant == STATISTIC_weighted_avg));
-	TRY(accumulator_write_text(cx, state, &written));
-	TRY(accumulator_read_text(cx, written, strlen(written), &other));
+	TRY(state_write_text(cx, state, accumulator_size(state), &written));
+	TRY(state_read_text(cx, written, strlen(written), &other));
+	TRY(accumulator_check_whole(cx, other.value, other.size, STATUS_BAD_TEXT));
 	TRY(tensor_convert(cx, t, DT_f32, CAST_ROUND, &wide));
 	TRY(accumulator_add(cx, &state, statistic_totals_kind(variant), &wide, 0));
-	return accumulator_combine(cx, &state, other) &&
+	return accumulator_combine(cx, &state, other.value) &&
 		   statistic_of(cx, state, (Statistic) variant, result, &defined);
 }
 
@@ -345,6 +347,16 @@ CALL(covariance)
 		TRY(covariance_add(cx, &states[row % 2], t));
 	return covariance_combine(cx, states[0], states[1]) && covariance_flush(cx, states[0]) &&
 		   covariance_matrix(cx, states[0], result) && correlation_matrix(cx, states[0], result);
+}
+
+CALL(scattered)
+{
+	const i64 first[MAX_RANK] = {0};
+	ScatteredSums *states[2] = {NULL};
+
+	for (int row = 0; row < 4; row++)
+		TRY(scattered_add(cx, &states[row % 2], &t->shape, first, t->shape.rank, row));
+	return scattered_combine(cx, states[0], states[1]) && scattered_result(cx, states[0], result);
 }
 
 /* A frame of up to four rows. With `variant`, it is too large to keep more than three. */
@@ -416,7 +428,7 @@ const EntryPoint entry_points[] = {
 	ROW(solve, 0) ROW(decompose, 0)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)
-	ROW(stack, 0) ROW(covariance, 0) ROW(moving, 0) ROW(moving, 1)
+	ROW(stack, 0) ROW(covariance, 0) ROW(scattered, 0) ROW(moving, 0) ROW(moving, 1)
 	ROW(einsum, 0) ROW(einsum, 1) ROW(einsum, 2)
 	PROGRAM("fill_nan($1, $2[0])") PROGRAM("bucketize($1[:][0], sort($2))")
 	ON_BOTH_AXES("scatter($1, zeros_like(flatten($2)[:3], int8), $3, ", ")")

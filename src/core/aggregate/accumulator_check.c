@@ -1,20 +1,13 @@
-/* Reading, checking and writing an aggregate's state. */
-#include "core/aggregate/accumulator_io.h"
+/* Checking the state of an element-wise aggregate that comes from outside. */
+#include "core/aggregate/accumulator_check.h"
 
 #include "core/aggregate/scaling.h"
 
-static bool
-is_valid_shape(Context *cx, const Shape *shape)
-{
-	TRY(shape->rank >= 0 && shape->rank <= MAX_RANK);
-	for (int axis = shape->rank; axis < MAX_RANK; axis++)
-		TRY(shape->lengths[axis] == 0);
-	return shape_check(cx, shape, DT_u8);
-}
-
 bool
-accumulator_check(Context *cx, const Accumulator *state, size_t size, Status status)
+accumulator_check(Context *cx, const void *value, size_t size, Status status)
 {
+	const Accumulator *state = value;
+
 	TRY(check_state_size(cx, size, sizeof(Accumulator), status));
 	if (state->version != ACCUMULATOR_VERSION_PLAIN && !accumulator_is_scaled(state))
 		return fail_state(cx, status, "Its format version is unknown.");
@@ -23,7 +16,7 @@ accumulator_check(Context *cx, const Accumulator *state, size_t size, Status sta
 		state->rows < 1 || (state->kind != TOTALS_weighted && state->weight != 0) ||
 		(accumulator_is_scaled(state) &&
 		 (state->plane_dtype != DT_f64 || totals_are_extremes(state->kind))) ||
-		!is_valid_shape(cx, &state->shape))
+		!is_valid_state_shape(cx, &state->shape, DT_u8))
 		return fail_state(cx, status, "Its header is malformed.");
 	return size == accumulator_size(state) ||
 		   fail_state(cx, status, "Its size does not match its shape.");
@@ -56,9 +49,11 @@ is_possible_element(const Accumulator *state, size_t count, size_t index)
 	}
 }
 
-static bool
-check_whole(Context *cx, const Accumulator *state, size_t size, Status status)
+bool
+accumulator_check_whole(Context *cx, const void *value, size_t size, Status status)
 {
+	const Accumulator *state = value;
+
 	TRY(accumulator_check(cx, state, size, status));
 
 	size_t count = shape_count(&state->shape);
@@ -71,30 +66,4 @@ check_whole(Context *cx, const Accumulator *state, size_t size, Status status)
 				cx, status, "It holds a count, an exponent or a sum of squares that no rows give.");
 	}
 	return true;
-}
-
-bool
-accumulator_read_binary(Context *cx, const u8 *data, size_t size, Accumulator **state)
-{
-	UncheckedState given;
-
-	TRY(state_read_binary(cx, data, size, &given));
-	*state = given.value;
-	return check_whole(cx, *state, given.size, STATUS_BAD_BINARY);
-}
-
-bool
-accumulator_read_text(Context *cx, const char *text, size_t length, Accumulator **state)
-{
-	UncheckedState given;
-
-	TRY(state_read_text(cx, text, length, &given));
-	*state = given.value;
-	return check_whole(cx, *state, given.size, STATUS_BAD_TEXT);
-}
-
-bool
-accumulator_write_text(Context *cx, const Accumulator *state, char **text)
-{
-	return state_write_text(cx, state, accumulator_size(state), text);
 }

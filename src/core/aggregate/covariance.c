@@ -425,8 +425,10 @@ is_valid_header(const Covariance *state)
 }
 
 bool
-covariance_check(Context *cx, const Covariance *state, size_t size, Status status)
+covariance_check(Context *cx, const void *value, size_t size, Status status)
 {
+	const Covariance *state = value;
+
 	TRY(check_state_size(cx, size, sizeof(Covariance), status));
 	if (state->version != COVARIANCE_VERSION)
 		return fail_state(cx, status, "Its format version is unknown.");

@@ -51,5 +51,5 @@ bool covariance_compact(Context *cx, const Covariance *state, Covariance **compa
 bool covariance_matrix(Context *cx, const Covariance *state, Tensor *result);
 bool correlation_matrix(Context *cx, const Covariance *state, Tensor *result);
 
-/* Checks a value of `size` bytes, failing with `status`. A state that passes is safe to use. */
-bool covariance_check(Context *cx, const Covariance *state, size_t size, Status status);
+/* A StateCheck. */
+bool covariance_check(Context *cx, const void *value, size_t size, Status status);

@@ -12,6 +12,9 @@
  */
 #include "core/aggregate/moving.h"
 
+#include "kernels/cache_line.h"
+
+#define PREFETCHED_BYTES ((size_t) 4096)
 /* This many bytes of states stay in the L2 cache, so there is no gain in keeping fewer. */
 #define DENSE_SUFFIX_BYTES ((size_t) 256 << 10)
 
@@ -97,6 +100,14 @@ push_suffix(Context *cx, MovingFrame *frame, const FrameRow *first, size_t lengt
 	return context_copy(cx, suffix->state, state, size);
 }
 
+/* The rows of a long frame have left the cache, and the processor cannot guess their order. */
+static void
+prefetch_row(const FrameRow *row, size_t bytes)
+{
+	for (size_t at = 0; at < LESSER(bytes, PREFETCHED_BYTES); at += CACHE_LINE)
+		__builtin_prefetch((const char *) row + at);
+}
+
 /*
  * Goes on from the longest suffix to the oldest row, and keeps the state of every `spacing`-th.
  * With no suffix yet, it starts at the newest row.
@@ -114,6 +125,8 @@ extend_suffixes(Context *cx, MovingFrame *frame, size_t spacing)
 	for (size_t wait = 0; length++ < frame->older_count; row = row->older)
 	{
 		TRY(context_continue(cx));
+		if (length < frame->older_count)
+			prefetch_row(row->older, row_bytes(&row->tensor));
 		TRY(accumulator_add(cx, &state, frame->kind, &row->tensor, row->weight));
 		if (wait-- > 0)
 			continue;

@@ -17,6 +17,15 @@ check_state_size(Context *cx, size_t size, size_t header_size, Status status)
 		   fail_state(cx, status, "It is shorter than a header, or longer than the limit.");
 }
 
+bool
+is_valid_state_shape(Context *cx, const Shape *shape, DType dtype)
+{
+	TRY(shape->rank >= 0 && shape->rank <= MAX_RANK);
+	for (int axis = shape->rank; axis < MAX_RANK; axis++)
+		TRY(shape->lengths[axis] == 0);
+	return shape_check(cx, shape, dtype);
+}
+
 /* Gives where the body goes, or NULL. */
 static u8 *
 allocate_for_body(Context *cx, size_t bytes, Status status, UncheckedState *state)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/base/context.h"
+#include "core/base/shape.h"
 
 #define STATE_BODY_OFFSET sizeof(u32)
 /* So that the text form stays under PostgreSQL's gigabyte. */
@@ -17,9 +17,14 @@ typedef struct UncheckedState
 	size_t size;
 } UncheckedState;
 
+/* Checks a value of `size` bytes, failing with `status`. A state that passes is safe to use. */
+typedef bool (*StateCheck)(Context *cx, const void *value, size_t size, Status status);
+
 /* Sets the error for a state that is not valid, and is false. */
 bool fail_state(Context *cx, Status status, const char *problem);
 bool check_state_size(Context *cx, size_t size, size_t header_size, Status status);
+/* Whether it is within the limits for that dtype, with zeros past its rank. */
+bool is_valid_state_shape(Context *cx, const Shape *shape, DType dtype);
 
 /* The Context holds the results of these three. The text is terminated. */
 bool state_read_binary(Context *cx, const u8 *data, size_t size, UncheckedState *state);

@@ -1,25 +1,27 @@
 -- Aggregates across rows that are not element-wise totals.
 
-CREATE TYPE tensor_covariance_state;
+@for T(name:of) in covariance:covariance scatter:tensor_scatter_agg
+CREATE TYPE tensor_{T.name}_state;
 
---- reads the state of a covariance from text
-CREATE FUNCTION tensor_covariance_state_in(cstring) RETURNS tensor_covariance_state
-    STRICT COST 50 PURE(tensor_covariance_state_in);
---- writes the state of a covariance as text
-CREATE FUNCTION tensor_covariance_state_out(tensor_covariance_state) RETURNS cstring
-    STRICT COST 50 PURE(tensor_covariance_state_out);
---- reads the state of a covariance from its binary form
-CREATE FUNCTION tensor_covariance_state_recv(internal) RETURNS tensor_covariance_state
-    STRICT COST 5 PURE(tensor_covariance_state_recv);
---- writes the state of a covariance in its binary form
-CREATE FUNCTION tensor_covariance_state_send(tensor_covariance_state) RETURNS bytea
-    STRICT COST 5 PURE(tensor_covariance_state_send);
+--- reads the state of {T.of} from text
+CREATE FUNCTION tensor_{T.name}_state_in(cstring) RETURNS tensor_{T.name}_state
+    STRICT COST 50 PURE(tensor_{T.name}_state_in);
+--- writes the state of {T.of} as text
+CREATE FUNCTION tensor_{T.name}_state_out(tensor_{T.name}_state) RETURNS cstring
+    STRICT COST 50 PURE(tensor_{T.name}_state_out);
+--- reads the state of {T.of} from its binary form
+CREATE FUNCTION tensor_{T.name}_state_recv(internal) RETURNS tensor_{T.name}_state
+    STRICT COST 5 PURE(tensor_{T.name}_state_recv);
+--- writes the state of {T.of} in its binary form
+CREATE FUNCTION tensor_{T.name}_state_send(tensor_{T.name}_state) RETURNS bytea
+    STRICT COST 5 PURE(tensor_{T.name}_state_send);
 
-CREATE TYPE tensor_covariance_state (
-    INPUT = tensor_covariance_state_in, OUTPUT = tensor_covariance_state_out,
-    RECEIVE = tensor_covariance_state_recv, SEND = tensor_covariance_state_send,
+CREATE TYPE tensor_{T.name}_state (
+    INPUT = tensor_{T.name}_state_in, OUTPUT = tensor_{T.name}_state_out,
+    RECEIVE = tensor_{T.name}_state_recv, SEND = tensor_{T.name}_state_send,
     INTERNALLENGTH = VARIABLE, ALIGNMENT = double, STORAGE = external);
-COMMENT ON TYPE tensor_covariance_state IS 'running state of a covariance or a correlation';
+COMMENT ON TYPE tensor_{T.name}_state IS 'running state of {T.of}';
+@end
 
 --- adds a row to the state of a covariance
 CREATE FUNCTION tensor_covariance_state_add(state tensor_covariance_state, t tensor)
@@ -57,16 +59,20 @@ CREATE AGGREGATE tensor_covariance_merge(state tensor_covariance_state) (
     COMBINEFUNC = tensor_covariance_state_combine, PARALLEL = SAFE);
 
 --- merges two states of tensor_scatter_agg
-CREATE FUNCTION tensor_scatter_combine(a tensor, b tensor) RETURNS tensor
-    COST 100 PURE(tensor_scatter_combine);
-@for I(type:transition) in bigint:add_at bigint[]:add_at_axes
+CREATE FUNCTION tensor_scatter_state_combine(a tensor_scatter_state, b tensor_scatter_state)
+    RETURNS tensor_scatter_state COST 100 PURE(tensor_scatter_state_combine);
+--- gives the result of tensor_scatter_agg
+CREATE FUNCTION tensor_scatter_state_final(state tensor_scatter_state) RETURNS tensor
+    STRICT COST 100 PURE(tensor_scatter_state_final);
+@for I(type:transition) in bigint:add bigint[]:add_by_axes
 --- adds a row to the state of tensor_scatter_agg
-CREATE FUNCTION tensor_scatter_add_at(state tensor, index {I.type}, value float8, shape integer[])
-    RETURNS tensor PURE(tensor_scatter_{I.transition});
+CREATE FUNCTION tensor_scatter_state_add(state tensor_scatter_state, index {I.type}, value float8,
+    shape integer[]) RETURNS tensor_scatter_state PURE(tensor_scatter_state_{I.transition});
 --- float64 zeros of the given shape, with each row's value added at its index
 CREATE AGGREGATE tensor_scatter_agg(index {I.type}, value float8, shape integer[]) (
-    STYPE = tensor, SSPACE = 262144, SFUNC = tensor_scatter_add_at,
-    COMBINEFUNC = tensor_scatter_combine, PARALLEL = SAFE);
+    STYPE = tensor_scatter_state, SSPACE = 262144, SFUNC = tensor_scatter_state_add,
+    COMBINEFUNC = tensor_scatter_state_combine, FINALFUNC = tensor_scatter_state_final,
+    PARALLEL = SAFE);
 @end
 
 --- adds a row to the state of median

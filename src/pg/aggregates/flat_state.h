@@ -10,29 +10,31 @@
 #include "pg/arguments.h"
 #include "pg/storage/fetch.h"
 
-/* The argument in one aligned piece, not yet checked. The Context holds any copy. */
+#include "core/aggregate/state_io.h"
+
+/* The Context holds any copy that had to be made. */
 static inline void *
-flat_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+state_arg(Context *cx, FunctionCallInfo fcinfo, int n, StateCheck check)
 {
 	struct varlena *value = flat_value(cx, PG_GETARG_DATUM(n), CurrentMemoryContext);
 
 	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
 		context_hold(cx, value);
+	CHECK(check(cx, value, VARSIZE(value), STATUS_DAMAGED));
 	return value;
 }
 
-/* The same, but always a copy. */
 static inline void *
-copied_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+copied_state_arg(Context *cx, FunctionCallInfo fcinfo, int n, StateCheck check)
 {
-	void *value = flat_arg(cx, fcinfo, n);
+	void *state = state_arg(cx, fcinfo, n, check);
 
-	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
-		return value;
+	if (PointerGetDatum(state) != PG_GETARG_DATUM(n))
+		return state;
 
-	void *copy = context_allocate(cx, VARSIZE(value));
+	void *copy = context_allocate(cx, VARSIZE(state));
 
-	CHECK(copy != NULL && context_copy(cx, copy, value, VARSIZE(value)));
+	CHECK(copy != NULL && context_copy(cx, copy, state, VARSIZE(state)));
 	return copy;
 }
 
@@ -44,6 +46,13 @@ owns_state(FunctionCallInfo fcinfo)
 				  !VARATT_IS_EXTENDED(PG_GETARG_POINTER(0)));
 }
 
+/* The first argument, or a copy if it is not ours to change. */
+static inline void *
+writable_state(Context *cx, FunctionCallInfo fcinfo, StateCheck check)
+{
+	return owns_state(fcinfo) ? PG_GETARG_POINTER(0) : copied_state_arg(cx, fcinfo, 0, check);
+}
+
 static inline Datum
 new_state_result(Context *cx, void *state, size_t size)
 {
@@ -53,8 +62,25 @@ new_state_result(Context *cx, void *state, size_t size)
 }
 
 /* The executor moves a state to the aggregate's memory if it is not the one that it passed in. */
-static inline bool
-is_first_argument(FunctionCallInfo fcinfo, const void *state)
-{
-	return likely(!PG_ARGISNULL(0) && PointerGetDatum(state) == PG_GETARG_DATUM(0));
-}
+#define STATE_RESULT(cx, fcinfo, state, size_of)                                            \
+	(likely(!(fcinfo)->args[0].isnull && PointerGetDatum(state) == (fcinfo)->args[0].value) \
+		 ? end_call(cx, PointerGetDatum(state))                                             \
+		 : new_state_result(cx, state, size_of(state)))
+
+Datum flat_state_in(FunctionCallInfo fcinfo, StateCheck check);
+Datum flat_state_out(FunctionCallInfo fcinfo, StateCheck check);
+Datum flat_state_recv(FunctionCallInfo fcinfo, StateCheck check);
+Datum flat_state_send(FunctionCallInfo fcinfo, StateCheck check);
+
+#define STATE_FUNCTION(type, name, check)        \
+	ENTRY_POINT(type##_##name)                   \
+	{                                            \
+		return flat_state_##name(fcinfo, check); \
+	}
+
+/* The input and output functions. A value that comes in may get a more thorough check. */
+#define STATE_TYPE(type, check_input, check_stored) \
+	STATE_FUNCTION(type, in, check_input)           \
+	STATE_FUNCTION(type, recv, check_input)         \
+	STATE_FUNCTION(type, out, check_stored)         \
+	STATE_FUNCTION(type, send, check_stored)

@@ -1,7 +1,7 @@
 /* Fuzzes an aggregate's state, as binary or as text, and all that can then be done with one. */
 #include "fuzz/fuzz.h"
 
-#include "core/aggregate/accumulator_io.h"
+#include "core/aggregate/accumulator_check.h"
 #include "core/aggregate/statistic.h"
 
 static const u8 *
@@ -32,19 +32,27 @@ finish(Context *cx, const Accumulator *state)
 	return true;
 }
 
+static bool
+is_sound(Context *cx, const UncheckedState *given, Accumulator **state)
+{
+	*state = given->value;
+	return accumulator_check_whole(cx, given->value, given->size, STATUS_BAD_BINARY);
+}
+
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)
 {
 	Accumulator *state = NULL;
+	UncheckedState given;
 	Accumulator *twin = NULL;
 	Accumulator *other = NULL;
 	char *text = NULL;
 	Tensor row;
 
-	TRY(accumulator_read_binary(cx, data, size, &state) ||
-		accumulator_read_text(cx, (const char *) data, size, &state));
-	MUST(accumulator_write_text(cx, state, &text));
-	MUST(accumulator_read_text(cx, text, strlen(text), &twin));
+	TRY((state_read_binary(cx, data, size, &given) && is_sound(cx, &given, &state)) ||
+		(state_read_text(cx, (const char *) data, size, &given) && is_sound(cx, &given, &state)));
+	MUST(state_write_text(cx, state, given.size, &text));
+	MUST(state_read_text(cx, text, strlen(text), &given) && is_sound(cx, &given, &twin));
 	INSIST(body_size(twin) == body_size(state));
 	INSIST(memcmp(body_of(twin), body_of(state), body_size(state)) == 0);
 	TRY(finish(cx, state));
@@ -67,7 +75,7 @@ add_states(Context *cx, const Tensor *row)
 
 		for (int i = 0; i < 2; i++)
 			TRY(accumulator_add(cx, &state, (TotalsKind) kind, row, kind == TOTALS_weighted));
-		TRY(accumulator_write_text(cx, state, &text));
+		TRY(state_write_text(cx, state, accumulator_size(state), &text));
 		add_seed(body_of(state), body_size(state));
 		if (row->shape.rank == 0)
 			add_seed(text, strlen(text));
