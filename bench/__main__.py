@@ -19,6 +19,7 @@ from bench import (
     matrices,
     report,
     search,
+    signals,
     toolbox,
 )
 from bench.measure import Result
@@ -34,6 +35,7 @@ AREAS = (
     analytics,
     features,
     search,
+    signals,
     client,
     files,
 )

@@ -7,26 +7,20 @@ NEWEST_VERSION=18
 # The package lists name x86-64 compilers.
 have_conda() { have micromamba && [[ $(uname -m) == x86_64 ]]; }
 
-# conda_env VERSION
-# Print the prefix of that server's environment, making it if need be. Its name
-# holds a digest of the package list, so a changed list gets a new environment
-# and checkouts with different lists leave each other alone.
-conda_env() {
-	local version=$1 lists=(scripts/conda/build.txt) packages wheels=() prefix
-	((version >= OLDEST_VERSION && version <= NEWEST_VERSION)) ||
-		die "PostgreSQL $version is not one of $OLDEST_VERSION to $NEWEST_VERSION"
-	if ((version == NEWEST_VERSION)); then
-		lists+=(scripts/conda/tools.txt)
-		mapfile -t wheels < <(list_entries scripts/conda/pypi.txt)
-	fi
-	mapfile -t packages < <(echo "postgresql=$version" && list_entries "${lists[@]}")
-	prefix=$CACHE/pg$version-$(sha256sum <<<"${packages[*]}${wheels[*]}" | cut -c 1-8)
+# conda_prefix NAME WHEELS PACKAGE...
+# Print the prefix of an environment, making it if need be. WHEELS is one word
+# that lists packages from PyPI. The prefix holds a digest of both lists, so a
+# changed list gets a new environment and checkouts leave each other alone.
+conda_prefix() {
+	local name=$1 packages=("${@:3}") wheels prefix
+	read -ra wheels <<<"$2"
+	prefix=$CACHE/$name-$(sha256sum <<<"${packages[*]}${wheels[*]}" | cut -c 1-8)
 
 	open_cache
 	(
 		flock 9
 		[[ ! -e $prefix/.complete ]] || exit 0
-		have_conda || die "PostgreSQL $version comes from conda-forge, which needs micromamba"
+		have_conda || die "${packages[0]} comes from conda-forge, which needs micromamba"
 		say "About to install from conda-forge into $prefix: ${packages[*]}"
 		rm -rf "$prefix"
 		micromamba create --quiet --yes --prefix "$prefix" \
@@ -38,6 +32,20 @@ conda_env() {
 		touch "$prefix/.complete"
 	) 9>"$prefix.lock"
 	echo "$prefix"
+}
+
+# conda_env VERSION
+# Print the prefix of that server's environment.
+conda_env() {
+	local version=$1 lists=(scripts/conda/build.txt) packages wheels=()
+	((version >= OLDEST_VERSION && version <= NEWEST_VERSION)) ||
+		die "PostgreSQL $version is not one of $OLDEST_VERSION to $NEWEST_VERSION"
+	if ((version == NEWEST_VERSION)); then
+		lists+=(scripts/conda/tools.txt)
+		mapfile -t wheels < <(list_entries scripts/conda/pypi.txt)
+	fi
+	mapfile -t packages < <(echo "postgresql=$version" && list_entries "${lists[@]}")
+	conda_prefix "pg$version" "${wheels[*]}" "${packages[@]}"
 }
 
 # The prefix of the environment that has Python, pgvector and the linters.

@@ -53,7 +53,7 @@ BEGIN {
 	layer("core/formats core/shapes core/linalg", 3)
 	layer("core/graph", 4)
 	layer("core/executor core/aggregate", 5)
-	layer("core/reduce core/search", 6)
+	layer("core/reduce core/search core/signal", 6)
 	layer("core/ops", 7)
 	layer("pg", 8)
 	layer("pg/storage", 9)

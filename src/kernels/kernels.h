@@ -29,6 +29,7 @@ typedef struct LayoutKernels
 	X(CastKernels, casts, level)                      \
 	X(struct AccumulatorKernels, accumulators, level) \
 	X(struct FoldKernels, folds, level)               \
+	X(struct FourierKernels, fourier, level)          \
 	X(LayoutKernels, layout, level)                   \
 	X(struct DistanceKernels, distances, level)       \
 	X(struct ProductKernels, products, level)

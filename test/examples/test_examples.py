@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import get_window, spectrogram
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn import datasets
 from sklearn.cluster import KMeans
@@ -247,3 +248,15 @@ def test_12_packed_bits(example):
         assert example.row("SELECT pg_stat_get_xact_numscans('coded_near'::regclass) >= 300")[0]
     assert_allclose(recall, expected, atol=0.03)
     assert recall[-1] > 0.9
+
+
+def test_10_vibration(example):
+    samples, is_worn = example.columns("SELECT samples, is_worn FROM recordings ORDER BY id")
+    # This divides each frame's transform by the sum of the window.
+    *_, magnitudes = spectrogram(
+        samples, 4096, "hann", 256, 128, detrend=False, scaling="spectrum", mode="magnitude"
+    )
+    power = ((magnitudes * get_window("hann", 256).sum()) ** 2).mean(axis=-1)
+    (decibels,) = example.columns("SELECT decibels FROM band_energies ORDER BY id")
+    assert_allclose(decibels, 10 * np.log10(power[:, :128].reshape(-1, 8, 16).sum(-1)), atol=1e-3)
+    assert decibels[is_worn, 5].min() > decibels[~is_worn, 5].max() + 2

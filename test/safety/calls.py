@@ -148,9 +148,13 @@ _SEARCH = ["'[1,0]'::tensor", "1::bigint", "'[0,1]'::tensor", "1", "'l2'::text"]
 WORKING = {
     "<~>": [_BITS, _BITS],
     "bincount": ["'[1,0]'::tensor", "3"],
+    "conv2d": ["'[[[1,2],[3,4]]]'::tensor", "'[[[[0.5,1]]]]'::tensor", "1", "1"],
+    "convolve": [_BITS, _BITS, "'same'::text", "0"],
     "hamming_distance": [_BITS, _BITS],
     "maxsim": [_BITS, _BITS, "'hamming'::text"],
     "nearest_neighbors": _SEARCH,
+    "pad_with": [_BITS, "0", "1", "3", "'reflect'::text"],
+    "resize": [_BITS, "'{3}'::int[]", "'linear'::text"],
     "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
     "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
     "tensor_covariance_state_in": [f"tensor_covariance_state_out({COVARIANCE_STATE})"],

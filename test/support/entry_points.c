@@ -21,6 +21,7 @@
 #include "core/ops/sort.h"
 #include "core/search/neighbor_state.h"
 #include "core/search/search.h"
+#include "core/ops/spectra.h"
 #include "core/shapes/construct.h"
 #include "core/shapes/random.h"
 #include "core/shapes/selection.h"
@@ -112,6 +113,24 @@ CALL(top_k)
 	Tensor scores;
 
 	return tensor_top_k(cx, t, 2, variant, &scores, result);
+}
+
+CALL(rfft)
+{
+	KeptMemory plan = {NULL, NULL};
+	Tensor re;
+	bool worked = tensor_rfft(cx, &plan, t, variant, &re, result);
+
+	release(cx->host, plan.block);
+	return worked;
+}
+
+CALL(pad_frames)
+{
+	Operand inputs[] = {{.kind = OPERAND_TENSOR, .tensor = *t}, {0}};
+
+	operand_set_text(&inputs[1], "reflect", strlen("reflect"), 1);
+	return evaluate_text(cx, "pad_with(frames($1, 2, 2), 0, 3, 9, $2)", inputs, 2, result);
 }
 
 CALL(text)
@@ -419,6 +438,10 @@ const EntryPoint entry_points[] = {
 	ON_BOTH_AXES("take($1, ones_like(flatten($2)[:3], int8), ", ")")
 	ON_BOTH_AXES("take_along_axis($1, zeros_like($2, int8), ", ")")
 	PROGRAM("compress($1, $2[0], -1)") PROGRAM("one_hot(zeros_like($1, int8), 1)")
+	ON_BOTH_AXES("power_spectrum($1, ", ")") ON_BOTH_AXES("irfft($1, $2, 34, ", ")")
+	ON_BOTH_AXES("convolve($1, flatten($2)[:3], null, ", ")") PROGRAM("convolve($1, flatten($2)[:300])")
+	PROGRAM("conv2d($1, expand_dims($2, 0), 2, 1)") PROGRAM("interp($1, sort(flatten($2)[:9]), flatten($1)[:9])")
+	PROGRAM("resize($1, {4,7})") ROW(pad_frames, 0) ROW(rfft, 0)
 	ROW(batch, 0) ROW(top_k, 0) ROW(top_k, -1)
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)

@@ -116,6 +116,28 @@ run_products(Context *cx, DType dtype)
 	}
 }
 
+/* Every radix and Bluestein's algorithm, and convolutions by direct sums and by the FFT. */
+static void
+run_signals(Context *cx, DType dtype, Values values)
+{
+	static const char *const programs[] = {
+		"power_spectrum($1)",
+		"power_spectrum($1[:1001])",
+		"irfft($1, $1, 2018)",
+		"irfft($1, $1, 256)",
+		"convolve($1, $1[:31])",
+		"convolve($1, $1[:300])",
+		"conv2d(reshape($1, {3,20,35}), reshape($1[:63], {7,3,1,3}))",
+		"resize($1, {333})"};
+
+	for (int i = 0; dtype >= DT_f32 && i < COUNT_OF(programs); i++)
+	{
+		Operand source = random_operand(cx, dtype, (Shape){1, {2100}}, values);
+
+		note_program(cx, programs[i], &source, 1);
+	}
+}
+
 static void
 run_reductions(Context *cx, DType dtype, Values values)
 {
@@ -204,6 +226,7 @@ run_cases(const Kernels *kernels)
 		{
 			run_elementwise(&cx, dtype, (Values) (round % 3));
 			run_products(&cx, dtype);
+			run_signals(&cx, dtype, (Values) (round % 3));
 			run_reductions(&cx, dtype, (Values) (round % 3));
 			run_distances(&cx, dtype, (Values) (round % 3));
 			run_maxsim(&cx, dtype, (Values) (round % 3));

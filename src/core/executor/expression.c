@@ -52,6 +52,8 @@ set_call(Expression *expression, int node, char **room)
 	expression->has_view |= call->op->kind == OPERATOR_VIEW;
 	expression->plans[node].call =
 		(Call){.op = call->op, .args = args, .arg_count = (int) slots, .state = args + slots};
+	if (call->op->keeps_memory)
+		*(KeptMemory *) (args + slots) = (KeptMemory){expression->pool, NULL};
 	*room += slots * sizeof(Operand *) + state_bytes(call->op);
 }
 
@@ -103,6 +105,14 @@ expression_create(Context *cx, void *pool, const Graph *graph, Expression **expr
 void
 expression_destroy(const Host *host, Expression *expression)
 {
+	for (int node = 0; node < expression->graph.node_count; node++)
+	{
+		const Call *call = &expression->plans[node].call;
+		const KeptMemory *kept = call->state;
+
+		if (call->op != NULL && call->op->keeps_memory && kept->block != NULL)
+			host->release(kept->block);
+	}
 	discard_passes(host, expression);
 	graph_release(host, &expression->graph);
 	host->release(expression);

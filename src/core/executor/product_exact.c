@@ -38,7 +38,7 @@ exact_dtype(Context *cx, const Tensor *a, const Tensor *b, size_t depth, DType *
 }
 
 static inline __int128_t
-integer_at(DType dtype, const void *data, size_t index)
+integer_at(DType dtype, const void *data, ptrdiff_t index)
 {
 #define INTEGER_AT(T, unused) \
 	case DT_##T:              \
@@ -52,33 +52,41 @@ integer_at(DType dtype, const void *data, size_t index)
 	}
 }
 
-static bool
-exact_element(const ProductJob *job, const Tile *at, size_t *work, i64 *out)
+bool
+exact_dot(Context *cx, const char *what, const IntegerLine *a, const IntegerLine *b, size_t count,
+		  size_t *work, i64 *out)
 {
-	const Factor *a = &job->product.a;
-	const Factor *b = &job->product.b;
-	const void *row = tile_address(a, &(Tile){.batch = at->batch, .row = at->row});
-	const void *column = tile_address(b, &(Tile){.batch = at->batch, .column = at->column});
-	size_t row_step = a->transposed ? a->stride : 1;
-	size_t column_step = b->transposed ? 1 : b->stride;
 	__int128_t sum = 0;
 	/* Times that the sum wrapped, so that terms which cancel are no error. */
 	i64 wraps = 0;
 	bool overflow = false;
 
-	for (size_t i = 0; i < job->product.k; i++)
+	for (ptrdiff_t i = 0; i < (ptrdiff_t) count; i++)
 	{
 		__int128_t term = 0;
 
-		TRY(context_continue_at(job->cx, (*work)++));
-		overflow |= __builtin_mul_overflow(integer_at(a->dtype, row, i * row_step),
-										   integer_at(b->dtype, column, i * column_step), &term);
+		TRY(context_continue_at(cx, (*work)++));
+		overflow |= __builtin_mul_overflow(integer_at(a->dtype, a->data, i * a->step),
+										   integer_at(b->dtype, b->data, i * b->step), &term);
 		if (__builtin_add_overflow(sum, term, &sum))
 			wraps += term > 0 ? 1 : -1;
 	}
 	*out = (i64) sum;
 	return (!overflow && wraps == 0 && sum == *out) ||
-		   FAIL(job->cx, STATUS_RANGE, "matrix product is out of range for int64");
+		   FAIL(cx, STATUS_RANGE, "%s is out of range for int64", what);
+}
+
+static bool
+exact_element(const ProductJob *job, const Tile *at, size_t *work, i64 *out)
+{
+	const Factor *a = &job->product.a;
+	const Factor *b = &job->product.b;
+	IntegerLine row = {tile_address(a, &(Tile){.batch = at->batch, .row = at->row}), a->dtype,
+					   a->transposed ? (ptrdiff_t) a->stride : 1};
+	IntegerLine column = {tile_address(b, &(Tile){.batch = at->batch, .column = at->column}),
+						  b->dtype, b->transposed ? 1 : (ptrdiff_t) b->stride};
+
+	return exact_dot(job->cx, "matrix product", &row, &column, job->product.k, work, out);
 }
 
 bool

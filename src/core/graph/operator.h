@@ -78,6 +78,15 @@ typedef struct Call
 	struct Runner *epilogue;
 } Call;
 
+/* A block that lasts from one run of a call to the next, such as the tables of a transform. */
+typedef struct KeptMemory
+{
+	/* Where to allocate it. */
+	void *pool;
+	/* NULL until the operator has made it. The executor releases it with the call. */
+	void *block;
+} KeptMemory;
+
 /* Where a pass keeps a value, and its dtype there. */
 typedef struct Slot
 {
@@ -114,6 +123,8 @@ typedef struct Operator
 	/* Rough time for each element of the first argument, an addition being 1. 0 counts as 1. */
 	int cost;
 	size_t state_size;
+	/* Whether the state starts with a KeptMemory. */
+	bool keeps_memory;
 
 	/* NULL if the shape depends on the data. `run` then decides it, and the call ends its graph. */
 	InferFunction infer;

@@ -1,5 +1,5 @@
 /* New tensors made from the whole of another: repeating, rolling, padding and diagonals. */
-#include "core/graph/operator.h"
+#include "core/ops/choice.h"
 #include "core/ops/take.h"
 
 /* Gives `shape` and `times` the same rank, with 1 for the missing leading entries of either. */
@@ -174,6 +174,110 @@ OPERATOR(pad) = {
 	.infer = infer_pad,
 	.run = run_pad,
 	.batch = run_pad,
+};
+
+enum
+{
+	MODE_EDGE,
+	MODE_REFLECT,
+	MODE_WRAP
+};
+static const char *const pad_modes[] = {"edge", "reflect", "wrap", NULL};
+
+static bool
+infer_pad_with(Context *cx, const Call *call, Operand *result)
+{
+	const Shape *source = &call->args[0]->tensor.shape;
+	int axis = 0;
+
+	TRY(call_choice(cx, call, 4, pad_modes, call->state));
+	TRY(infer_pad(cx, call, result) && call_axis(cx, call, 1, 0, &axis));
+	if (source->lengths[axis] == 0 && result->tensor.shape.lengths[axis] > 0)
+		return FAIL(cx, STATUS_DATA, "cannot extend an empty axis of shape %s from its elements",
+					shape_text(source).text);
+	return true;
+}
+
+/* Continues the `period` entries that end at `edge`, in the direction of `sign`, to the end. */
+static bool
+repeat_outward(Context *cx, Tensor *tensor, int axis, i32 edge, int sign, i32 period)
+{
+	i32 left = sign > 0 ? tensor->shape.lengths[axis] - edge : edge;
+
+	/* Each copy doubles the run that is known to repeat. */
+	for (; left > 0; period *= 2)
+	{
+		i32 count = LESSER(period, left);
+		i32 to = sign > 0 ? edge : edge - count;
+
+		TRY(move_range(cx, tensor, axis, to - sign * period, to, count, tensor));
+		edge += sign * count;
+		left -= count;
+	}
+	return true;
+}
+
+/* Copies `count` entries, going backward from `from` and forward from `to`. */
+static bool
+mirror_range(Context *cx, Tensor *tensor, int axis, i32 from, i32 to, i32 count)
+{
+	Walk forward = walk_of_shape(&tensor->shape);
+	size_t stride = (size_t) forward.strides[axis];
+
+	if (count == 0)
+		return true;
+	forward.lengths[axis] = count;
+
+	Walk backward = forward;
+
+	backward.strides[axis] = -forward.strides[axis];
+	return walk_copy(cx, dtype_size(tensor->dtype), &forward,
+					 tensor_at(tensor, (size_t) to * stride), &backward,
+					 tensor_at(tensor, (size_t) from * stride));
+}
+
+static bool
+run_pad_with(Context *cx, const Call *call, Tensor *result)
+{
+	int mode = *(const int *) call->state;
+	Tensor source = call_tensor(call, 0);
+	int axis = 0;
+
+	TRY(call_axis(cx, call, 1, 0, &axis) && tensor_allocate(cx, result));
+	if (result->count == 0)
+		return true;
+
+	i32 length = source.shape.lengths[axis];
+	i32 begin = option_i32(call->args[2], 0);
+	i32 end = begin + length;
+	i32 period = mode == MODE_WRAP ? length : 1;
+
+	TRY(assign_range(cx, result, axis, begin, length, &source));
+	/* The entries and one reflection of them make a whole period. */
+	if (mode == MODE_REFLECT && length > 1)
+	{
+		i32 before = LESSER(begin, length - 1);
+		i32 after = LESSER(option_i32(call->args[3], 0), length - 1);
+
+		TRY(mirror_range(cx, result, axis, begin + before, begin - before, before));
+		TRY(mirror_range(cx, result, axis, end - 2, end, after));
+		begin -= before;
+		end += after;
+		period = 2 * (length - 1);
+	}
+	return repeat_outward(cx, result, axis, begin, -1, period) &&
+		   repeat_outward(cx, result, axis, end, 1, period);
+}
+
+OPERATOR(pad_with) = {
+	.name = "pad_with",
+	.kind = OPERATOR_OTHER,
+	PARAMETERS(PARAMETER(t, TENSOR), PARAMETER(axis, INTEGER), PARAMETER(before, INTEGER),
+			   PARAMETER(after, INTEGER), PARAMETER(mode, TEXT)),
+	.state_size = sizeof(int),
+	.infer = infer_pad_with,
+	.run = run_pad_with,
+	.batch = run_pad_with,
 };
 
 static bool

@@ -12,12 +12,6 @@ typedef struct Factors
 	int vector_side;
 } Factors;
 
-static DType
-product_dtype(DType a, DType b)
-{
-	return dtype_is_float(a) || dtype_is_float(b) ? dtype_promote(a, b) : DT_i64;
-}
-
 static Shape
 multiplied_shape(const Multiplicand *side)
 {

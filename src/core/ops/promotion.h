@@ -1,4 +1,4 @@
-/* How the two operands of an element-wise call settle on one dtype. */
+/* How the operands of a call settle on the dtype of its result. */
 #pragma once
 
 #include "core/base/operand.h"
@@ -21,4 +21,17 @@ promote_operands(const Operand *a, const Operand *b)
 	if (operand_is_weak(b, a))
 		return dtype_promote_weak(a->tensor.dtype, b->tensor.dtype);
 	return dtype_promote(a->tensor.dtype, b->tensor.dtype);
+}
+
+static inline DType
+product_dtype(DType a, DType b)
+{
+	return dtype_is_float(a) || dtype_is_float(b) ? dtype_promote(a, b) : DT_i64;
+}
+
+/* The dtype of a spectrum or of a resampled signal. */
+static inline DType
+dtype_of_signal(DType dtype)
+{
+	return dtype_computed_in(dtype_real(dtype));
 }

@@ -128,6 +128,22 @@ select_sliding_window_view(Context *cx, const Call *call, Selection *selection)
 }
 VIEW(sliding_window, PARAMETER(t, TENSOR), PARAMETER(length, INTEGER), OPTIONAL(axis, INTEGER));
 
+static bool
+select_frames_view(Context *cx, const Call *call, Selection *selection)
+{
+	i32 step = option_i32(call->args[2], 0);
+	int axis = 0;
+
+	if (step < 1)
+		return FAIL(cx, STATUS_PARAMETER, "the step between frames must be positive, not %d", step);
+	TRY(call_axis(cx, call, 3, -1, &axis));
+	TRY(select_windows(cx, source_shape(call), option_i32(call->args[1], 0), axis, selection));
+	select_slice(selection, axis, (Slice){BEFORE_ALL, AFTER_ALL, step});
+	return true;
+}
+VIEW(frames, PARAMETER(t, TENSOR), PARAMETER(length, INTEGER), PARAMETER(step, INTEGER),
+	 OPTIONAL(axis, INTEGER));
+
 /* The call's second argument is the axis. */
 static bool
 select_along_axis(Context *cx, const Call *call, Slice slice, Selection *selection)

@@ -46,7 +46,9 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 {
 	static const i64 integers[] = {
 		0, 1, -1, 4, 12 << 26, (2 << 26) + 4, INT32_MIN, INT32_MAX, INT64_MIN, INT64_MAX};
-	static const char *const texts[] = {"...", "ij,jk", "ii->i", "...i,...i", "i,ij,j->", "", "a-"};
+	static const char *const texts[] = {"...",	   "ij,jk", "ii->i",   "...i,...i", "i,ij,j->",
+										"",		   "a-",	"same",	   "valid",		"linear",
+										"nearest", "edge",	"reflect", "wrap"};
 	int text = choice.variety % COUNT_OF(texts);
 	Shape shape = shapes[choice.variety % COUNT_OF(shapes)];
 	DType dtype = (DType) (choice.dtype % DTYPE_COUNT);
