@@ -53,6 +53,14 @@ distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
 		return FAIL(cx, STATUS_DATA, "cannot measure between tensors of shapes %s and %s",
 					shape_text(&a->tensor.shape).text, shape_text(&b->tensor.shape).text);
 
+	/* Bits need no conversion or scaling, and are so few that looking for either would show. */
+	if (metric == METRIC_HAMMING && a->tensor.count <= DISTANCE_BLOCK)
+	{
+		cx->host->kernels->distances->hamming_rows(distance, b->tensor.data, a->tensor.data, 1,
+												   a->tensor.count);
+		return true;
+	}
+
 	/* The query is the operand that repeats or, failing that, the one in float64. */
 	bool swapped = b->cached == NULL && (a->cached != NULL || a->tensor.dtype == DT_f64);
 	const Operand *query = swapped ? a : b;

@@ -29,8 +29,11 @@ fetch_pair(Context *cx, FunctionCallInfo fcinfo)
 								 function->fn_mcxt);
 		function->fn_extra = site;
 	}
+	/* A literal that has been opened where it lies stays open. */
 	for (int n = 0; n < 2; n++)
-		operand_fetch(cx, &site->sources[n], PG_GETARG_DATUM(n), &site->operands[n]);
+		if (!site->sources[n].is_literal ||
+			PointerGetDatum(site->operands[n].tensor.stored) != PG_GETARG_DATUM(n))
+			operand_fetch(cx, &site->sources[n], PG_GETARG_DATUM(n), &site->operands[n]);
 	return site;
 }
 

@@ -323,9 +323,17 @@ unpack_short(OperandSource *source, const struct varlena *given)
 
 	SET_VARSIZE(value, size + VARHDRSZ);
 	if (size < piece)
+	{
 		memcpy(VARDATA(value), VARDATA_SHORT(given), size);
-	/* For one short memcpy, GCC emits "rep movs", which takes longer than a distance does. */
-	for (size_t done = 0; size >= piece && done < size; done += piece)
+		return value;
+	}
+
+	/*
+	 * For one short memcpy, GCC emits "rep movs", which takes longer than a distance does. Pieces
+	 * that end on the copy's boundaries can also be read back without waiting for the stores.
+	 */
+	memcpy(VARDATA(value), VARDATA_SHORT(given), piece);
+	for (size_t done = piece - VARHDRSZ; done < size; done += piece)
 	{
 		size_t at = LESSER(done, size - piece);
 
@@ -363,6 +371,7 @@ operand_fetch(Context *cx, OperandSource *source, Datum datum, Operand *operand)
 		fetch_flat(cx, source, given, operand);
 	else if (VARATT_IS_SHORT(given) && !VARATT_IS_EXTERNAL(given))
 	{
+		prefetch_next_row(&source->lookahead, given);
 		given = unpack_short(source, given);
 		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));
 	}
