@@ -1,10 +1,10 @@
 # Builds, installs and tests the extension through PGXS.
 #
-#   make [PG_CONFIG=...] [WITH_CUDA=0|1] [WERROR=1] [SANITIZE=1] [BUILD=dir]
+#   make [PG_CONFIG=...] [WITH_CUDA=0|1] [ONNXRUNTIME=dir] [WERROR=1] [SANITIZE=1] [BUILD=dir]
 #   make install [DESTDIR=...]
 #   make installcheck [REGRESS="suite ..."]
 #
-# The rules for the core, the SQL scripts, the GPU library, the C tests and packages are in mk/.
+# The rules for the core, the SQL scripts, the GPU library, tensor_onnx, the C tests and packages are in mk/.
 
 PG_CONFIG ?= pg_config
 BUILD ?= build
@@ -26,7 +26,7 @@ EXTENSION = tensor tensor_pgvector
 INSTALL_SCRIPTS = $(EXTENSION:%=$(BUILD)/%--$(EXTVERSION).sql)
 RELEASED_SCRIPTS = $(filter-out %--$(EXTVERSION).sql,$(wildcard $(RELEASES)/*--*.sql))
 UPGRADE_SCRIPTS = $(RELEASED_SCRIPTS:$(RELEASES)/%.sql=$(BUILD)/%--$(EXTVERSION).sql)
-DATA_built = $(INSTALL_SCRIPTS) $(UPGRADE_SCRIPTS)
+DATA_built = $(INSTALL_SCRIPTS) $(filter-out $(BUILD)/tensor_onnx--%,$(UPGRADE_SCRIPTS))
 REGRESS ?= $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tensor
 EXTRA_CLEAN = $(BUILD)

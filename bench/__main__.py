@@ -17,6 +17,7 @@ from bench import (
     files,
     fusion,
     matrices,
+    models,
     report,
     search,
     signals,
@@ -38,6 +39,7 @@ AREAS = (
     signals,
     client,
     files,
+    models,
 )
 CASES: dict[str, Case] = {
     f"{area.__name__.removeprefix('bench.')}.{case.__name__}": case

@@ -8,13 +8,14 @@ PG_OBJECTS = $(patsubst src/pg/%.c,$(PG_BUILD)/%.o,$(wildcard src/pg/*.c src/pg/
 PG_LIBRARY = $(PG_BUILD)/tensor.so
 PG_FLAGS = $(INCLUDES) -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"' \
 	$(filter-out -I$(includedir_server) -I. -I./,$(CPPFLAGS))
+COMPILE_FOR_SERVER = $(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) \
+	$(PG_FLAGS) $(WARNINGS) $(SANITIZERS) -fno-semantic-interposition -MMD -MP
 
 all: $(PG_LIBRARY)
 
 $(PG_BUILD)/%.o: src/pg/%.c mk/extension.mk tensor.control
 	@mkdir -p $(@D)
-	$(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) $(PG_FLAGS) \
-		$(WARNINGS) $(SANITIZERS) -fno-semantic-interposition -MMD -MP -c $< -o $@
+	$(COMPILE_FOR_SERVER) -c $< -o $@
 
 $(PG_BUILD)/functions/operators.o: $(OPERATOR_LIST)
 

@@ -22,7 +22,9 @@ fuzz-build:
 FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)
 fuzz-programs: $(FUZZ_PROGRAMS)
 $(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
-	$(LINK_TEST) -fsanitize=fuzzer
+	$(LINK_TEST) $(CORE_LIBRARY) -fsanitize=fuzzer
+$(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/model_file.o
+$(CORE_BUILD)/onnx/%.o: CORE_CFLAGS += -I.
 
 fuzz: $(FUZZERS:%=fuzz-long-%)
 fuzz-long-%: fuzz-build

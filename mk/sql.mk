@@ -19,4 +19,5 @@ $(BUILD)/$(1)--%--$(EXTVERSION).sql: $(UPGRADE) $(RELEASES)/$(1)--%.sql $(BUILD)
 endef
 $(eval $(call SCRIPT_RULES,tensor,$(BUILD)/operations.sql))
 $(eval $(call SCRIPT_RULES,tensor_pgvector))
+$(eval $(call SCRIPT_RULES,tensor_onnx))
 endif

@@ -1,9 +1,9 @@
 # clang-tidy on all C. A stamp for each file lets it run in parallel and skip what has not changed.
 
 ifdef PGXS
-TIDY_SOURCES = $(filter-out $(TIDY_SKIPPED),$(shell find $(wildcard src gpu test bench) -name '*.c' -o -name '*.cpp'))
+TIDY_SOURCES = $(filter-out $(TIDY_SKIPPED),$(shell find $(wildcard src gpu onnx test bench) -name '*.c' -o -name '*.cpp'))
 TIDY_STAMPS = $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
-TIDY_HEADERS = $(shell find $(wildcard src gpu test) -name '*.h' -o -name .clang-tidy) .clang-tidy
+TIDY_HEADERS = $(shell find $(wildcard src gpu onnx test) -name '*.h' -o -name .clang-tidy) .clang-tidy
 TIDY_FLAGS = -D_GNU_SOURCE -Itest $(PG_FLAGS) $(WARNINGS) $(CLANG_WARNINGS) -Werror
 
 $(BUILD)/tidy/src/kernels/%: TIDY_FLAGS += -DLEVEL=scalar $(TEMPLATE_WARNINGS) \

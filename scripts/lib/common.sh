@@ -57,5 +57,6 @@ close_work() {
 
 source scripts/lib/packages.sh
 source scripts/lib/conda.sh
+source scripts/lib/onnx.sh
 source scripts/lib/install.sh
 source scripts/lib/server.sh

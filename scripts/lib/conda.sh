@@ -42,7 +42,7 @@ conda_env() {
 		die "PostgreSQL $version is not one of $OLDEST_VERSION to $NEWEST_VERSION"
 	if ((version == NEWEST_VERSION)); then
 		lists+=(scripts/conda/tools.txt)
-		mapfile -t wheels < <(list_entries scripts/conda/pypi.txt)
+		mapfile -t wheels < <(list_entries scripts/conda/{pypi,models}.txt)
 	fi
 	mapfile -t packages < <(echo "postgresql=$version" && list_entries "${lists[@]}")
 	conda_prefix "pg$version" "${wheels[*]}" "${packages[@]}"

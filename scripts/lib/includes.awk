@@ -1,6 +1,6 @@
 # Checks that includes point one way: from a directory to itself or to one in a lower layer, and
 # never in a circle among the modules of one directory. A module is a .c file and its header.
-# Give it the C files of src/ and gpu/. It prints each edge that breaks a layer, and each circle.
+# Give it the C files of src/, gpu/ and onnx/. It prints each edge that breaks a layer, and each circle.
 
 function layer(directories, height,    names, i) {
 	for (i = split(directories, names, " "); i > 0; i--)
@@ -60,7 +60,7 @@ BEGIN {
 	layer("pg/type", 10)
 	layer("pg/functions pg/aggregates", 11)
 	layer("pg/batch", 12)
-	layer("pg/planner", 13)
+	layer("pg/planner onnx", 13)
 	layer("pg/module", 14)
 }
 
@@ -68,7 +68,7 @@ BEGIN {
 	from = module_of(FILENAME)
 	to = module_of(substr($2, 2, length($2) - 2))
 	# What is not ours is PostgreSQL's.
-	if (to !~ /^(scalar|generated|kernels|core|pg|gpu)\//)
+	if (to !~ /^(scalar|generated|kernels|core|pg|gpu|onnx)\//)
 		to = "pg/PostgreSQL"
 	if (!may_include(directory_of(from), directory_of(to)))
 		fail(FILENAME ":" FNR ": " directory_of(from) " may not include " $2)

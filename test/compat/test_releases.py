@@ -21,7 +21,8 @@ def test_every_earlier_release_has_its_scripts_and_its_commit():
 def test_all_files_name_the_same_version():
     meta = json.loads((ROOT / "META.json").read_text())
     assert {part["version"] for part in [meta, *meta["provides"].values()]} == {CURRENT_VERSION}
-    assert f"version = '{CURRENT_VERSION}'" in (ROOT / "tensor_pgvector.control").read_text()
+    for control in ("tensor_onnx.control", "tensor_pgvector.control"):
+        assert f"version = '{CURRENT_VERSION}'" in (ROOT / control).read_text()
     assert f'version = "{CURRENT_VERSION}"' in (ROOT / "clients/python/pyproject.toml").read_text()
 
 

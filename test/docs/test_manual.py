@@ -58,7 +58,7 @@ def test_examples_are_found_in_the_readme_and_on_every_page_of_the_reference():
 
 
 def test_every_public_function_and_operator_has_a_row_in_the_reference(db):
-    db.execute("CREATE EXTENSION tensor_pgvector CASCADE")
+    db.execute("CREATE EXTENSION tensor_pgvector CASCADE; CREATE EXTENSION tensor_onnx")
     rows = [row for page in REFERENCE for row in pages.table_rows(page) if "example" in row]
     calls = " ".join(row.get("function", "") for row in rows)
     documented = {*re.findall(r'`"?(\w+)"?\(', calls), *re.findall(r"`a (\S+) b`", calls)}

@@ -24,7 +24,7 @@ from sklearn.preprocessing import (
     normalize,
 )
 
-from harness.installation import ROOT
+from harness.installation import ROOT, run, scratch_directory
 from oracle import codec
 
 EXAMPLES = ROOT / "examples"
@@ -260,3 +260,26 @@ def test_10_vibration(example):
     (decibels,) = example.columns("SELECT decibels FROM band_energies ORDER BY id")
     assert_allclose(decibels, 10 * np.log10(power[:, :128].reshape(-1, 8, 16).sum(-1)), atol=1e-3)
     assert decibels[is_worn, 5].min() > decibels[~is_worn, 5].max() + 2
+
+
+@pytest.fixture
+def model_example(request, loaded):
+    """As `example`, in a directory with the files of make_models.py. Gives what psql printed."""
+    directory = scratch_directory()
+    name = request.node.originalname.removeprefix("test_")
+    model = {"13_boosted_trees": "churn", "14_semantic_search": "minilm"}[name]
+    run(sys.executable, EXAMPLES / "make_models.py", model, cwd=directory)
+    return loaded.psql("--file", EXAMPLES / f"{name}.sql", cwd=directory)
+
+
+def test_13_boosted_trees(model_example, loaded):
+    script = runpy.run_path(str(EXAMPLES / "make_models.py"))
+    wanted = script["trained_trees"]().predict_proba(script["customers"]()[0])[:, 1]
+    [risk] = loaded.columns("SELECT risk FROM churn_risk ORDER BY id")
+    assert_allclose(risk, wanted, atol=1e-5)
+
+
+def test_14_semantic_search(model_example):
+    lines = model_example.strip().splitlines()
+    assert lines[0] == "Recovering your account when you cannot log in"
+    assert lines[-1] == "Deleting your profile for good"

@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from harness import ROOT, Installation, Server, run, scratch_directory
+from models import zoo
 
 needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="not Debian or Ubuntu")
@@ -91,6 +92,26 @@ def test_the_gpu_library_has_a_debian_package_of_its_own(deb, tmp_path):
     assert f"{name} (= {version})" in run("dpkg", "--field", gpu_deb, "Depends")
     assert re.match(r"libcublas-\d+-\d+ ", run("dpkg", "--field", gpu_deb, "Recommends"))
     assert f"Inst {name}-cuda" in run("apt-get", "--simulate", "install", deb, gpu_deb)
+
+
+@needs_apt
+def test_tensor_onnx_has_a_debian_package_of_its_own(deb, tmp_path):
+    onnx_deb, destdir = only_product("deb-onnx", tmp_path), scratch_directory()
+    assert "onnx" not in run("dpkg", "--contents", deb)
+    assert "libutf8proc" in run("dpkg", "--field", onnx_deb, "Depends")
+    assert re.search(
+        r"Inst \S+-tensor-onnx", run("apt-get", "--simulate", "install", deb, onnx_deb)
+    )
+    for package in (deb, onnx_deb):
+        run("dpkg", "--extract", package, destdir)
+    assert "PATH" not in run("objdump", "-p", *destdir.glob("usr/lib/**/tensor_onnx.so"))
+
+    settings = {"tensor_onnx.library": f"{os.environ['ONNXRUNTIME']}/lib/libonnxruntime.so.1"}
+    installation = Installation.around(destdir, "system")
+    with Server(settings, installation=installation) as server, server.connect() as db:
+        db.execute("CREATE EXTENSION tensor_onnx CASCADE")
+        zoo.add(db, "m", zoo.LOOKUP)
+        assert db.execute("SELECT onnx_predict('m', '1')::float8").fetchone() == (20,)
 
 
 @needs_git

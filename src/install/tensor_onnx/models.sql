@@ -1,0 +1,78 @@
+-- Models as rows, and the functions that run them.
+
+-- The tokenizer is kept as UTF-8 whatever the database's encoding. A connection knows a loaded model
+-- by its digest, so it notices any change to a row, however that was made.
+CREATE TABLE onnx_model_store (
+    name text COLLATE pg_catalog."C" PRIMARY KEY,
+    model bytea NOT NULL,
+    tokenizer bytea,
+    pooling text NOT NULL CHECK (pooling IN ('mean', 'cls')),
+    batchable boolean NOT NULL,
+    inputs text[] NOT NULL,
+    outputs text[] NOT NULL,
+    digest bytea GENERATED ALWAYS AS (pg_catalog.sha256(
+        pg_catalog.byteacat(pg_catalog.sha256(model), coalesce(tokenizer, '')))) STORED
+);
+-- Weights hardly compress, and every connection would pay to expand them.
+ALTER TABLE onnx_model_store ALTER model SET STORAGE EXTERNAL;
+COMMENT ON TABLE onnx_model_store IS 'the files of the ONNX models; running a model needs SELECT on this';
+SELECT pg_catalog.pg_extension_config_dump('onnx_model_store', '');
+
+CREATE VIEW onnx_models AS
+SELECT name, pg_catalog.octet_length(model) AS size, inputs, outputs,
+    tokenizer IS NOT NULL AS has_tokenizer, pooling, batchable
+FROM onnx_model_store;
+COMMENT ON VIEW onnx_models IS 'the ONNX models, with their sizes in bytes, inputs and outputs';
+
+-- The privilege to execute these two is all that a role needs to manage models.
+--- checks an ONNX model and stores it, replacing one of that name
+CREATE FUNCTION onnx_import(name text, model bytea, tokenizer text DEFAULT NULL,
+    pooling text DEFAULT 'mean', batchable boolean DEFAULT true) RETURNS void
+    SECURITY DEFINER SET search_path = pg_catalog, pg_temp IN_C(tensor_onnx_import);
+REVOKE ALL ON FUNCTION onnx_import(text, bytea, text, text, boolean) FROM PUBLIC;
+--- removes a model
+CREATE FUNCTION onnx_drop(name text) RETURNS void
+    STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp IN_C(tensor_onnx_drop);
+REVOKE ALL ON FUNCTION onnx_drop(text) FROM PUBLIC;
+
+-- Declared tensors take untyped arguments. The variadic ones are "any", which builds no array.
+@for F(name:result:what) in predict:tensor:prediction label:text:label
+--- a model's {F.what}
+CREATE FUNCTION onnx_{F.name}(name text, input tensor) RETURNS {F.result}
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_{F.name});
+--- a model's {F.what} from two inputs
+CREATE FUNCTION onnx_{F.name}(name text, input1 tensor, input2 tensor) RETURNS {F.result}
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_{F.name});
+--- a model's {F.what} from three inputs
+CREATE FUNCTION onnx_{F.name}(name text, input1 tensor, input2 tensor, input3 tensor) RETURNS {F.result}
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_{F.name});
+--- a model's {F.what} from more inputs
+CREATE FUNCTION onnx_{F.name}(name text, input1 tensor, input2 tensor, input3 tensor, VARIADIC more "any")
+    RETURNS {F.result}
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_{F.name});
+@end
+
+--- a model's output of that name
+CREATE FUNCTION onnx_output(name text, output text, input tensor) RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_output);
+--- a model's output of that name, from two inputs
+CREATE FUNCTION onnx_output(name text, output text, input1 tensor, input2 tensor) RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_output);
+--- a model's output of that name, from three inputs
+CREATE FUNCTION onnx_output(name text, output text, input1 tensor, input2 tensor, input3 tensor) RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_output);
+--- a model's output of that name, from more inputs
+CREATE FUNCTION onnx_output(name text, output text, input1 tensor, input2 tensor, input3 tensor, VARIADIC more "any")
+    RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_output);
+
+--- the token ids of a text
+CREATE FUNCTION onnx_tokenize(name text, text text) RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 200 IN_C(tensor_onnx_tokenize);
+--- the embedding of a text, of norm 1
+CREATE FUNCTION onnx_embed(name text, text text) RETURNS tensor
+    STABLE STRICT PARALLEL SAFE COST 1000 SUPPORT tensor_fusion_support IN_C(tensor_onnx_embed);
+
+--- the models that this connection has loaded, and how often it has loaded and run one
+CREATE FUNCTION onnx_stats(OUT models integer, OUT models_on_gpu integer, OUT bytes bigint,
+    OUT loads bigint, OUT runs bigint) PARALLEL RESTRICTED IN_C(tensor_onnx_stats);

@@ -1,0 +1,1 @@
+"""The extension tensor_onnx, against onnxruntime, tokenizers and the original models."""
