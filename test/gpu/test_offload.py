@@ -54,6 +54,16 @@ def test_weights_stay_on_the_device_until_they_change(db):
     assert value(db, query, 1500)
 
 
+def test_each_product_of_an_einsum_is_offloaded(db):
+    db.execute("CREATE TABLE t AS SELECT astype(tensor_random('{3,40,40}', 1) * 9, 'int8') AS a")
+    query = "SELECT einsum('bij,bjk,kl->bli', a, a, a[0])::text FROM t"
+    before = counters(db)["gpu_offloads"]
+    on_gpu = value(db, query)
+    assert counters(db)["gpu_offloads"] == before + 2
+    db.execute("SET tensor.gpu = off")
+    assert on_gpu == value(db, query)
+
+
 @pytest.mark.parametrize(
     "reduction",
     ["reduce_sum({})", "reduce_mean({}, 0)", "reduce_min({}, 1)", "reduce_max({}, -1)"],

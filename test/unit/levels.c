@@ -98,7 +98,8 @@ run_elementwise(Context *cx, DType dtype, Values values)
 static void
 run_products(Context *cx, DType dtype)
 {
-	static const i32 sizes[][2] = {{1, 70}, {3, 131}, {31, 17}, {70, 70}, {133, 9}, {33, 4100}};
+	static const i32 sizes[][2] = {{1, 70},	 {3, 131},	 {31, 17}, {70, 70},
+								   {133, 9}, {33, 4100}, {13, 30}, {3, 7}};
 	static const char *const programs[] = {"linear($1, $2)", "matmul($2, $1)",
 										   "matmul($1, transpose($2) + $2[0][0])"};
 	const i32 *size = sizes[(size_t) case_number / 7 % COUNT_OF(sizes)];
