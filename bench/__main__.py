@@ -21,6 +21,7 @@ from bench import (
     report,
     search,
     signals,
+    toast,
     toolbox,
 )
 from bench.measure import Result
@@ -28,6 +29,7 @@ from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
 AREAS = (
     arithmetic,
+    toast,
     core_alone,
     fusion,
     matrices,

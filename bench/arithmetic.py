@@ -1,4 +1,4 @@
-"""Operators, text and binary forms, and TOASTed values, against pgvector and real[]."""
+"""Operators, text and binary forms, and headers, against pgvector and real[]."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from bench import wire
 from bench.growth import memory_growth
 from bench.measure import Result, Run, outrun
 from bench.wire import Array
-from bench.workbench import CHECKED_ROWS, WIDTH, Case, Workbench, consume, literal, random_floats
+from bench.workbench import WIDTH, Case, Workbench, consume, literal, random_floats
 from harness.queries import buffers
 
 BOTH_TYPES = ("tensor", "vector")
@@ -95,20 +95,6 @@ def binary_send(bench: Workbench) -> Iterator[Result]:
     yield from bench.race("binary send", scans[0], outrun("pgvector", scans[1], 4))
 
 
-def add_toasted(bench: Workbench) -> Iterator[Result]:
-    for width in (768, 1536):
-        data, constant = bench.data(width), random_floats(width)
-        with bench.dropping(*(bench.table(f"wide_{t}", t, data) for t in BOTH_TYPES)):
-            ours, theirs = (
-                bench.scan(
-                    f"v + {literal(constant, t)}", f"wide_{t}", data[:CHECKED_ROWS] + constant
-                )
-                for t in BOTH_TYPES
-            )
-            work = f"`v + c`, {width:,} elements, TOASTed"
-            yield from bench.race(work, ours, outrun("pgvector", theirs, 1))
-
-
 def header_only(bench: Workbench) -> Iterator[Result]:
     """A value that is not fetched costs a handful of pages, not thousands."""
     values = random_floats(bench.scaled(2**24))
@@ -148,7 +134,6 @@ CASES: list[Case] = [
     text_input,
     text_output,
     binary_send,
-    add_toasted,
     header_only,
     long_scan_memory,
 ]

@@ -24,7 +24,8 @@ def setting(bench: Workbench) -> str:
     return (
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
         f"{memory / 2**30:.0f} GB; {simd} kernels. PostgreSQL {postgres}, "
-        f"pgvector {pgvector}, NumPy {version('numpy')}, DuckDB {version('duckdb')}.\n"
+        f"pgvector {pgvector} (-march=native), "
+        f"NumPy {version('numpy')}, DuckDB {version('duckdb')}.\n"
         f"Unless a row says otherwise: {bench.rows:,} rows of {WIDTH} float32 in shared buffers, "
         f"one thread, medians of runs taken in turns.{caveat}"
     )
