@@ -260,7 +260,7 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 	IndexScanDesc scan = index_beginscan(table, indexes[valid], snapshot, key_count, 0);
 #endif
 
-	scan->xs_want_itup = true;
+	scan->xs_want_itup = ids_ahead > 0;
 	index_rescan(scan, keys, key_count, NULL, 0);
 	window->count = window->next = window->reads = 0;
 	window->block = InvalidBlockNumber;
@@ -268,9 +268,11 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 	while (window->count < MAX_ENTRIES && index_getnext_tid(scan, ForwardScanDirection) != NULL)
 	{
 		bool is_null = false;
-		Datum value = index_getattr(scan->xs_itup, CHUNK_ID, scan->xs_itupdesc, &is_null);
+		Oid value = scan->xs_want_itup ? DatumGetObjectId(index_getattr(
+											 scan->xs_itup, CHUNK_ID, scan->xs_itupdesc, &is_null))
+									   : first;
 
-		window->entries[window->count++] = (ChunkEntry){DatumGetObjectId(value), scan->xs_heaptid};
+		window->entries[window->count++] = (ChunkEntry){value, scan->xs_heaptid};
 	}
 	index_endscan(scan);
 	toast_close_indexes(indexes, index_count, AccessShareLock);
