@@ -35,10 +35,9 @@ declared_size(int32 typmod, DType if_no_dtype)
 		return (TensorSize){0};
 
 	size_t count = shape_count(&modifier.shape);
+	size_t bytes = HEADER_BYTES(modifier.shape.rank) + count * dtype_size(dtype);
 
-	return (TensorSize){
-		.elements = (double) count,
-		.bytes = (double) (HEADER_BYTES(modifier.shape.rank) + count * dtype_size(dtype))};
+	return (TensorSize){.elements = (double) count, .bytes = (double) bytes};
 }
 
 static TensorSize

@@ -60,10 +60,10 @@ typedef struct ChunkEntry
 
 typedef struct Window
 {
-	/* The TOAST table, or InvalidOid, and the owner of the lock on it. */
-	Oid table;
-	ResourceOwner owner;
 	uint64 last_use;
+	/* The owner of the lock on the TOAST table, and that table or InvalidOid. */
+	ResourceOwner owner;
+	Oid table;
 	/* The values that have been read through these entries. */
 	int reads;
 	/* The entry after those of the last value that was read. */
@@ -71,6 +71,7 @@ typedef struct Window
 	/* The page that was read last, and the address of the one to be read next, or NULL. */
 	BlockNumber block;
 	const char *page_ahead;
+	/* Whether a page ahead has been found missing from the buffers. */
 	bool is_uncached;
 	int count;
 	ChunkEntry entries[MAX_ENTRIES];
