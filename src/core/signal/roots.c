@@ -36,7 +36,7 @@ root_table_new(Context *cx, size_t order, RootTable *table)
 	table->coarse = table->fine + fine_count;
 	for (size_t k = 0; k < fine_count; k++)
 		table->fine[k] = unit_root(k, order);
-	for (size_t k = 0; k < coarse_count; k++)
+	for (size_t k = 0; k << bits < order; k++)
 		table->coarse[k] = unit_root(k << bits, order);
 	return true;
 }
