@@ -1,28 +1,48 @@
-/* Reading the table of models. SPI applies its privileges and row-level security. */
+/*
+ * Reading the table of models.
+ *
+ * A query through SPI costs as much as a small model's run. So a role that may read all of the
+ * table scans its index directly, and SPI is left to apply row-level security or to refuse.
+ */
 #include "onnx/store.h"
 
 #include "onnx/cache.h"
 
+#include "access/genam.h"
+#include "access/stratnum.h"
+#include "access/table.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/rls.h"
+#include "utils/snapmgr.h"
 
-typedef enum Column
+#define STORE_TABLE "onnx_model_store"
+
+typedef struct Lookup
 {
-	COLUMN_DIGEST = 1,
-	COLUMN_IS_CLS,
-	COLUMN_BATCHABLE,
-	COLUMN_MODEL,
-	COLUMN_TOKENIZER
-} Column;
+	Datum name;
+	bool must_load;
+	StoredModel *stored;
+} Lookup;
+
+static char *
+store_schema(const FmgrInfo *caller)
+{
+	return get_namespace_name(get_func_namespace(caller->fn_oid));
+}
 
 const char *
 store_name(const FmgrInfo *caller)
 {
-	return quote_qualified_identifier(get_namespace_name(get_func_namespace(caller->fn_oid)),
-									  "onnx_model_store");
+	return quote_qualified_identifier(store_schema(caller), STORE_TABLE);
 }
 
 void
@@ -33,76 +53,100 @@ report_unknown_model(Datum name)
 					errhint("The view onnx_models lists the models.")));
 }
 
-/* The plan is kept for the connection, unless the extension moves to another schema. */
-static SPIPlanPtr
-lookup_plan(const char *table)
-{
-	static SPIPlanPtr plan;
-	static char planned_table[4 * NAMEDATALEN];
-
-	if (plan != NULL && strcmp(table, planned_table) == 0)
-		return plan;
-	if (plan != NULL)
-		SPI_freeplan(plan);
-	plan = NULL;
-
-	SPIPlanPtr prepared = SPI_prepare_cursor(
-		psprintf("SELECT digest, pooling OPERATOR(pg_catalog.=) 'cls', batchable, model, tokenizer "
-				 "FROM %s WHERE name OPERATOR(pg_catalog.=) $1",
-				 table),
-		1, (Oid[]){TEXTOID}, CURSOR_OPT_GENERIC_PLAN);
-
-	if (prepared == NULL || SPI_keepplan(prepared) != 0)
-		elog(ERROR, "could not plan the lookup of a model");
-	strlcpy(planned_table, table, sizeof(planned_table));
-	plan = prepared;
-	return plan;
-}
-
-/* 0 for NULL, which only the tokenizer can be. */
+/* 0 for NULL. */
 static Datum
-column_value(Column column)
+column_value(HeapTuple row, TupleDesc columns, const char *column)
 {
 	bool is_null = false;
-	Datum value = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, column, &is_null);
+	Datum value = SPI_getbinval(row, columns, SPI_fnumber(columns, column), &is_null);
 
 	return is_null ? 0 : value;
 }
 
-static const bytea *
-column_bytes(Column column)
-{
-	Datum value = column_value(column);
-
-	return value != 0 ? DatumGetByteaPP(value) : NULL;
-}
-
 static void
-read_row(Datum name, bool must_load, StoredModel *stored)
+read_row(const Lookup *lookup, HeapTuple row, TupleDesc columns)
 {
-	const bytea *digest = column_bytes(COLUMN_DIGEST);
+	StoredModel *stored = lookup->stored;
+	Datum digest = column_value(row, columns, "digest");
+	Datum pooling = column_value(row, columns, "pooling");
+	Datum file = column_value(row, columns, "model");
+	Datum tokenizer = column_value(row, columns, "tokenizer");
+	const bytea *digest_bytes = digest != 0 ? DatumGetByteaPP(digest) : NULL;
 
-	if (digest == NULL || VARSIZE_ANY_EXHDR(digest) != sizeof(Digest))
-		elog(ERROR, "model \"%s\" has no digest", TextDatumGetCString(name));
-	memcpy(&stored->digest, VARDATA_ANY(digest), sizeof(Digest));
-	stored->pooling = DatumGetBool(column_value(COLUMN_IS_CLS)) ? POOLING_CLS : POOLING_MEAN;
-	stored->is_batchable = DatumGetBool(column_value(COLUMN_BATCHABLE));
-	if (must_load && cache_find(&stored->digest) == NULL)
-		cache_load(TextDatumGetCString(name), &stored->digest, column_bytes(COLUMN_MODEL),
-				   column_bytes(COLUMN_TOKENIZER));
+	if (pooling == 0 || file == 0 || digest == 0 ||
+		VARSIZE_ANY_EXHDR(digest_bytes) != sizeof(Digest))
+		elog(ERROR, "the definition of %s has been changed", STORE_TABLE);
+	memcpy(&stored->digest, VARDATA_ANY(digest_bytes), sizeof(Digest));
+	stored->pooling = strcmp(TextDatumGetCString(pooling), "cls") == 0 ? POOLING_CLS : POOLING_MEAN;
+	stored->is_batchable = DatumGetBool(column_value(row, columns, "batchable"));
+	if (!lookup->must_load || cache_find(&stored->digest) != NULL)
+		return;
+
+	/* For the copies of the files, which are large. */
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "ONNX files", ALLOCSET_SMALL_SIZES);
+	MemoryContext before = MemoryContextSwitchTo(scratch);
+
+	cache_load(TextDatumGetCString(lookup->name), &stored->digest, DatumGetByteaPP(file),
+			   tokenizer != 0 ? DatumGetByteaPP(tokenizer) : NULL);
+	MemoryContextSwitchTo(before);
+	MemoryContextDelete(scratch);
 }
 
-bool
-store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel *stored)
+static bool
+find_by_query(const Lookup *lookup, const char *table)
 {
+	Datum name = lookup->name;
+
 	SPI_connect();
-	if (SPI_execute_plan(lookup_plan(store_name(caller)), &name, NULL, true, 1) != SPI_OK_SELECT)
+	if (SPI_execute_with_args(
+			psprintf("SELECT * FROM %s WHERE name OPERATOR(pg_catalog.=) $1", table), 1,
+			(Oid[]){TEXTOID}, &name, NULL, true, 1) != SPI_OK_SELECT)
 		elog(ERROR, "could not look up a model");
 
 	bool is_found = SPI_processed > 0;
 
 	if (is_found)
-		read_row(name, must_load, stored);
+		read_row(lookup, SPI_tuptable->vals[0], SPI_tuptable->tupdesc);
 	SPI_finish();
+	return is_found;
+}
+
+static bool
+find_by_index(const Lookup *lookup, Relation table, Oid index)
+{
+	ScanKeyData key;
+
+	/* This gives the key the collation "C", which the column has too. */
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_TEXTEQ, lookup->name);
+
+	SysScanDesc scan = systable_beginscan(table, index, true, GetActiveSnapshot(), 1, &key);
+	HeapTuple row = systable_getnext(scan);
+
+	if (row != NULL)
+		read_row(lookup, row, RelationGetDescr(table));
+	systable_endscan(scan);
+	return row != NULL;
+}
+
+bool
+store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel *stored)
+{
+	const Lookup lookup = {name, must_load, stored};
+	Relation table =
+		table_openrv(makeRangeVar(store_schema(caller), STORE_TABLE, -1), AccessShareLock);
+#if PG_VERSION_NUM >= 180000
+	Oid index = RelationGetPrimaryKeyIndex(table, false);
+#else
+	Oid index = RelationGetPrimaryKeyIndex(table);
+#endif
+	bool may_scan =
+		OidIsValid(index) &&
+		pg_class_aclcheck(RelationGetRelid(table), GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
+		check_enable_rls(RelationGetRelid(table), InvalidOid, true) != RLS_ENABLED;
+	bool is_found = may_scan ? find_by_index(&lookup, table, index)
+							 : find_by_query(&lookup, store_name(caller));
+
+	table_close(table, NoLock);
 	return is_found;
 }
