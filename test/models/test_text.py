@@ -72,7 +72,9 @@ def test_token_ids(db, repository):
 @pytest.mark.parametrize("repository", [MINILM, CASED])
 @pytest.mark.parametrize("end", [0x3000, pytest.param(sys.maxunicode + 1, marks=pytest.mark.slow)])
 def test_every_character(db, repository, end):
-    texts = [f"a{chr(code)}b" for code in range(1, end) if not 0xD800 <= code < 0xE000]
+    # U+10ED0 is the one punctuation mark of Unicode 17, which tokenizers does not know yet.
+    codes = sorted(set(range(1, end)) - {*range(0xD800, 0xE000), 0x10ED0})
+    texts = [f"a{chr(code)}b" for code in codes]
     assert_same_ids(db, description_of(repository), texts)
 
 
