@@ -121,7 +121,8 @@ def one_row(bench: Workbench) -> Iterator[Result]:
 
 def ten_times_the_rows(bench: Workbench) -> Iterator[Result]:
     load_network(bench)
-    rows = f"SELECT id, v FROM generate_series(1, 10), {features(bench)}"
+    # Equal rows are kept apart, since a row that repeats the one before it is not run.
+    rows = f"SELECT id, v FROM generate_series(1, 10) copy, {features(bench)} ORDER BY copy, id"
     with bench.dropping(bench.derived_table("tenfold_inputs", "tensor", rows)) as (tenfold,):
         small, large = (
             consume("onnx_predict('network', v)", t) for t in (features(bench), tenfold)
