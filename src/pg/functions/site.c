@@ -278,6 +278,8 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 			operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
 	}
 	CHECK(expression_evaluate(cx, expression, &result));
+	for (int i = 0; i < count; i++)
+		prefetch_rest(&site->inputs[i].source.lookahead);
 	return site_returns_tensor(site) ? tensor_result(cx, &result)
 									 : end_call(cx, site_number_result(site, result.data));
 }

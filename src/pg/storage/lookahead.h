@@ -20,6 +20,9 @@ typedef struct Lookahead
 	size_t buffer;
 	/* In bytes, to the buffer that will be next; 0 if that is not known. */
 	ptrdiff_t distance;
+	/* The part of the next row that prefetch_rest() is to ask for. */
+	const char *rest;
+	size_t rest_bytes;
 } Lookahead;
 
 static inline void
@@ -53,8 +56,24 @@ prefetch_next_row(Lookahead *scan, const struct varlena *value)
 		scan->distance = step == 1 || step == -1 ? step * BLCKSZ : 0;
 		prefetch_bytes(BufferBlocks + buffer * BLCKSZ + scan->distance, 1);
 	}
-	if (scan->distance != 0)
-		prefetch_bytes(row + scan->distance, row_size);
-	else if (position % BLCKSZ > row_size)
-		prefetch_bytes(row - row_size, row_size);
+	if (scan->distance == 0 && position % BLCKSZ <= row_size)
+		return;
+
+	const char *next = scan->distance != 0 ? row + scan->distance : row - row_size;
+	size_t first_bytes = row_size / 2;
+
+	prefetch_bytes(next, first_bytes);
+	scan->rest = next + first_bytes;
+	scan->rest_bytes = row_size - first_bytes;
+}
+
+/*
+ * For when the value has been read. The processor queues only so many requests, and one long burst
+ * would hold up the kernel. So half of the next row is asked for before it, and half after.
+ */
+static inline void
+prefetch_rest(Lookahead *scan)
+{
+	prefetch_bytes(scan->rest, scan->rest_bytes);
+	scan->rest_bytes = 0;
 }
