@@ -158,3 +158,17 @@ def test_a_batch_leaves_weights_and_intermediate_values_on_the_device(db):
     assert used["batched_rows"] == 399
     assert used["gpu_offloads"] < 15
     assert used["gpu_bytes_in"] + used["gpu_bytes_out"] < 400 * 600 * 4 / 5
+
+
+def test_an_einsum_of_several_products_in_a_batch(db):
+    db.execute("""
+        CREATE TABLE factors AS SELECT tensor_full('{8,60}', 2, 'float32') AS first,
+            tensor_full('{60,4}', 0.5, 'float32') AS second;
+        CREATE TABLE inputs AS
+        SELECT i, tensor_full('{8}', i, 'float32') AS v FROM generate_series(-50, 49) i;
+        ANALYZE;
+    """)
+    before = counters(db)["batched_rows"]
+    output = "item(relu(einsum('i,ij,jk->k', v * 2, first, second)) + 1, 1)"
+    assert value(db, f"SELECT bool_and({output} = 960 * greatest(i, 0) + 1) FROM inputs, factors")
+    assert counters(db)["batched_rows"] > before

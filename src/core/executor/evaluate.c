@@ -293,6 +293,7 @@ can_join_chain(const Expression *expression, int node)
 	const Call *call = &expression->plans[product].call;
 	DType dtype = expression->operands[product].tensor.dtype;
 
+	TRY(call->op->is_one_product);
 	for (int i = 0; i < call->arg_count; i++)
 		TRY(!call->args[i]->is_batched || call->args[i]->tensor.dtype == dtype);
 	return (dtype == DT_f32 || dtype == DT_f64) && call_can_batch(call);

@@ -137,6 +137,8 @@ typedef struct Operator
 	RunFunction batch;
 	/* Whether `batch` takes this call. By default it does if only the first argument is batched. */
 	bool (*can_batch)(const Call *call);
+	/* Whether `batch` is one matrix product and nothing else, so that a GPU chain can record it. */
+	bool is_one_product;
 
 	/* For a view, in place of `infer` and `run`. */
 	bool (*select)(Context *cx, const Call *call, Selection *selection);

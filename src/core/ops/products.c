@@ -125,7 +125,7 @@ batch_product(Context *cx, const Call *call, Tensor *result)
 
 #define PRODUCT_FUNCTIONS                                                                   \
 	.kind = OPERATOR_PRODUCT, .cost = 8, .state_size = sizeof(Factors), .run = run_factors, \
-	.batch = batch_product, .can_batch = can_batch_product
+	.batch = batch_product, .can_batch = can_batch_product, .is_one_product = true
 
 static bool
 infer_matmul(Context *cx, const Call *call, Operand *result)
