@@ -290,9 +290,14 @@ search_rows(Context *cx, Search *search, const Tensor *t, Metric metric, Tensor 
 	TRY(search_flush(cx, search));
 	state = context_allocate(cx, neighbor_state_size(&search->lists.question, search->lists.count));
 	TRY(state != NULL && lists_write(cx, &search->lists, state));
-	TRY(neighbor_state_write_text(cx, state, &written) &&
-		neighbor_state_read_text(cx, written, strlen(written), &state));
-	return lists_merge(cx, &search->lists, state) && lists_result(cx, &search->lists, &ids, result);
+
+	UncheckedState given;
+
+	TRY(state_write_text(cx, state, neighbor_state_bytes(state), &written) &&
+		state_read_text(cx, written, strlen(written), &given) &&
+		neighbor_state_check(cx, given.value, given.size, STATUS_BAD_TEXT));
+	return lists_merge(cx, &search->lists, given.value) &&
+		   lists_result(cx, &search->lists, &ids, result);
 }
 
 CALL(neighbors)

@@ -47,12 +47,7 @@ state_read_binary(Context *cx, const u8 *data, size_t size, UncheckedState *stat
 bool
 state_read_text(Context *cx, const char *text, size_t length, UncheckedState *state)
 {
-	size_t digits = length;
-
-	while (digits > 0 && length - digits < 2 && text[digits - 1] == '=')
-		digits--;
-
-	size_t size = digits * 3 / 4;
+	size_t size = base64_decoded_size(text, length);
 	u8 *body = allocate_for_body(cx, size, STATUS_BAD_TEXT, state);
 
 	TRY(body != NULL);

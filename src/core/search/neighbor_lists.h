@@ -49,8 +49,6 @@ typedef struct NeighborState
 
 _Static_assert(sizeof(NeighborState) == 40, "the stored form must not change");
 
-#define NEIGHBOR_STATE_BODY offsetof(NeighborState, version)
-
 /* Checks the arguments of nearest_neighbors() against the limits. Reads no data. */
 bool question_of(Context *cx, const Tensor *queries, i32 k, Metric metric, Question *question);
 bool fail_other_question(Context *cx);

@@ -5,7 +5,7 @@
  * Its flat form holds only the neighbours found. While an aggregate runs it is an expanded object,
  * which also holds the queries and the rows that wait to be measured.
  */
-#include "pg/arguments.h"
+#include "pg/aggregates/flat_state.h"
 #include "pg/metric.h"
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
@@ -15,7 +15,6 @@
 #include "kernels/cache_line.h"
 
 #include "common/hashfn.h"
-#include "lib/stringinfo.h"
 #include "utils/datum.h"
 #include "utils/expandeddatum.h"
 #include "utils/memutils.h"
@@ -84,12 +83,7 @@ expanded_arg(FunctionCallInfo fcinfo, int n)
 static const NeighborState *
 flat_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 {
-	struct varlena *value = flat_value(cx, PG_GETARG_DATUM(n), CurrentMemoryContext);
-
-	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
-		context_hold(cx, value);
-	CHECK(neighbor_state_check(cx, (NeighborState *) value, VARSIZE(value), STATUS_DAMAGED));
-	return (NeighborState *) value;
+	return state_arg(cx, fcinfo, n, neighbor_state_check);
 }
 
 static ExpandedSearch *
@@ -110,7 +104,7 @@ new_search(FunctionCallInfo fcinfo, const Question *question)
 
 /* The first argument, or a copy if it is not an aggregate's own. */
 static ExpandedSearch *
-writable_state(Context *cx, FunctionCallInfo fcinfo)
+writable_search(Context *cx, FunctionCallInfo fcinfo)
 {
 	ExpandedSearch *state = expanded_arg(fcinfo, ARG_STATE);
 
@@ -253,7 +247,7 @@ ENTRY_POINT(tensor_neighbor_state_add)
 			return unchanged_first_argument(fcinfo);
 
 	BEGIN_CALL(cx);
-	ExpandedSearch *state = PG_ARGISNULL(ARG_STATE) ? NULL : writable_state(cx, fcinfo);
+	ExpandedSearch *state = PG_ARGISNULL(ARG_STATE) ? NULL : writable_search(cx, fcinfo);
 
 	if (unlikely(state == NULL || state->queries == NULL))
 		state = take_queries(cx, fcinfo, state);
@@ -275,7 +269,7 @@ ENTRY_POINT(tensor_neighbor_state_combine)
 	BEGIN_CALL(cx);
 	const NeighborState *other = flat_arg(cx, fcinfo, 1);
 	ExpandedSearch *state =
-		PG_ARGISNULL(0) ? new_search(fcinfo, &other->question) : writable_state(cx, fcinfo);
+		PG_ARGISNULL(0) ? new_search(fcinfo, &other->question) : writable_search(cx, fcinfo);
 
 	CHECK(lists_merge(cx, &state->search.lists, other));
 	return state_result(cx, fcinfo, state);
@@ -290,7 +284,7 @@ ENTRY_POINT(tensor_neighbor_state_result)
 	Tensor distances;
 
 	if (is_copy)
-		state = writable_state(cx, fcinfo);
+		state = writable_search(cx, fcinfo);
 	CHECK(search_flush(cx, &state->search) &&
 		  lists_result(cx, &state->search.lists, &ids, &distances));
 	if (is_copy)
@@ -301,52 +295,4 @@ ENTRY_POINT(tensor_neighbor_state_result)
 	return end_call(cx, row_datum(fcinfo, values));
 }
 
-static Datum
-flat_result(Context *cx, NeighborState *state)
-{
-	SET_VARSIZE(state, neighbor_state_bytes(state));
-	context_keep(cx, state);
-	return end_call(cx, PointerGetDatum(state));
-}
-
-ENTRY_POINT(tensor_neighbor_state_in)
-{
-	BEGIN_CALL(cx);
-	const char *text = PG_GETARG_CSTRING(0);
-	NeighborState *state = NULL;
-
-	if (!neighbor_state_read_text(cx, text, strlen(text), &state))
-		return report_error(cx, fcinfo);
-	return flat_result(cx, state);
-}
-
-ENTRY_POINT(tensor_neighbor_state_out)
-{
-	BEGIN_CALL(cx);
-	char *text = NULL;
-
-	CHECK(neighbor_state_write_text(cx, flat_arg(cx, fcinfo, 0), &text));
-	context_keep(cx, text);
-	return end_call(cx, CStringGetDatum(text));
-}
-
-ENTRY_POINT(tensor_neighbor_state_recv)
-{
-	BEGIN_CALL(cx);
-	StringInfo message = (StringInfo) PG_GETARG_POINTER(0);
-	NeighborState *state = NULL;
-
-	CHECK(neighbor_state_read_binary(cx, (const u8 *) message->data + message->cursor,
-									 (size_t) (message->len - message->cursor), &state));
-	message->cursor = message->len;
-	return flat_result(cx, state);
-}
-
-ENTRY_POINT(tensor_neighbor_state_send)
-{
-	BEGIN_CALL(cx);
-	const NeighborState *state = flat_arg(cx, fcinfo, 0);
-
-	return varlena_result(cx, "", 0, (const char *) state + NEIGHBOR_STATE_BODY,
-						  neighbor_state_bytes(state) - NEIGHBOR_STATE_BODY);
-}
+STATE_TYPE(tensor_neighbor_state, neighbor_state_check, neighbor_state_check)

@@ -36,18 +36,21 @@ merge_twice(Context *cx, NeighborLists *lists, const NeighborState *state)
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)
 {
-	NeighborState *state = NULL;
-	NeighborState *twin = NULL;
+	UncheckedState given;
+	UncheckedState twin;
 	char *text = NULL;
 
-	TRY(neighbor_state_read_binary(cx, data, size, &state) ||
-		neighbor_state_read_text(cx, (const char *) data, size, &state));
-	MUST(neighbor_state_write_text(cx, state, &text));
-	MUST(neighbor_state_read_text(cx, text, strlen(text), &twin));
-	INSIST(neighbor_state_bytes(twin) == neighbor_state_bytes(state));
-	INSIST(memcmp((u8 *) twin + NEIGHBOR_STATE_BODY, (u8 *) state + NEIGHBOR_STATE_BODY,
-				  neighbor_state_bytes(state) - NEIGHBOR_STATE_BODY) == 0);
+	TRY((state_read_binary(cx, data, size, &given) &&
+		 neighbor_state_check(cx, given.value, given.size, STATUS_BAD_BINARY)) ||
+		(state_read_text(cx, (const char *) data, size, &given) &&
+		 neighbor_state_check(cx, given.value, given.size, STATUS_BAD_TEXT)));
+	MUST(state_write_text(cx, given.value, given.size, &text));
+	MUST(state_read_text(cx, text, strlen(text), &twin));
+	INSIST(twin.size == given.size);
+	INSIST(memcmp((u8 *) twin.value + STATE_BODY_OFFSET, (u8 *) given.value + STATE_BODY_OFFSET,
+				  given.size - STATE_BODY_OFFSET) == 0);
 
+	const NeighborState *state = given.value;
 	Search search = {.lists.question = state->question};
 	bool worked = merge_twice(cx, &search.lists, state);
 
@@ -71,8 +74,8 @@ add_state(Context *cx, Search *search, const Tensor *queries)
 	NeighborState *state = context_allocate(cx, size);
 
 	TRY(state != NULL && lists_write(cx, &search->lists, state) &&
-		neighbor_state_write_text(cx, state, &text));
-	add_seed((u8 *) state + NEIGHBOR_STATE_BODY, size - NEIGHBOR_STATE_BODY);
+		state_write_text(cx, state, size, &text));
+	add_seed((u8 *) state + STATE_BODY_OFFSET, size - STATE_BODY_OFFSET);
 	add_seed(text, strlen(text));
 	return true;
 }
