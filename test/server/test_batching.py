@@ -42,7 +42,8 @@ BATCHED = {
     "a model for each kind": "SELECT id, linear(v, w, b) FROM items JOIN models USING (kind)",
     "every model": "SELECT id, softmax(linear(v, w, b)) FROM items, models",
     "outer join": """
-        SELECT id, linear(v, w) FROM items LEFT JOIN models m ON m.kind = items.kind AND m.kind > 0""",
+        SELECT id, linear(v, w)
+        FROM items LEFT JOIN models m ON m.kind = items.kind AND m.kind > 0""",
     "aggregate": f"SELECT sum({LAYER}), count(*), max(id) FROM items",
     "grouped": f"SELECT kind, avg({LAYER}), min(name) FROM items GROUP BY 1 ORDER BY 1",
     "aggregate with a filter that can fail": f"SELECT sum({LAYER}) FROM items WHERE 900 / id > 3",

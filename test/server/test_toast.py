@@ -67,6 +67,7 @@ def test_the_default_storage_does_not_compress(db):
     assert value(db, "SELECT typstorage FROM pg_type WHERE typname = 'tensor'") == "e"
 
 
+@pytest.mark.parametrize("batching", ["on", "off"])
 @pytest.mark.parametrize("fusion", ["on", "off"])
 @pytest.mark.parametrize(
     "query",
@@ -77,12 +78,13 @@ def test_the_default_storage_does_not_compress(db):
         "SELECT t * id FROM inputs, large",
     ],
 )
-def test_weights_that_repeat_are_fetched_once(db, fusion, query):
+def test_weights_that_repeat_are_fetched_once(db, fusion, batching, query):
     with db.transaction(force_rollback=True):
-        db.execute(f"SET tensor.fusion = {fusion}")
+        db.execute(f"SET tensor.fusion = {fusion}; SET tensor.batching = {batching}")
         hits = counters(db)["cache_hits"]
         touched = pages(db, query)
-        assert counters(db)["cache_hits"] - hits >= 2 * 18
+        # A batch looks its weights up once for all of its rows.
+        assert counters(db)["cache_hits"] - hits >= 2 * (1 if batching == "on" else 18)
         assert touched < 2.4 * PAGES
 
 

@@ -3,7 +3,6 @@
 
 #include "pg/batch/buffer.h"
 #include "pg/batch/function.h"
-#include "pg/batch/node.h"
 
 #include "nodes/execnodes.h"
 

@@ -4,7 +4,6 @@
 #include "pg/arguments.h"
 #include "pg/array_items.h"
 #include "pg/storage/fetch.h"
-#include "pg/storage/fetch.h"
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
