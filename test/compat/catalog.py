@@ -13,7 +13,7 @@ _QUERY = """
     WITH member AS (
         SELECT classid, objid, pg_describe_object(classid, objid, 0) AS name
         FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
-        WHERE deptype = 'e' AND extname = ANY (%s))
+        WHERE deptype = 'e' AND extname = ANY (%(extensions)s))
     SELECT format('%%s %%s(%%s) -> %%s%%s%%s parallel=%%s',
             CASE prokind WHEN 'a' THEN 'aggregate' ELSE 'function' END, proname,
             pg_get_function_arguments(oid), pg_get_function_result(oid),
@@ -48,18 +48,21 @@ _QUERY = """
     WHERE classid <> ALL ('{pg_proc,pg_operator,pg_cast,pg_type}'::regclass[])
     UNION ALL
     SELECT format('setting %%s %%s%%s context=%%s', name, vartype, enumvals, context), ''
-    FROM pg_settings WHERE name LIKE 'tensor.%%'
+    FROM pg_settings WHERE split_part(name, '.', 1) = ANY (%(extensions)s)
 """
 
 
-def whole(db: Connection) -> list[tuple[str, str]]:
+def whole(db: Connection, extensions: tuple[str, ...] = EXTENSIONS) -> list[tuple[str, str]]:
     # The settings appear once the library is loaded.
     db.execute("LOAD 'tensor'")
-    return sorted(db.execute(_QUERY, [list(EXTENSIONS)]))
+    return sorted(db.execute(_QUERY, {"extensions": list(extensions)}))
 
 
 def public(db: Connection) -> list[str]:
-    return [line for line, _ in whole(db)]
+    """With tensor_onnx, which not every release or build has."""
+    with db.transaction(force_rollback=True):
+        db.execute("CREATE EXTENSION tensor_onnx; LOAD 'tensor_onnx'")
+        return [line for line, _ in whole(db, (*EXTENSIONS, "tensor_onnx"))]
 
 
 def lost(db: Connection) -> list[str]:
