@@ -40,7 +40,9 @@ def figure(amount: float, unit: Unit) -> str:
 
 
 def multiple(ratio: float) -> str:
-    return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×"
+    """To two digits, which is as much as a second run repeats."""
+    rounded = f"{ratio:#.2g}"
+    return f"{float(rounded):,.0f}×" if float(rounded) >= 10 else f"{rounded}×"
 
 
 def cells(result: Result) -> list[str]:
@@ -51,7 +53,7 @@ def cells(result: Result) -> list[str]:
         result.peer_name,
         figure(result.peer, result.unit),
         f"{multiple(result.ratio)} {'the speed' if result.is_speedup else measure}",
-        f"{'≥' if result.is_speedup else '≤'} {multiple(result.target)}",
+        f"{'≥' if result.is_speedup else '≤'} {result.target:.3g}×",
         "met" if result.met else "**missed**",
     ]
 
