@@ -20,7 +20,11 @@ typedef struct Stream
 static inline Stream
 call_stream(const Call *call)
 {
-	return (Stream){call_tensor(call, 0), call->source};
+	Stream stream = {call->args[0]->tensor, call->source};
+
+	if (call->rows > 0)
+		stream.tensor = call_tensor(call, 0);
+	return stream;
 }
 
 /*

@@ -14,16 +14,13 @@ last_length(const Walk *walk)
 }
 
 void
-reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
+reducer_split_axes(Reducer *reducer, AxisSet axes)
 {
-	const Shape *shape = &stream->tensor.shape;
-	size_t rest = stream->tensor.count;
+	const Shape *shape = &reducer->stream->tensor.shape;
+	size_t rest = reducer->stream->tensor.count;
 	const Walk *previous = NULL;
 
-	reducer->cx = cx;
-	reducer->stream = stream;
 	reducer->outputs = reducer->length = 1;
-	reducer->first = reducer->count = reducer->cached_count = 0;
 	reducer->kept.rank = reducer->folded.rank = 0;
 	for (int axis = 0; axis < shape->rank; axis++)
 	{
@@ -48,20 +45,6 @@ reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
 	for (int i = 0; i < COUNT_OF(walks); i++)
 		if (walks[i]->rank == 0)
 			walks[i]->rank = walks[i]->lengths[0] = walks[i]->strides[0] = 1;
-}
-
-bool
-reducer_next_group(Reducer *reducer)
-{
-	size_t run = last_length(&reducer->kept);
-
-	reducer->first += reducer->count;
-	reducer->count = reducer->outputs - reducer->first;
-	/* A group ends at the end of a row of outputs, so that one read can cover many whole rows. */
-	if (reducer->count > MAX_GROUP_OUTPUTS)
-		reducer->count =
-			run < MAX_GROUP_OUTPUTS ? MAX_GROUP_OUTPUTS / run * run : MAX_GROUP_OUTPUTS;
-	return reducer->count > 0;
 }
 
 /* A pass in progress. */

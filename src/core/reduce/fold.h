@@ -66,9 +66,42 @@ typedef struct Reducer
 	Element converted[STREAM_BLOCK];
 } Reducer;
 
-void reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes);
+/* The part of reducer_start() that sets the counts and the walks. */
+void reducer_split_axes(Reducer *reducer, AxisSet axes);
+
+static inline void
+reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
+{
+	reducer->cx = cx;
+	reducer->stream = stream;
+	reducer->first = reducer->count = reducer->cached_count = 0;
+	if (axes != EVERY_AXIS || stream->tensor.count <= 1)
+	{
+		reducer_split_axes(reducer, axes);
+		return;
+	}
+	reducer->outputs = 1;
+	reducer->length = stream->tensor.count;
+	reducer->across = true;
+	reducer->kept.rank = reducer->kept.lengths[0] = reducer->kept.strides[0] = 1;
+	reducer->folded.rank = reducer->folded.strides[0] = 1;
+	reducer->folded.lengths[0] = (i32) reducer->length;
+}
+
 /* Moves to the next group; false if there is none. */
-bool reducer_next_group(Reducer *reducer);
+static inline bool
+reducer_next_group(Reducer *reducer)
+{
+	size_t run = (size_t) reducer->kept.lengths[reducer->kept.rank - 1];
+
+	reducer->first += reducer->count;
+	reducer->count = reducer->outputs - reducer->first;
+	/* A group ends at the end of a row of outputs, so that one read can cover many whole rows. */
+	if (reducer->count > MAX_GROUP_OUTPUTS)
+		reducer->count =
+			run < MAX_GROUP_OUTPUTS ? MAX_GROUP_OUTPUTS / run * run : MAX_GROUP_OUTPUTS;
+	return reducer->count > 0;
+}
 
 /* One pass over the group's elements. `totals` has room for the group, at 8 bytes each. */
 bool fold_group(Reducer *reducer, const FoldPass *pass, void *totals);
