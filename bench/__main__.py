@@ -103,9 +103,15 @@ def main() -> int:
         print("\n".join(names))
         return 0
 
+    outcomes: dict[str, list[Result] | None] = {}
     with open_workbench(arguments.rows, arguments.seconds) as bench:
-        outcomes = {name: run_case(bench, name) for name in names}
-        print(report.setting(bench), report.table(outcomes), sep="\n\n")
+        print(report.setting(bench), end="\n\n")
+        # A run that is interrupted still reports the cases that it finished.
+        try:
+            for name in names:
+                outcomes[name] = run_case(bench, name)
+        finally:
+            print(report.table(outcomes), flush=True)
     if arguments.chart:
         from bench import chart  # matplotlib is slow to load
 
