@@ -69,14 +69,7 @@ state_write_text(Context *cx, const void *state, size_t size, char **text)
 void *
 state_allocate(Context *cx, size_t size)
 {
-	const size_t piece = (size_t) 4 << 20;
-	char *block = context_allocate(cx, size);
+	void *block = context_allocate(cx, size);
 
-	for (size_t done = 0; block != NULL && done < size; done += piece)
-	{
-		if (!context_continue(cx))
-			return NULL;
-		memset(block + done, 0, LESSER(piece, size - done));
-	}
-	return block;
+	return block != NULL && context_clear(cx, block, size) ? block : NULL;
 }

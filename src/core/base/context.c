@@ -1,6 +1,9 @@
 /* The memory that a call holds. */
 #include "core/base/context.h"
 
+/* Copied or cleared between two checks for interrupts. */
+#define PIECE_BYTES ((size_t) 4 << 20)
+
 void *
 context_allocate_in(Context *cx, void *pool, size_t bytes)
 {
@@ -64,13 +67,21 @@ context_drop(Context *cx, const void *block)
 bool
 context_copy(Context *cx, void *out, const void *in, size_t bytes)
 {
-	const size_t piece = (size_t) 4 << 20;
-
-	for (size_t done = 0; done < bytes; done += piece)
+	for (size_t done = 0; done < bytes; done += PIECE_BYTES)
 	{
-		if (done > 0)
-			TRY(context_continue(cx));
-		memcpy((char *) out + done, (const char *) in + done, LESSER(piece, bytes - done));
+		TRY(done == 0 || context_continue(cx));
+		memcpy((char *) out + done, (const char *) in + done, LESSER(PIECE_BYTES, bytes - done));
+	}
+	return true;
+}
+
+bool
+context_clear(Context *cx, void *out, size_t bytes)
+{
+	for (size_t done = 0; done < bytes; done += PIECE_BYTES)
+	{
+		TRY(done == 0 || context_continue(cx));
+		memset((char *) out + done, 0, LESSER(PIECE_BYTES, bytes - done));
 	}
 	return true;
 }

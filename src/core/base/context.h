@@ -143,8 +143,9 @@ context_continue_at(Context *cx, size_t iteration)
 	return (iteration & 0x3fff) != 0x3fff || context_continue(cx);
 }
 
-/* A memcpy that can be interrupted. */
+/* A memcpy, and a memset to zero, that can be interrupted. */
 bool context_copy(Context *cx, void *out, const void *in, size_t bytes);
+bool context_clear(Context *cx, void *out, size_t bytes);
 
 /*
  * For a new block that will be written in scattered order. One short loop could otherwise map and

@@ -385,10 +385,7 @@ solve_least_squares(Context *cx, int limit, const Tensor *a, const Tensor *b, Te
 
 	TRY(lapack_new_result(lapack, &lapack->a.shape, n, lapack_solution_columns(lapack), result));
 	if (m == 0 || result->count == 0)
-	{
-		memset(result->data, 0, tensor_bytes(result));
-		return true;
-	}
+		return context_clear(cx, result->data, tensor_bytes(result));
 
 	const int step = lapack_columns_per_step(lapack, total);
 

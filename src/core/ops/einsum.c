@@ -112,26 +112,13 @@ contract_all(Context *cx, const Call *call, const Tensor *result)
 }
 
 static bool
-write_zeros(Context *cx, const Tensor *result)
-{
-	const size_t piece = (size_t) 4 << 20;
-	size_t bytes = tensor_bytes(result);
-
-	for (size_t done = 0; done < bytes; done += piece)
-	{
-		TRY(context_continue(cx));
-		memset((char *) result->data + done, 0, LESSER(piece, bytes - done));
-	}
-	return true;
-}
-
-static bool
 run_einsum(Context *cx, const Call *call, Tensor *result)
 {
 	const EinsumPlan *plan = call->state;
 	int mark = cx->held_count;
 
-	TRY(plan->is_empty ? write_zeros(cx, result) : contract_all(cx, call, result));
+	TRY(plan->is_empty ? context_clear(cx, result->data, tensor_bytes(result))
+					   : contract_all(cx, call, result));
 	context_release(cx, mark);
 	return call->epilogue == NULL || runner_run(cx, call->epilogue, 0, result->count, result->data);
 }

@@ -150,12 +150,7 @@ clear_elements(Context *cx, void *data, DType dtype, size_t begin, size_t end)
 {
 	size_t size = dtype_size(dtype);
 
-	for (size_t at = begin; at < end; at += PIECE)
-	{
-		TRY(at == begin || context_continue(cx));
-		memset((char *) data + at * size, 0, LESSER(PIECE, end - at) * size);
-	}
-	return true;
+	return begin >= end || context_clear(cx, (char *) data + begin * size, (end - begin) * size);
 }
 
 static bool
