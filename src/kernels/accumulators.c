@@ -138,6 +138,35 @@ add_rounded_parts(f64 *values, const u64 *row, size_t count, bool is_signed)
 		values[i] += split_integer(row[i], is_signed).low;
 }
 
+/* Knuth's TwoSum: what `sum`, the float nearest to a + b, lacks. */
+SCALAR f64
+error_of_sum(f64 a, f64 b, f64 sum)
+{
+	f64 part_of_b = sum - a;
+
+	return (a - (sum - part_of_b)) + (b - part_of_b);
+}
+
+static void
+add_compensated(f64 *totals, f64 *remainders, const f64 *highs, const f64 *lows, size_t count,
+				f64 weight)
+{
+	INDEPENDENT
+	for (size_t i = 0; i < count; i++)
+	{
+		f64 product = highs[i] * weight;
+		f64 sum = totals[i] + product;
+		f64 lost = remainders[i] + error_of_sum(totals[i], product, sum) +
+				   (fma(highs[i], weight, -product) + lows[i] * weight);
+		f64 total = sum + lost;
+		f64 remainder = error_of_sum(sum, lost, total);
+
+		/* An infinite sum makes `lost` NaN, and must stay infinite. */
+		totals[i] = lost == lost ? total : sum;
+		remainders[i] = lost == lost ? remainder : 0;
+	}
+}
+
 static void
 add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 {
@@ -155,6 +184,7 @@ add_exactly(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed)
 #define ENTRIES(kind, planes) FOR_FLOATS(ENTRY, kind)
 #define GUARDED_ENTRY(kind) .guarded[TOTALS_##kind] = guarded_##kind,
 const AccumulatorKernels AT_LEVEL(accumulators) = {.add_exactly = add_exactly,
+												   .add_compensated = add_compensated,
 												   .any_outside = any_outside,
 												   .add_rounded_parts = add_rounded_parts,
 												   TOTALS_TABLE(ENTRIES) FOR_INTEGER_MOMENTS(ENTRY)

@@ -51,6 +51,9 @@ typedef struct AccumulatorKernels
 	bool (*any_outside)(const f64 *values, size_t count, SafeRange range);
 	/* Adds to `values` what each 64-bit integer loses when it is rounded to float64. */
 	void (*add_rounded_parts)(f64 *values, const u64 *row, size_t count, bool is_signed);
+	/* Adds (highs + lows) * weight to totals, and what that loses by rounding to remainders. */
+	void (*add_compensated)(f64 *totals, f64 *remainders, const f64 *highs, const f64 *lows,
+							size_t count, f64 weight);
 	/* Adds 64-bit integers to totals of 128 bits, whose halves are in two planes. */
 	void (*add_exactly)(u64 *low, u64 *high, const u64 *row, size_t count, bool is_signed);
 } AccumulatorKernels;

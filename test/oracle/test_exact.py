@@ -260,6 +260,43 @@ def test_weighted_averages(oracle, rng, weight):
     oracle.check(f"(SELECT weighted_avg(value, {weight}) FROM unstack({{}}))", cases)
 
 
+@pytest.mark.parametrize("scale", [1e-300, 1, 1e280])
+def test_weighted_averages_of_large_integers(oracle, rng, scale):
+    cases = []
+    for length, even in product(LENGTHS, [True, False]):
+        weights = scale * (np.ones(length) if even else rng.uniform(0.1, 3, length))
+        w = exact(weights)
+        for x in large_integers(rng, length):
+            totals = [sum(a * b for a, b in zip(exact(r), w, strict=True)) for r in x]
+            cases.append(
+                Case((x.T.copy(), weights), near([decimal(t / sum(w)) for t in totals], 8))
+            )
+    rows = """unstack({}) WITH ORDINALITY AS x(i, value, n)
+              JOIN unnest({}::float8[]) WITH ORDINALITY AS w(weight, n) USING (n)"""
+    oracle.check(f"(SELECT weighted_avg(value, weight) FROM {rows})", cases)
+
+    parts = f"""SELECT tensor_state_of_weighted(value, weight)::text::tensor_state AS state
+                FROM {rows} GROUP BY n / 2"""
+    merged = f"(SELECT tensor_state_weighted_avg(tensor_state_merge(state)) FROM ({parts}) parts)"
+    oracle.check(merged, cases)
+
+
+@pytest.mark.parametrize(
+    "rows, wanted",
+    [
+        (["[9007199254740993]", "[-9007199254740992]"], 0.5),
+        (["[-9007199254740992]", "[9007199254740993]"], 0.5),
+        (["int8:[2]", "[9007199254740993]", "[0.5]", "[-9007199254740992.0]"], 0.875),
+        (["uint64:[18446744073709551615]", "[-18446744073709551616.0]"], -0.5),
+        (["[9007199254740993]", "[Infinity]", "[1]"], math.inf),
+    ],
+)
+def test_a_weighted_average_keeps_the_last_digit_among_other_dtypes(oracle, rows, wanted):
+    values = ", ".join(f"('{row}'::tensor)" for row in rows)
+    sql = f"(SELECT weighted_avg(v, {{}}) FROM (VALUES {values}) t(v))"
+    oracle.check(sql, [Case((Number("float8", w),), np.array([wanted])) for w in (1, 0.25, 3)])
+
+
 def covariance(a, b):
     centres = mean(a), mean(b)
     products = [(x - centres[0]) * (y - centres[1]) for x, y in zip(a, b, strict=True)]

@@ -5,36 +5,8 @@
 #include "core/base/convert.h"
 #include "core/base/integers.h"
 
-/* Elements converted at a time, so that they are still in L1 when they are read. */
-#define BLOCK 1024
-
 #define TOTALS_NAME(kind, planes) #kind,
 static const char *const kind_names[] = {TOTALS_TABLE(TOTALS_NAME)};
-
-DType
-accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes)
-{
-	DType dtype = dtype_set_promote(dtypes);
-
-	if (dtype_is_float(dtype) || !(totals_are_sums(kind) || totals_are_extremes(kind)))
-		return DT_f64;
-	return dtype == DT_u64 && totals_are_extremes(kind) ? DT_u64 : DT_i64;
-}
-
-static bool
-has_integer_totals(const Accumulator *state)
-{
-	return state->plane_dtype != DT_f64 && totals_are_sums(state->kind);
-}
-
-size_t
-accumulator_size(const Accumulator *state)
-{
-	size_t planes =
-		has_integer_totals(state) ? 2 : totals_planes(state->kind) + accumulator_is_scaled(state);
-
-	return sizeof(Accumulator) + planes * shape_count(&state->shape) * sizeof(f64);
-}
 
 bool
 accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind)
@@ -42,27 +14,6 @@ accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind)
 	return state->kind == kind ||
 		   FAIL(cx, STATUS_PARAMETER, "expected an aggregate state of kind %s, not %s",
 				kind_names[kind], kind_names[state->kind]);
-}
-
-/* A state with this header and planes of zeros. */
-static bool
-allocate_like(Context *cx, const Accumulator *header, Accumulator **state)
-{
-	size_t size = accumulator_size(header);
-
-	if (size > MAX_STATE_BYTES)
-	{
-		error_set(cx, STATUS_LIMIT, "tensors of shape %s are too large for this aggregate",
-				  shape_text(&header->shape).text);
-		return FAIL_DETAIL(cx, "Its state would take %zu MiB, and the limit is %zu MiB.",
-						   size >> 20, MAX_STATE_BYTES >> 20);
-	}
-
-	void *block = state_allocate(cx, size);
-
-	TRY(block != NULL);
-	*state = memcpy(block, header, sizeof(Accumulator));
-	return true;
 }
 
 /* A state of no rows that is ready for `row`. */
@@ -76,7 +27,7 @@ start(Context *cx, TotalsKind kind, const Tensor *row, Accumulator **state)
 
 	header.plane_dtype = accumulator_plane_dtype(kind, header.dtypes);
 	memcpy(header.shape.lengths, row->shape.lengths, sizeof(i32) * (size_t) row->shape.rank);
-	TRY(allocate_like(cx, &header, state));
+	TRY(accumulator_allocate(cx, &header, state));
 	if (!totals_are_extremes(kind) && kind != TOTALS_moments)
 		return true;
 	return convert_elements(cx, (*state)->planes, header.plane_dtype, row->data, row->dtype,
@@ -91,8 +42,8 @@ convert_planes(Context *cx, const Accumulator *state, DType plane_dtype, Accumul
 	Accumulator header = *state;
 
 	header.plane_dtype = plane_dtype;
-	TRY(allocate_like(cx, &header, result));
-	if (!has_integer_totals(state))
+	TRY(accumulator_allocate(cx, &header, result));
+	if (!accumulator_has_integer_totals(state))
 		return convert_elements(cx, (*result)->planes, plane_dtype, state->planes,
 								state->plane_dtype, count, CAST_ROUND);
 	for (size_t i = 0; i < count; i++)
@@ -145,50 +96,6 @@ add_integers(const Kernels *kernels, TotalsKind kind, f64 *planes, size_t stride
 														count);
 }
 
-/* A copy of `state` that is scaled, with every exponent 0 unless it was scaled already. */
-static bool
-scaled_copy(Context *cx, const Accumulator *state, Accumulator **result)
-{
-	Accumulator header = *state;
-
-	header.version = ACCUMULATOR_VERSION_SCALED;
-	return allocate_like(cx, &header, result) &&
-		   context_copy(cx, (*result)->planes, state->planes,
-						accumulator_size(state) - sizeof(Accumulator));
-}
-
-/*
- * Adds `count` values to the elements from `first` on, after giving each element the exponent that
- * its new value needs. That makes the state a scaled one if it must.
- */
-static __attribute__((noinline)) bool
-add_scaled(Context *cx, Accumulator **state, size_t first, size_t count, const f64 *values,
-		   f64 share)
-{
-	TotalsKind kind = (*state)->kind;
-	size_t total = shape_count(&(*state)->shape);
-	int weight_exponent = 0;
-	f64 scaled[BLOCK];
-
-	if (kind == TOTALS_weighted && isfinite(share))
-		share = frexp(share, &weight_exponent);
-	for (size_t i = 0; i < count; i++)
-	{
-		/* A value of no weight must not set the scale, but NaN and infinities still spread. */
-		f64 value = kind == TOTALS_weighted && share == 0 ? values[i] * 0 : values[i];
-		int exponent = scaling_exponent_for(*state, total, first + i, value, weight_exponent);
-
-		if (exponent != 0 && !accumulator_is_scaled(*state))
-			TRY(scaled_copy(cx, *state, state));
-		if (accumulator_is_scaled(*state))
-			scaling_set_exponent(*state, total, first + i, exponent);
-		scaled[i] = ldexp(value, weight_exponent - exponent);
-	}
-	cx->host->kernels->accumulators->of_f64[kind]((*state)->planes + first, total, scaled, count,
-												  share);
-	return true;
-}
-
 static TotalsKernel
 kernel_for_totals(const Kernels *kernels, TotalsKind kind, DType dtype)
 {
@@ -207,13 +114,12 @@ add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 	TotalsKind kind = (*state)->kind;
 	bool extreme_weight = kind == TOTALS_weighted && scaling_is_extreme_weight(share);
 	DType dtype = extreme_weight ? DT_f64 : dtype_for_kernels(*state, row->dtype);
-	f64 converted[BLOCK];
+	f64 converted[ROW_BLOCK];
 
-	for (size_t done = 0; done < row->count; done += BLOCK)
+	for (size_t done = 0; done < row->count; done += ROW_BLOCK)
 	{
-		size_t count = LESSER(BLOCK, row->count - done);
+		size_t count = LESSER(ROW_BLOCK, row->count - done);
 		const void *data = tensor_at(row, done);
-		f64 *planes = (*state)->planes + done;
 
 		if (done > 0)
 			TRY(context_continue(cx));
@@ -222,16 +128,22 @@ add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 			kernels_cast(kernels, converted, dtype, data, row->dtype, count);
 			data = converted;
 		}
+		if (kind == TOTALS_weighted && !accumulator_is_compensated(*state) &&
+			dtype_exceeds_f64(row->dtype) && scaling_was_rounded(kernels, row, done, count, data))
+			TRY(scaling_upgrade(cx, *state, ACCUMULATOR_VERSION_COMPENSATED, state));
+
+		f64 *planes = (*state)->planes + done;
+
 		if (extreme_weight || accumulator_is_scaled(*state))
-			TRY(add_scaled(cx, state, done, count, data, share));
+			TRY(scaling_add(cx, state, row, done, count, data, share));
 		else if (row->dtype == DT_f64 && !totals_are_extremes(kind))
 		{
 			size_t added = kernels->accumulators->guarded[kind](planes, row->count, data, count,
 																share, scaling_safe_range(kind));
 
 			if (added < count)
-				TRY(add_scaled(cx, state, done + added, count - added, (const f64 *) data + added,
-							   share));
+				TRY(scaling_add(cx, state, row, done + added, count - added,
+								(const f64 *) data + added, share));
 		}
 		else if ((*state)->plane_dtype == DT_f64)
 			kernel_for_totals(kernels, kind, dtype)(planes, row->count, data, count, share);
@@ -278,12 +190,13 @@ combine_moments(f64 *a, f64 in_a, const f64 *b, f64 in_b, size_t stride)
 }
 
 static void
-combine_element(Accumulator *state, const Accumulator *other, size_t count, size_t index)
+combine_element(const Kernels *kernels, Accumulator *state, const Accumulator *other, size_t count,
+				size_t index)
 {
 	f64 *a = state->planes + index;
 	const f64 *b = other->planes + index;
 
-	if (has_integer_totals(state))
+	if (accumulator_has_integer_totals(state))
 	{
 		unsigned __int128 total = (unsigned __int128) accumulator_total(state, count, index) +
 								  (unsigned __int128) accumulator_total(other, count, index);
@@ -291,6 +204,9 @@ combine_element(Accumulator *state, const Accumulator *other, size_t count, size
 		((u64 *) a)[0] = (u64) total;
 		((u64 *) a)[count] = (u64) (total >> 64);
 	}
+	else if (accumulator_is_compensated(state))
+		kernels->accumulators->add_compensated(a, a + remainder_offset(count, 0), b,
+											   b + remainder_offset(count, 0), 1, 1);
 	else if (state->kind == TOTALS_moments)
 		combine_moments(a, (f64) state->rows, b, (f64) other->rows, count);
 	else if (state->kind == TOTALS_nanmoments)
@@ -301,28 +217,6 @@ combine_element(Accumulator *state, const Accumulator *other, size_t count, size
 	else
 		for (size_t plane = 0; plane < totals_planes(state->kind); plane++)
 			a[plane * count] += b[plane * count];
-}
-
-/* Makes `*state`, and a copy of `*other`, scaled states that have the same exponents. */
-static bool
-match_exponents(Context *cx, Accumulator **state, const Accumulator **other)
-{
-	size_t count = shape_count(&(*state)->shape);
-	Accumulator *copy = NULL;
-
-	TRY(scaled_copy(cx, *other, &copy));
-	if (!accumulator_is_scaled(*state))
-		TRY(scaled_copy(cx, *state, state));
-	for (size_t i = 0; i < count; i++)
-	{
-		int exponent = scaling_common_exponent(*state, copy, count, i);
-
-		TRY(context_continue_at(cx, i));
-		scaling_set_exponent(*state, count, i, exponent);
-		scaling_set_exponent(copy, count, i, exponent);
-	}
-	*other = copy;
-	return true;
 }
 
 bool
@@ -339,7 +233,7 @@ accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 		other = converted;
 	}
 	if (accumulator_is_scaled(*state) || accumulator_is_scaled(other))
-		TRY(match_exponents(cx, state, &other));
+		TRY(scaling_match(cx, state, &other));
 
 	size_t count = shape_count(&other->shape);
 
@@ -354,7 +248,7 @@ accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 		for (size_t i = 0; i < count; i++)
 		{
 			TRY(context_continue_at(cx, i));
-			combine_element(*state, other, count, i);
+			combine_element(cx->host->kernels, *state, other, count, i);
 		}
 	return count_rows(cx, *state, other->rows, other->weight);
 }

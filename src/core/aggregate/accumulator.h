@@ -4,10 +4,6 @@
 #include "core/aggregate/row_shape.h"
 #include "core/aggregate/state.h"
 
-/* int64 or uint64 while the answer can be exact, and otherwise float64. */
-DType accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes);
-/* For a state whose shape is within the limits. */
-size_t accumulator_size(const Accumulator *state);
 bool accumulator_expect(Context *cx, const Accumulator *state, TotalsKind kind);
 
 /*

@@ -9,11 +9,14 @@ accumulator_check(Context *cx, const void *value, size_t size, Status status)
 	const Accumulator *state = value;
 
 	TRY(check_state_size(cx, size, sizeof(Accumulator), status));
-	if (state->version != ACCUMULATOR_VERSION_PLAIN && !accumulator_is_scaled(state))
+	if (state->version < ACCUMULATOR_VERSION_PLAIN ||
+		state->version > ACCUMULATOR_VERSION_COMPENSATED)
 		return fail_state(cx, status, "Its format version is unknown.");
 	if (state->kind >= TOTALS_COUNT || state->dtypes == 0 || state->dtypes >> DTYPE_COUNT != 0 ||
 		state->plane_dtype != accumulator_plane_dtype(state->kind, state->dtypes) ||
-		state->rows < 1 || (state->kind != TOTALS_weighted && state->weight != 0) ||
+		state->rows < 1 ||
+		(state->kind != TOTALS_weighted &&
+		 (state->weight != 0 || accumulator_is_compensated(state))) ||
 		(accumulator_is_scaled(state) &&
 		 (state->plane_dtype != DT_f64 || totals_are_extremes(state->kind))) ||
 		!is_valid_state_shape(cx, &state->shape, DT_u8))

@@ -8,9 +8,13 @@
 #include "core/base/tensor.h"
 #include "kernels/accumulators.h"
 
-/* A state is written in version 1 unless it needs version 2's plane of exponents; see scaling.h. */
+/*
+ * A state is written in the lowest version that its rows allow. Version 2 adds a plane of
+ * exponents, and version 3 a plane of remainders after that; see scaling.h.
+ */
 #define ACCUMULATOR_VERSION_PLAIN 1
 #define ACCUMULATOR_VERSION_SCALED 2
+#define ACCUMULATOR_VERSION_COMPENSATED 3
 /* More than the product of any two float64 needs. */
 #define MAX_SCALING_EXPONENT 4096
 
@@ -54,10 +58,22 @@ totals_are_moments(TotalsKind kind)
 static inline bool
 accumulator_is_scaled(const Accumulator *state)
 {
-	return state->version == ACCUMULATOR_VERSION_SCALED;
+	return state->version >= ACCUMULATOR_VERSION_SCALED;
 }
 
-/* How many planes of float64 a kind has, not counting one of exponents. */
+static inline bool
+accumulator_is_compensated(const Accumulator *state)
+{
+	return state->version == ACCUMULATOR_VERSION_COMPENSATED;
+}
+
+static inline bool
+accumulator_has_integer_totals(const Accumulator *state)
+{
+	return state->plane_dtype != DT_f64 && totals_are_sums(state->kind);
+}
+
+/* How many planes of float64 a kind has, not counting exponents and remainders. */
 static inline size_t
 totals_planes(TotalsKind kind)
 {
@@ -75,3 +91,17 @@ accumulator_total(const Accumulator *state, size_t count, size_t index)
 
 	return (__int128) ((unsigned __int128) words[count + index] << 64 | words[index]);
 }
+
+/* Where an element's remainder is among the planes of a compensated state. */
+static inline size_t
+remainder_offset(size_t count, size_t index)
+{
+	return (totals_planes(TOTALS_weighted) + 1) * count + index;
+}
+
+/* int64 or uint64 while the answer can be exact, and otherwise float64. */
+DType accumulator_plane_dtype(TotalsKind kind, DTypeSet dtypes);
+/* For a state whose shape is within the limits. */
+size_t accumulator_size(const Accumulator *state);
+/* A state with this header and planes of zeros. */
+bool accumulator_allocate(Context *cx, const Accumulator *header, Accumulator **state);

@@ -71,7 +71,7 @@ total_weight(const Accumulator *state, size_t count, size_t index)
 
 /* The statistic of an element whose totals are of its values divided by 2^exponent. */
 static f64
-scaled_value_at(Measure measure, f64 total, f64 divisor, int exponent)
+scaled_value_at(Measure measure, f64 total, f64 remainder, f64 divisor, int exponent)
 {
 	int divisor_exponent = 0;
 
@@ -83,8 +83,11 @@ scaled_value_at(Measure measure, f64 total, f64 divisor, int exponent)
 		return ldexp(total / divisor, 2 * exponent);
 
 	/* A total weight may be as far from 1 as the total is. */
-	f64 quotient = total / frexp(divisor, &divisor_exponent);
+	f64 fraction = frexp(divisor, &divisor_exponent);
+	f64 quotient = total / fraction;
 
+	if (remainder != 0 && isfinite(fraction))
+		quotient += (fma(-quotient, fraction, total) + remainder) / fraction;
 	return ldexp(quotient, exponent - divisor_exponent);
 }
 
@@ -103,9 +106,12 @@ value_at(const Accumulator *state, const Definition *definition, size_t count, s
 		return NAN;
 
 	f64 total = state->planes[is_spread ? 2 * count + index : index];
+	f64 remainder =
+		accumulator_is_compensated(state) ? state->planes[remainder_offset(count, index)] : 0;
 
 	if (accumulator_is_scaled(state))
-		return scaled_value_at(measure, total, divisor, scaling_exponent(state, count, index));
+		return scaled_value_at(measure, total, remainder, divisor,
+							   scaling_exponent(state, count, index));
 	return measure == DEVIATION ? sqrt(total / divisor) : total / divisor;
 }
 
