@@ -14,7 +14,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 
-# These goals work on a machine without PostgreSQL.
+# These goals work without PGXS. Only the tokenizer's fuzzer needs PostgreSQL's headers.
 SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-check gpu-double gpu-double-check
 
 ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)

@@ -1,4 +1,4 @@
-# libFuzzer on each parser, under ASan and UBSan. It needs clang and no server.
+# libFuzzer on each parser, under ASan and UBSan. It needs clang and runs no server.
 #
 #   make fuzz [FUZZ_SECONDS=600] [FUZZERS="text npy"]   that long each; add -j to run several at once
 #   make fuzz-check                                     a short run of each that is always the same
@@ -22,9 +22,16 @@ fuzz-build:
 FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)
 fuzz-programs: $(FUZZ_PROGRAMS)
 $(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
-	$(LINK_TEST) $(CORE_LIBRARY) -fsanitize=fuzzer
+	$(LINK_TEST) $(CORE_LIBRARY) $(FUZZ_LIBS) -fsanitize=fuzzer
 $(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/model_file.o
 $(CORE_BUILD)/onnx/%.o: CORE_CFLAGS += -I.
+
+# The tokenizer is built with the server's headers, and linked with the clients' palloc and StringInfo.
+TOKENIZER_FUZZER = $(CORE_BUILD)/test/fuzz/targets/tokenizer
+$(TOKENIZER_FUZZER): $(CORE_BUILD)/onnx/tokenizer.o $(CORE_BUILD)/onnx/normalize.o
+$(TOKENIZER_FUZZER): FUZZ_LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -lutf8proc
+$(TOKENIZER_FUZZER).o $(CORE_BUILD)/onnx/tokenizer.o $(CORE_BUILD)/onnx/normalize.o: \
+	CORE_CFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
 
 fuzz: $(FUZZERS:%=fuzz-long-%)
 fuzz-long-%: fuzz-build
