@@ -5,7 +5,9 @@
 
 ifdef PGXS
 PG_OBJECTS = $(patsubst src/pg/%.c,$(PG_BUILD)/%.o,$(wildcard src/pg/*.c src/pg/*/*.c))
-PG_LIBRARY = $(PG_BUILD)/tensor.so
+# Linking with other flags needs only another place for the libraries.
+LIBRARY_BUILD = $(PG_BUILD)
+PG_LIBRARY = $(LIBRARY_BUILD)/tensor.so
 PG_FLAGS = $(INCLUDES) -isystem $(includedir_server) -DTENSOR_VERSION='"$(EXTVERSION)"' \
 	$(filter-out -I$(includedir_server) -I. -I./,$(CPPFLAGS))
 COMPILE_FOR_SERVER = $(CC) -std=gnu17 $(filter-out -Wdeclaration-after-statement,$(CFLAGS)) $(CFLAGS_SL) \

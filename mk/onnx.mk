@@ -10,7 +10,8 @@ WITH_ONNX ?= $(if $(ONNX_HEADER)$(ONNXRUNTIME),1,0)
 ONNX_BUILD := $(PG_BUILD)/onnx-$(shell echo '$(ONNX_HEADER)' | cksum | cut -d' ' -f1)
 ONNX_OBJECTS = $(patsubst onnx/%.c,$(ONNX_BUILD)/%.o,$(wildcard onnx/*.c))
 ONNX_INCLUDES = -I. -isystem $(dir $(ONNX_HEADER))
-ONNX_LIBRARY = $(ONNX_BUILD)/tensor_onnx.so
+ONNX_LOCAL_LIBRARY = $(LIBRARY_BUILD)/$(notdir $(ONNX_BUILD))/tensor_onnx.so
+ONNX_LIBRARY = $(ONNX_LOCAL_LIBRARY)
 ONNX_SCRIPTS = $(BUILD)/tensor_onnx--$(EXTVERSION).sql $(filter $(BUILD)/tensor_onnx--%,$(UPGRADE_SCRIPTS))
 
 $(ONNX_BUILD)/%.o: onnx/%.c mk/onnx.mk tensor.control
@@ -19,7 +20,7 @@ $(ONNX_BUILD)/%.o: onnx/%.c mk/onnx.mk tensor.control
 	$(COMPILE_FOR_SERVER) $(ONNX_INCLUDES) -c $< -o $@
 
 # A package must not name a directory of the machine that built it.
-$(ONNX_BUILD)/tensor_onnx.so: ONNX_RPATH = $(if $(ONNXRUNTIME),-Wl$(comma)-rpath$(comma)$(abspath $(ONNXRUNTIME))/lib)
+$(ONNX_LOCAL_LIBRARY): ONNX_RPATH = $(if $(ONNXRUNTIME),-Wl$(comma)-rpath$(comma)$(abspath $(ONNXRUNTIME))/lib)
 $(ONNX_LIBRARY): $(ONNX_OBJECTS) $(CORE_LIBRARY) src/pg/exports.map
 	@mkdir -p $(@D)
 	$(CC) -shared $(SANITIZERS) -o $@ $(ONNX_OBJECTS) $(CORE_LIBRARY) $(ONNX_RPATH) $(LDFLAGS) $(LDFLAGS_SL) \
