@@ -24,6 +24,7 @@ from bench import (
     toast,
     toolbox,
 )
+from bench.against import Comparison, open_comparison
 from bench.measure import Result
 from bench.workbench import FULL_ROWS, Case, Workbench, open_workbench
 
@@ -72,6 +73,9 @@ def parse_arguments() -> argparse.Namespace:
         "--seconds", type=float, default=1.0, help="least time for each side (%(default)s)"
     )
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the speed-ups here")
+    parser.add_argument(
+        "--against", metavar="COMMIT", help="time each row against that commit, not its peers"
+    )
     arguments = parser.parse_args()
     for pattern in arguments.cases:
         if not any(matches(name, pattern) for name in CASES):
@@ -83,11 +87,11 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_case(bench: Workbench, name: str) -> list[Result] | None:
+def run_case(bench: Workbench | Comparison, name: str) -> list[Result] | None:
     """A case that fails is reported, and does not cost the others' figures."""
     started = time.monotonic()
     try:
-        results = list(CASES[name](bench))
+        results = list(bench.results(CASES[name]))
     except Exception:
         print(f"{name} failed:\n{traceback.format_exc(limit=-3)}", file=sys.stderr)
         bench.reconnect()
@@ -104,8 +108,12 @@ def main() -> int:
         return 0
 
     outcomes: dict[str, list[Result] | None] = {}
-    with open_workbench(arguments.rows, arguments.seconds) as bench:
-        print(report.setting(bench), end="\n\n")
+    size = (arguments.rows, arguments.seconds)
+    opened = (
+        open_comparison(arguments.against, *size) if arguments.against else open_workbench(*size)
+    )
+    with opened as bench:
+        print(report.setting(bench.now if isinstance(bench, Comparison) else bench), end="\n\n")
         # A run that is interrupted still reports the cases that it finished.
         try:
             for name in names:

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ import numpy as np
 from bench.measure import Result, outrun, stay_within, timed
 from bench.wire import Array
 from bench.workbench import Case, Workbench, agree, random_floats
-from harness import ROOT
 from oracle.codec import CODES
 
 # Does the work once, copies the answer to the array if given one, and returns seconds.
@@ -18,8 +18,8 @@ CoreRun = Callable[[Array | None], float]
 
 
 @functools.cache
-def library() -> ctypes.CDLL:
-    core = ctypes.CDLL(str(ROOT / "build/libtensor_bench.so"))
+def library(path: Path) -> ctypes.CDLL:
+    core = ctypes.CDLL(str(path))
     core.bench_program.restype = ctypes.c_double
     return core
 
@@ -32,7 +32,7 @@ def address(array: Array | None) -> ctypes.c_void_p:
     return ctypes.c_void_p(None if array is None else array.ctypes.data)
 
 
-def program(text: str, *inputs: Array) -> CoreRun:
+def program(bench: Workbench, text: str, *inputs: Array) -> CoreRun:
     dtypes = c_array(ctypes.c_int, [CODES[x.dtype] for x in inputs])
     ranks = c_array(ctypes.c_int, [x.ndim for x in inputs])
     shapes = [np.array(x.shape, np.int32) for x in inputs]
@@ -40,7 +40,7 @@ def program(text: str, *inputs: Array) -> CoreRun:
     def run(result: Array | None) -> float:
         pointers = [c_array(ctypes.c_void_p, list(map(address, xs))) for xs in (shapes, inputs)]
         arguments = (text.encode(), len(inputs), dtypes, ranks, *pointers, address(result))
-        return float(library().bench_program(*arguments))
+        return float(library(bench.core_library).bench_program(*arguments))
 
     return run
 
@@ -83,7 +83,10 @@ def casts(bench: Workbench) -> Iterator[Result]:
         ("int32", "float32"),
     ]:
         x = million(bench, source)
-        ours, numpy = program(f"astype($1, {target})", x), functools.partial(x.astype, target)
+        ours, numpy = (
+            program(bench, f"astype($1, {target})", x),
+            functools.partial(x.astype, target),
+        )
         work = f"{source} to {target}, {x.size:,} elements"
         yield from against_numpy(bench, work, ours, numpy, within=1.5)
 
@@ -94,14 +97,14 @@ def additions(bench: Workbench) -> Iterator[Result]:
         ("float16 `+`", million(bench, "float16"), million(bench, "float16", seed=1)),
         ("`(N,3) + (3)`", random_floats(bench.scaled(10**6) // 3, 3), random_floats(3)),
     ]:
-        ours, numpy = program("$1 + $2", a, b), functools.partial(np.add, a, b)
+        ours, numpy = program(bench, "$1 + $2", a, b), functools.partial(np.add, a, b)
         yield from against_numpy(bench, f"{work}, {a.size:,} elements", ours, numpy, within=1.5)
 
 
 def transcendentals(bench: Workbench) -> Iterator[Result]:
     x = square(bench)
     for name in ("exp", "tanh"):
-        ours, numpy = program(f"{name}($1)", x), functools.partial(getattr(np, name), x)
+        ours, numpy = program(bench, f"{name}($1)", x), functools.partial(getattr(np, name), x)
         yield from against_numpy(bench, f"`{name}`, {x.size:,} elements", ours, numpy)
 
 
@@ -111,14 +114,14 @@ def sums(bench: Workbench) -> Iterator[Result]:
         work = f"sum along the {name} axis of {len(x)} × {len(x)}"
         numpy = functools.partial(x.sum, axis)
         # NumPy accumulates in float32, and so is the less exact side.
-        ours = program(f"reduce_sum_along($1, {{{axis}}})", x)
+        ours = program(bench, f"reduce_sum_along($1, {{{axis}}})", x)
         yield from against_numpy(bench, work, ours, numpy, tolerance=1e-3)
 
 
 def transpose(bench: Workbench) -> Iterator[Result]:
     x = square(bench)
     work = f"transpose of {len(x)} × {len(x)}"
-    yield from against_numpy(bench, work, program("transpose($1)", x), x.T.copy)
+    yield from against_numpy(bench, work, program(bench, "transpose($1)", x), x.T.copy)
 
 
 CASES: list[Case] = [casts, additions, transcendentals, sums, transpose]

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ import numpy as np
 from bench import wire
 from bench.measure import Peer, Result, Run, medians, stay_within, timed
 from bench.wire import Array
-from harness import Connection, Server
+from harness import ROOT, Connection, Server
 from harness.queries import process_status
 
 FULL_ROWS = 100_000
 WIDTH = 384
 CHECKED_ROWS = 100
+CORE_LIBRARY = ROOT / "build/libtensor_bench.so"
 SETTINGS = {
     "shared_buffers": "4GB",
     "max_wal_size": "8GB",
@@ -50,8 +52,11 @@ def consume(expression: str, source: str) -> str:
 class Workbench:
     """Every table has the columns (id int, v), and the same numbers whatever v's type."""
 
-    def __init__(self, server: Server, rows: int, seconds: float) -> None:
+    def __init__(
+        self, server: Server, rows: int, seconds: float, core_library: Path = CORE_LIBRARY
+    ) -> None:
         self.server = server
+        self.core_library = core_library
         self.rows = rows
         self.seconds = seconds
         self.dbname = server.create_database()
@@ -68,6 +73,9 @@ class Workbench:
         self.db.close()
         self.server.wait_until_ready()
         self.db = self.connect()
+
+    def results(self, case: "Case") -> Iterator[Result]:
+        return case(self)
 
     def value(self, query: str) -> Any:
         return self.column(query)[0]

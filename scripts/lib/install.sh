@@ -92,22 +92,24 @@ stage() {
 	cat "$destdir.bindir"
 }
 
-# install_commit COMMIT DESTDIR SERVER
-# Install the extension as it was at that commit. Its sources and objects stay in
-# the cache, so only the first run compiles it.
-install_commit() {
-	local sources=$CACHE/commit-$1 options=(WITH_CUDA=0 WERROR=)
+commit_sources() { echo "$CACHE/commit-$1"; }
+
+# make_commit COMMIT SERVER [MAKE-ARGUMENT...]
+# Run make on the sources as they were at that commit. They and their objects
+# stay in the cache, so only the first run compiles them.
+make_commit() {
+	local commit=$1 server=$2 sources
+	sources=$(commit_sources "$commit")
+	shift 2
 	open_cache
 	(
 		flock 9
 		if [[ ! -e $sources/.complete ]]; then
-			git cat-file -e "$1" || die "this clone lacks commit $1; run git fetch --unshallow"
+			git cat-file -e "$commit" || die "this clone lacks commit $commit; run git fetch --unshallow"
 			mkdir -p "$sources"
-			git archive "$1" | tar -x -C "$sources"
+			git archive "$commit" | tar -x -C "$sources"
 			touch "$sources/.complete"
 		fi
-		say "Building commit $1 for PostgreSQL ($3)"
-		make_for "$3" -C "$sources" "${options[@]}" >&2
-		make_for "$3" -C "$sources" "${options[@]}" install DESTDIR="$2" >&2
+		make_for "$server" -C "$sources" WITH_CUDA=0 WERROR= "$@" >&2
 	) 9>"$sources.lock"
 }
