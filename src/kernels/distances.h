@@ -25,8 +25,11 @@ typedef struct DistanceSums
 	f64 squares;
 } DistanceSums;
 
-/* For at most DISTANCE_BLOCK elements. The sums depend on the values alone, not on their dtypes. */
-typedef DistanceSums (*DistanceKernel)(const void *a, const void *b, size_t count);
+/*
+ * For at most DISTANCE_BLOCK elements. The sums depend on the values alone, not on their dtypes.
+ * A kernel for floats prefetches `ahead` bytes from where it reads `a`.
+ */
+typedef DistanceSums (*DistanceKernel)(const void *a, const void *b, size_t count, ptrdiff_t ahead);
 
 /* By the dtype of `a`. Floats and 8-bit integers have kernels, and the rest NULL. */
 typedef struct DistanceKernels

@@ -60,6 +60,9 @@ typedef struct Host
 typedef struct Context
 {
 	const Host *host;
+	/* What is still to be prefetched of the row that the next call will read; see next_row.h. */
+	const char *next_row;
+	size_t next_row_bytes;
 	int held_count;
 	void *held[MAX_HELD];
 	Error error;
@@ -95,6 +98,8 @@ static inline void
 context_start(Context *cx, const Host *host)
 {
 	cx->host = host;
+	cx->next_row = NULL;
+	cx->next_row_bytes = 0;
 	cx->held_count = 0;
 	cx->error.status = STATUS_NONE;
 }

@@ -7,11 +7,10 @@
 _Static_assert(LDBL_MANT_DIG >= 64, "long double must hold a 64-bit integer");
 
 #define TRAITS(arg, tag, name, class, element, value, bits, lowest, highest) \
-	{name, CLASS_##class, (double) (highest)},
+	{name, (double) (highest)},
 static const struct
 {
 	const char *name;
-	DTypeClass class;
 	double highest;
 } traits[] = {DTYPE_TABLE(TRAITS, )};
 
@@ -31,12 +30,6 @@ const char *
 dtype_name(DType dtype)
 {
 	return traits[dtype].name;
-}
-
-DTypeClass
-dtype_class(DType dtype)
-{
-	return traits[dtype].class;
 }
 
 double

@@ -4,8 +4,15 @@
 #include "core/base/context.h"
 
 const char *dtype_name(DType dtype);
-DTypeClass dtype_class(DType dtype);
 double dtype_highest(DType dtype);
+
+#define DTYPE_CLASS_BITS(arg, tag, name, class, ...) | (u64) CLASS_##class << (2 * DT_##tag)
+
+static inline DTypeClass
+dtype_class(DType dtype)
+{
+	return (DTypeClass) (((0 DTYPE_TABLE(DTYPE_CLASS_BITS, )) >> (2 * dtype)) & 3);
+}
 
 static inline bool
 dtype_is_float(DType dtype)

@@ -99,7 +99,7 @@ evaluate_product_and_pass(Context *cx, Expression *expression, int node)
 	return (call->rows > 0 ? call->op->batch : call->op->run)(cx, call, &product);
 }
 
-static inline bool
+static __attribute__((noinline)) bool
 evaluate_pass(Context *cx, Expression *expression, int node)
 {
 	NodePlan *plan = &expression->plans[node];
@@ -124,7 +124,7 @@ evaluate_pass(Context *cx, Expression *expression, int node)
 	return prepare_pass(cx, expression, node) && run_pass(cx, plan->runner, value->tensor.data);
 }
 
-static bool
+static __attribute__((noinline)) bool
 evaluate_fill(Context *cx, Expression *expression, int node)
 {
 	const NodePlan *plan = &expression->plans[node];
@@ -140,7 +140,7 @@ evaluate_fill(Context *cx, Expression *expression, int node)
 	return true;
 }
 
-static bool
+static __attribute__((noinline)) bool
 evaluate_view(Context *cx, Expression *expression, int node)
 {
 	const NodePlan *plan = &expression->plans[node];
@@ -217,7 +217,7 @@ evaluate_on_rows(Context *cx, Expression *expression, int node)
 	return true;
 }
 
-static inline bool
+static __attribute__((noinline)) bool
 evaluate_call(Context *cx, Expression *expression, int node)
 {
 	NodePlan *plan = &expression->plans[node];
@@ -234,9 +234,7 @@ evaluate_call(Context *cx, Expression *expression, int node)
 	}
 	if (value->kind == OPERAND_NUMBER)
 	{
-		value->tensor.data = &value->element;
-		value->tensor.stored = NULL;
-		TRY(op->run(cx, &plan->call, &value->tensor));
+		TRY(evaluate_number(cx, &plan->call, value));
 		if (node != expression->graph.root)
 			complete_number(value);
 		return true;

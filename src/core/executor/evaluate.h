@@ -11,3 +11,12 @@ fail_batch(Context *cx)
 {
 	return FAIL(cx, STATUS_DATA, "these rows cannot be evaluated as a batch");
 }
+
+/* For a call whose result is a number, and whose arguments are ready. */
+static inline bool
+evaluate_number(Context *cx, const Call *call, Operand *value)
+{
+	value->tensor.data = &value->element;
+	value->tensor.stored = NULL;
+	return call->op->run(cx, call, &value->tensor);
+}

@@ -74,6 +74,7 @@ allocate_expression(Context *cx, void *pool, const Graph *graph, Expression **ex
 	TRY(made != NULL);
 	memset(made, 0, bytes);
 	made->graph = *graph;
+	made->varying_inputs = graph->input_count;
 	made->pool = pool;
 	made->operands = (Operand *) (made + 1);
 	made->plans = (NodePlan *) (made->operands + nodes);
@@ -129,11 +130,16 @@ fits_signature(const Operand *input, const Signature *planned)
 		   input->is_batched == planned->is_batched;
 }
 
+static bool
+is_settled(const Operand *input)
+{
+	return input->is_constant && input->kind != OPERAND_ABSENT;
+}
+
 static __attribute__((noinline)) bool
 plan_again(Context *cx, Expression *expression)
 {
-	/* An option such as a slice's start may change on every row, and leave the passes as they are.
-	 */
+	/* An option such as a slice's start may change on every row without changing a pass. */
 	bool keeps_schedule = expression->kernels == cx->host->kernels;
 	bool same_results = false;
 
@@ -153,6 +159,9 @@ plan_again(Context *cx, Expression *expression)
 	if (!keeps_schedule || !same_results)
 		schedule_nodes(cx->host, expression);
 	expression->kernels = cx->host->kernels;
+	while (expression->varying_inputs > 0 &&
+		   is_settled(&expression->operands[expression->varying_inputs - 1]))
+		expression->varying_inputs--;
 	return true;
 }
 
@@ -161,7 +170,7 @@ ensure_plan(Context *cx, Expression *expression)
 {
 	bool fits = expression->kernels == cx->host->kernels;
 
-	for (int i = 0; fits && i < expression->graph.input_count; i++)
+	for (int i = 0; fits && i < expression->varying_inputs; i++)
 		fits = expression->operands[i].is_constant ||
 			   fits_signature(&expression->operands[i], &expression->signatures[i]);
 	return fits || plan_again(cx, expression);
@@ -174,11 +183,15 @@ expression_plan(Context *cx, Expression *expression)
 }
 
 bool
-expression_evaluate(Context *cx, Expression *expression, Tensor *result)
+expression_run(Context *cx, Expression *expression)
 {
-	TRY(ensure_plan(cx, expression) && evaluate_schedule(cx, expression));
-	*result = expression_result(expression)->tensor;
-	return true;
+	int root = expression->graph.root;
+
+	TRY(ensure_plan(cx, expression));
+	/* On a row of a few hundred elements, going by the schedule would add a twentieth. */
+	return expression->is_one_reduction
+			   ? evaluate_number(cx, &expression->plans[root].call, &expression->operands[root])
+			   : evaluate_schedule(cx, expression);
 }
 
 bool

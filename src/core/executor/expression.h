@@ -11,13 +11,12 @@ bool expression_create(Context *cx, void *pool, const Graph *graph, Expression *
 void expression_destroy(const Host *host, Expression *expression);
 
 /*
- * The result is newly allocated, or lies where an input did that may be overwritten. A number lies
- * in the Expression, until the next evaluation.
+ * Sets expression_result(). Its data is newly allocated, or lies where an input did that may be
+ * overwritten. A number lies in the Expression, until the next evaluation.
  */
-bool expression_evaluate(Context *cx, Expression *expression, Tensor *result);
+bool expression_run(Context *cx, Expression *expression);
 
-/* Plans for the present inputs without reading their data. This sets `can_batch` and `row_bytes`.
- */
+/* Plans for the present inputs without reading their data. It sets `can_batch` and `row_bytes`. */
 bool expression_plan(Context *cx, Expression *expression);
 
 /*
@@ -34,4 +33,12 @@ static inline const Operand *
 expression_result(const Expression *expression)
 {
 	return &expression->operands[expression->graph.root];
+}
+
+static inline bool
+expression_evaluate(Context *cx, Expression *expression, Tensor *result)
+{
+	TRY(expression_run(cx, expression));
+	*result = expression_result(expression)->tensor;
+	return true;
 }

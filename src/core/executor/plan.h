@@ -69,6 +69,8 @@ typedef struct Expression
 	Graph graph;
 	/* One for each node. The caller sets the inputs before each evaluation. */
 	Operand *operands;
+	/* The inputs after this many are constant and present, so a call need not look at them. */
+	int varying_inputs;
 
 	/* Whether the plan can take a batch, and the memory that each row of one then needs. */
 	bool can_batch;
@@ -85,6 +87,8 @@ typedef struct Expression
 	/* The nodes to evaluate, in order. The last is the root. */
 	int *schedule;
 	int schedule_length;
+	/* Whether all the work is one call that reduces its inputs to a number. */
+	bool is_one_reduction;
 	bool has_view;
 	/* Whether an input is an option of an element-wise call, so that a pass depends on its value.
 	 */

@@ -273,4 +273,12 @@ schedule_nodes(const Host *host, Expression *expression)
 			plans[plan->last_step].first_freed = node;
 		}
 	}
+
+	const Operand *result = &expression->operands[graph->root];
+
+	plans[graph->root].call.source = NULL;
+	expression->is_one_reduction = expression->schedule_length == 1 &&
+								   kind_of(expression, graph->root) == OPERATOR_REDUCTION &&
+								   plans[graph->root].deferred == NO_NODE &&
+								   result->kind == OPERAND_NUMBER && !result->is_batched;
 }

@@ -10,7 +10,7 @@ stream_read(Context *cx, const Stream *stream, size_t start, size_t count, void 
 {
 	if (stream->runner == NULL)
 	{
-		*data = tensor_at(&stream->tensor, start);
+		*data = tensor_at(stream->tensor, start);
 		return true;
 	}
 	*data = buffer;
@@ -20,7 +20,7 @@ stream_read(Context *cx, const Stream *stream, size_t start, size_t count, void 
 bool
 stream_build(Context *cx, const Stream *stream, Tensor *result)
 {
-	*result = stream->tensor;
+	*result = *stream->tensor;
 	return stream->runner == NULL ||
 		   (tensor_allocate(cx, result) && run_pass(cx, stream->runner, result->data));
 }

@@ -12,19 +12,18 @@
 typedef struct Stream
 {
 	/* Its data is not there if `runner` is set. */
-	Tensor tensor;
+	const Tensor *tensor;
 	struct Runner *runner;
 } Stream;
 
-/* The first argument of a reduction. */
+/* The first argument of a reduction. In a batch, the stream's tensor is kept in `batch`. */
 static inline Stream
-call_stream(const Call *call)
+call_stream(const Call *call, Tensor *batch)
 {
-	Stream stream = {call->args[0]->tensor, call->source};
-
-	if (call->rows > 0)
-		stream.tensor = call_tensor(call, 0);
-	return stream;
+	if (call->rows == 0)
+		return (Stream){&call->args[0]->tensor, call->source};
+	*batch = call_tensor(call, 0);
+	return (Stream){batch, call->source};
 }
 
 /*

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/integers.h"
+#include "core/base/next_row.h"
 #include "kernels/distances.h"
 
 /* Between these, a sum of squares lost nothing to underflow, and two of them can be multiplied. */
@@ -89,13 +90,14 @@ check_metric_dtypes(Context *cx, Metric metric, DType a, DType b)
 bool sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums);
 
 static inline bool
-sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
+sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, ptrdiff_t ahead,
+		  DistanceSums *sums)
 {
 	DistanceKernel kernel = kernel_for(cx, metric, a.dtype, b.dtype);
 
 	if (kernel == NULL || length > DISTANCE_BLOCK)
 		return sum_blocks(cx, metric, a, b, length, sums);
-	*sums = kernel(a.data, b.data, length);
+	*sums = kernel(a.data, b.data, length, ahead);
 	return true;
 }
 
@@ -108,7 +110,7 @@ sum_squares(const Measurement *measurement, Vector vector, f64 *squares)
 	DistanceSums sums = {0};
 
 	if (measurement->metric == METRIC_COSINE)
-		TRY(sum_terms(measurement->cx, metric, vector, vector, measurement->length, &sums));
+		TRY(sum_terms(measurement->cx, metric, vector, vector, measurement->length, 0, &sums));
 	*squares = sums.terms;
 	return true;
 }
@@ -159,9 +161,14 @@ static inline bool
 measure_pair(const Measurement *measurement, Vector row, Vector query, f64 query_squares,
 			 f64 *distance)
 {
+	Context *cx = measurement->cx;
+	size_t length = measurement->length;
+	ptrdiff_t ahead = dtype_is_float(row.dtype) && length <= DISTANCE_BLOCK
+						  ? claim_next_row(cx, row.data, length * dtype_size(row.dtype))
+						  : 0;
 	DistanceSums sums;
 
-	TRY(sum_terms(measurement->cx, measurement->metric, row, query, measurement->length, &sums));
+	TRY(sum_terms(cx, measurement->metric, row, query, length, ahead, &sums));
 	return finish_distance(measurement, sums.terms, sums.squares, query_squares, distance) ||
 		   measure_scaled(measurement, row, query, distance);
 }

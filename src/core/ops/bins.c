@@ -62,7 +62,7 @@ read_keys(Context *cx, const Stream *stream, const Edges *edges, size_t start, s
 	const void *data = NULL;
 
 	TRY(context_continue(cx) && stream_read(cx, stream, start, count, buffer, &data));
-	kernels_cast(cx->host->kernels, keys, edges->dtype, data, stream->tensor.dtype, count);
+	kernels_cast(cx->host->kernels, keys, edges->dtype, data, stream->tensor->dtype, count);
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of_bits(&ordering, keys[i]);
 	return true;
@@ -132,13 +132,14 @@ run_bucketize(Context *cx, const Call *call, Tensor *result)
 	const Tensor *given = &call->args[1]->tensor;
 	size_t row_length = (size_t) given->shape.lengths[given->shape.rank - 1];
 	size_t row_count = given->count > 0 ? given->count / row_length : 1;
-	Stream stream = call_stream(call);
+	Tensor batch;
+	Stream stream = call_stream(call, &batch);
 	EdgeRow *rows = NULL;
 	Edges edges;
 
 	/* A matrix with no rows has no edges to read. */
 	row_length = LESSER(row_length, given->count);
-	TRY(edges_start(cx, stream.tensor.dtype, given->count, &edges) &&
+	TRY(edges_start(cx, stream.tensor->dtype, given->count, &edges) &&
 		ALLOCATE(cx, rows, row_count));
 	for (size_t i = 0; i < row_count; i++)
 		TRY(context_continue(cx) &&
@@ -241,7 +242,8 @@ infer_histogram(Context *cx, const Call *call, Operand *result)
 static bool
 run_histogram(Context *cx, const Call *call, Tensor *result)
 {
-	Stream stream = call_stream(call);
+	Tensor batch;
+	Stream stream = call_stream(call, &batch);
 	f64 low = call->args[2]->number.real;
 	f64 high = call->args[3]->number.real;
 	u64 keys[STREAM_BLOCK];
@@ -252,10 +254,10 @@ run_histogram(Context *cx, const Call *call, Tensor *result)
 					element_text(cx->host, DT_f64, &low).text,
 					element_text(cx->host, DT_f64, &high).text);
 	TRY(tensor_filled(cx, DT_i64, &result->shape, &(Element){.as_i64 = 0}, result));
-	TRY(space_edges(cx, stream.tensor.dtype, result->count, low, high, &edges));
-	for (size_t done = 0; done < stream.tensor.count; done += STREAM_BLOCK)
+	TRY(space_edges(cx, stream.tensor->dtype, result->count, low, high, &edges));
+	for (size_t done = 0; done < stream.tensor->count; done += STREAM_BLOCK)
 	{
-		size_t count = LESSER(STREAM_BLOCK, stream.tensor.count - done);
+		size_t count = LESSER(STREAM_BLOCK, stream.tensor->count - done);
 
 		TRY(read_keys(cx, &stream, &edges, done, count, keys));
 		for (size_t i = 0; i < count; i++)

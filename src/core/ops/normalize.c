@@ -24,6 +24,8 @@ typedef struct LineGroup
 	/* The lines as they were given. */
 	DType source_dtype;
 	const void *source;
+	/* What the Reducer reads. */
+	Tensor tensor;
 	Stream stream;
 	Reducer reducer;
 } LineGroup;
@@ -32,7 +34,7 @@ typedef struct LineGroup
 static Reducer *
 reducer_over_lines(LineGroup *group, DType dtype, const void *data, size_t rows)
 {
-	Tensor *tensor = &group->stream.tensor;
+	Tensor *tensor = &group->tensor;
 
 	tensor->dtype = dtype;
 	tensor->shape.rank = 2;
@@ -40,7 +42,7 @@ reducer_over_lines(LineGroup *group, DType dtype, const void *data, size_t rows)
 	tensor->shape.lengths[1] = (i32) group->length;
 	tensor->count = rows * group->length;
 	tensor->data = (void *) data;
-	reducer_start(&group->reducer, group->cx, &group->stream, 1 << 1);
+	reducer_start_lines(&group->reducer, group->cx, &group->stream, rows, group->length);
 	reducer_next_group(&group->reducer);
 	return &group->reducer;
 }
@@ -267,8 +269,8 @@ normalize_lines(Context *cx, const Lines *lines, Normalization kind, f64 eps, co
 	group.length = lines->length;
 	group.dtype = working;
 	group.source_dtype = source->dtype;
-	group.stream.runner = NULL;
-	group.stream.tensor.stored = NULL;
+	group.tensor.stored = NULL;
+	group.stream = (Stream){&group.tensor, NULL};
 	for (size_t done = 0; done < lines->count; done += most)
 	{
 		const void *in = tensor_at(source, done * lines->length);

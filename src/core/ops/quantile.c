@@ -40,7 +40,7 @@ line_value_at(Context *cx, DType dtype, const void *line, size_t length, f64 pos
 static bool
 group_quantiles(Reducer *reducer, bool skip_nan, f64 q, f64 *quantiles)
 {
-	const Tensor *tensor = &reducer->stream->tensor;
+	const Tensor *tensor = reducer->stream->tensor;
 	size_t length = reducer->length;
 
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_PRESENT}, quantiles));

@@ -60,6 +60,9 @@ reduce_and_convert(Reducer *reducer, const Call *call, const Tensor *result)
 			TRY(element_to_f64(reducer->cx, plan->total_dtype, &totals[i],
 							   "Give an axis or a list of axes, and the result is an exact tensor.",
 							   tensor_at(result, reducer->first + i)));
+	/* One position or count fits, and is not worth a kernel's set-up. */
+	else if (reducer->outputs == 1 && result->dtype == DT_i64)
+		*(i64 *) result->data = (i64) totals[0].as_f64;
 	else
 		kernels_cast(reducer->cx->host->kernels, tensor_at(result, reducer->first), result->dtype,
 					 totals, DT_f64, reducer->count);
@@ -67,13 +70,24 @@ reduce_and_convert(Reducer *reducer, const Call *call, const Tensor *result)
 }
 
 static __attribute__((noinline)) bool
-gather_lines(Context *cx, Stream *stream, AxisSet *axes)
+gather_lines(Context *cx, Stream *stream, AxisSet *axes, Tensor *lines)
 {
 	Tensor whole;
 
 	TRY(stream_build(cx, stream, &whole));
-	stream->runner = NULL;
-	return tensor_axes_to_end(cx, &whole, axes, &stream->tensor);
+	*stream = (Stream){lines, NULL};
+	return tensor_axes_to_end(cx, &whole, axes, lines);
+}
+
+static inline bool
+reduce_group(Reducer *reducer, const Call *call, const Tensor *result)
+{
+	const Reduction *reduction = call->op->detail;
+	const ReductionPlan *plan = call->state;
+
+	return plan->total_dtype == result->dtype
+			   ? reduction->reduce(reducer, plan->options, tensor_at(result, reducer->first))
+			   : reduce_and_convert(reducer, call, result);
 }
 
 bool
@@ -81,20 +95,26 @@ reduction_run(Context *cx, const Call *call, Tensor *result)
 {
 	const Reduction *reduction = call->op->detail;
 	const ReductionPlan *plan = call->state;
-	Stream stream = call_stream(call);
+	Tensor batch;
+	Tensor lines;
+	Stream stream = call_stream(call, &batch);
 	AxisSet axes = reduced_axes(call);
 	Reducer reducer;
 
 	TRY(plan->axes == EVERY_AXIS || tensor_allocate(cx, result));
-	TRY(!reduction->needs_lines || gather_lines(cx, &stream, &axes));
+	TRY(!reduction->needs_lines || gather_lines(cx, &stream, &axes, &lines));
+	if (axes == EVERY_AXIS && stream.tensor->count > 1)
+	{
+		reducer_start_lines(&reducer, cx, &stream, 1, stream.tensor->count);
+		reducer_next_group(&reducer);
+		return reduce_group(&reducer, call, result);
+	}
 	reducer_start(&reducer, cx, &stream, axes);
 
 	/* An empty group is reduced too, so that bad options and the minimum of nothing are refused. */
 	reducer_next_group(&reducer);
 	do
-		TRY(plan->total_dtype == result->dtype
-				? reduction->reduce(&reducer, plan->options, tensor_at(result, reducer.first))
-				: reduce_and_convert(&reducer, call, result));
+		TRY(reduce_group(&reducer, call, result));
 	while (reducer.first + reducer.count < reducer.outputs && reducer_next_group(&reducer));
 	return true;
 }

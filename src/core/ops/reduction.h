@@ -56,7 +56,7 @@ bool reduction_run(Context *cx, const Call *call, Tensor *result);
 static inline bool
 skips_nan(const Reducer *reducer, const Operand *const *options)
 {
-	return option_or(options[0], false) != 0 && dtype_is_float(reducer->stream->tensor.dtype);
+	return option_or(options[0], false) != 0 && dtype_is_float(reducer->stream->tensor->dtype);
 }
 
 /* The reduced axes of the call's stream. In a batch that has the rows as a leading axis. */

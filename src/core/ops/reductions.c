@@ -26,7 +26,7 @@ always_bool(DType dtype)
 static DType
 source_dtype(const Reducer *reducer)
 {
-	return reducer->stream->tensor.dtype;
+	return reducer->stream->tensor->dtype;
 }
 
 /*
@@ -36,7 +36,7 @@ source_dtype(const Reducer *reducer)
 static __attribute__((noinline)) bool
 group_exact(Reducer *reducer, Fold fold, Element *totals)
 {
-	DType dtype = reducer->stream->tensor.dtype;
+	DType dtype = reducer->stream->tensor->dtype;
 	DType summed = dtype_summed(dtype);
 	f64 estimates[MAX_GROUP_OUTPUTS];
 
@@ -113,7 +113,7 @@ static const Reduction maximum = {same_dtype, DT_f64, reduce_max, .has_exact_tot
 REDUCTION(reduce_min, minimum, 1, SKIP_NAN);
 REDUCTION(reduce_max, maximum, 1, SKIP_NAN);
 
-static bool
+static inline __attribute__((always_inline)) bool
 find_extremes(Reducer *reducer, Fold fold, f64 *positions)
 {
 	FoldPass pass = pass_for_extreme(reducer, fold, false);
@@ -227,7 +227,8 @@ static bool
 run_to_1d(Context *cx, const Call *call, Tensor *result)
 {
 	const Kernels *kernels = cx->host->kernels;
-	Stream stream = call_stream(call);
+	Tensor batch;
+	Stream stream = call_stream(call, &batch);
 	Number scale =
 		call->args[2]->kind != OPERAND_ABSENT ? call->args[2]->number : number_from_i64(1);
 	DType total = dtype_is_float(result->dtype) ? DT_f64 : result->dtype;

@@ -14,10 +14,10 @@ last_length(const Walk *walk)
 }
 
 void
-reducer_split_axes(Reducer *reducer, AxisSet axes)
+reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
 {
-	const Shape *shape = &reducer->stream->tensor.shape;
-	size_t rest = reducer->stream->tensor.count;
+	const Shape *shape = &stream->tensor->shape;
+	size_t rest = stream->tensor->count;
 	const Walk *previous = NULL;
 
 	reducer->outputs = reducer->length = 1;
@@ -45,6 +45,7 @@ reducer_split_axes(Reducer *reducer, AxisSet axes)
 	for (int i = 0; i < COUNT_OF(walks); i++)
 		if (walks[i]->rank == 0)
 			walks[i]->rank = walks[i]->lengths[0] = walks[i]->strides[0] = 1;
+	reducer_attach(reducer, cx, stream);
 }
 
 /* A pass in progress. */
@@ -63,36 +64,11 @@ typedef struct FoldState
 	void *visit_argument;
 } FoldState;
 
-static bool
-has_terms(const FoldPass *pass)
-{
-	return pass->term != TERM_PLAIN || pass->skip_nan;
-}
-
-/* The total of no elements. */
-static Element
-neutral_total(Fold fold, DType dtype)
-{
-	bool is_min = fold == FOLD_MIN;
-
-	if (fold == FOLD_FIND)
-		return (Element){.as_f64 = INFINITY};
-	if (dtype == DT_f32 || dtype == DT_f64)
-		return (Element){.as_f64 = is_min			  ? INFINITY
-								   : fold == FOLD_MAX ? -INFINITY
-													  : (f64) (fold == FOLD_PRODUCT)};
-	if (!is_min && fold != FOLD_MAX)
-		return (Element){.as_u64 = fold == FOLD_PRODUCT};
-	if (dtype == DT_i64)
-		return (Element){.as_i64 = is_min ? INT64_MAX : INT64_MIN};
-	return (Element){.as_u64 = is_min ? UINT64_MAX : 0};
-}
-
 static inline bool
 read_block(Reducer *reducer, DType dtype, size_t start, size_t count)
 {
 	Context *cx = reducer->cx;
-	DType own = reducer->stream->tensor.dtype;
+	DType own = reducer->stream->tensor->dtype;
 
 	if (reducer->cached_count == count && reducer->cached_start == start &&
 		reducer->cached_dtype == dtype)
@@ -181,7 +157,7 @@ fold_block(const FoldState *state, size_t output, size_t start, FoldBlock *block
 
 	TRY(start == 0 || context_continue(reducer->cx));
 	TRY(state->in_place || read_block(reducer, state->dtype, start, block->rows * block->columns));
-	block->data = state->in_place ? tensor_at(&reducer->stream->tensor, start) : reducer->cached;
+	block->data = state->in_place ? tensor_at(reducer->stream->tensor, start) : reducer->cached;
 	block->given = pass->given != NULL ? (const Element *) pass->given + output : NULL;
 	if (state->kernel == NULL)
 		visit_block(state, output, block);
@@ -255,21 +231,20 @@ fold_on_gpu(const Reducer *reducer, const FoldPass *pass, f64 *totals, bool *don
 }
 
 bool
-fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
+fold_stream(Reducer *reducer, const FoldPass *pass, void *totals)
 {
-	const FoldKernels *kernels = reducer->cx->host->kernels->folds;
-	const Tensor *tensor = &reducer->stream->tensor;
+	const Tensor *tensor = reducer->stream->tensor;
 	bool fits_f32 = tensor->dtype == DT_f32 || dtype_size(tensor->dtype) <= 2;
 	DType dtype = pass->exact					 ? dtype_summed(tensor->dtype)
 				  : fits_f32 && !has_terms(pass) ? DT_f32
 												 : DT_f64;
-	FoldState state = {
-		.reducer = reducer,
-		.pass = pass,
-		.dtype = dtype,
-		.kernel = (reducer->across ? kernels->across : kernels->down)[pass->fold][dtype],
-		.totals = totals,
-		.in_place = reducer->stream->runner == NULL && tensor->dtype == dtype && !has_terms(pass)};
+	FoldState state = {.reducer = reducer,
+					   .pass = pass,
+					   .dtype = dtype,
+					   .kernel = reducer->kernels[pass->fold][dtype],
+					   .totals = totals,
+					   .in_place = reducer->stream->runner == NULL && tensor->dtype == dtype &&
+								   !has_terms(pass)};
 	Element neutral = neutral_total(pass->fold, dtype);
 	bool offloaded = false;
 
@@ -284,18 +259,16 @@ fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
 	if (tensor->count > STREAM_BLOCK || reducer->kept.rank > 1 || reducer->folded.rank > 1)
 		return fold_in_blocks(&state);
 
-	/* Most calls are on one short vector or matrix, which is one block. */
-	FoldBlock block = {.rows = reducer->across ? reducer->outputs : reducer->length,
-					   .columns = reducer->across ? reducer->length : reducer->outputs};
+	/* A short vector or matrix is one block. */
+	FoldBlock block = reducer->whole;
 
-	block.stride = block.columns;
 	return fold_block(&state, 0, 0, &block);
 }
 
 bool
 reducer_visit(Reducer *reducer, bool skip_nan, ElementVisitor visit, void *argument)
 {
-	DType dtype = reducer->stream->tensor.dtype;
+	DType dtype = reducer->stream->tensor->dtype;
 	FoldState state = {.reducer = reducer,
 					   .pass = &(FoldPass){.skip_nan = skip_nan},
 					   .dtype = dtype_is_float(dtype) ? DT_f64 : dtype_summed(dtype),

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "core/base/next_row.h"
 #include "core/executor/stream.h"
 #include "kernels/folds.h"
 
@@ -57,6 +58,10 @@ typedef struct Reducer
 	Walk kept;
 	Walk folded;
 
+	/* The stream as one block. `data` is NULL unless it is short, of floats, and in memory. */
+	FoldBlock whole;
+	const FoldKernel (*kernels)[DTYPE_COUNT];
+
 	/* The block that was read last. A short stream is one block, so it is computed only once. */
 	size_t cached_start;
 	size_t cached_count;
@@ -66,26 +71,40 @@ typedef struct Reducer
 	Element converted[STREAM_BLOCK];
 } Reducer;
 
-/* The part of reducer_start() that sets the counts and the walks. */
-void reducer_split_axes(Reducer *reducer, AxisSet axes);
-
+/* The part of starting that follows the counts and the walks. */
 static inline void
-reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
+reducer_attach(Reducer *reducer, Context *cx, const Stream *stream)
 {
+	const FoldKernels *folds = cx->host->kernels->folds;
+	const Tensor *tensor = stream->tensor;
+	bool is_whole = stream->runner == NULL && tensor->count > 0 && tensor->count <= STREAM_BLOCK &&
+					(tensor->dtype == DT_f32 || tensor->dtype == DT_f64) &&
+					reducer->kept.rank == 1 && reducer->folded.rank == 1;
+	size_t columns = reducer->across ? reducer->length : reducer->outputs;
+
 	reducer->cx = cx;
 	reducer->stream = stream;
 	reducer->first = reducer->count = reducer->cached_count = 0;
-	if (axes != EVERY_AXIS || stream->tensor.count <= 1)
-	{
-		reducer_split_axes(reducer, axes);
-		return;
-	}
-	reducer->outputs = 1;
-	reducer->length = stream->tensor.count;
+	reducer->whole = (FoldBlock){.data = is_whole ? tensor->data : NULL,
+								 .rows = reducer->across ? reducer->outputs : reducer->length,
+								 .columns = columns,
+								 .stride = columns};
+	reducer->kernels = reducer->across ? folds->across : folds->down;
+}
+
+void reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes);
+
+/* As reducer_start(), for `rows` outputs that each fold `length` adjacent elements. */
+static inline void
+reducer_start_lines(Reducer *reducer, Context *cx, const Stream *stream, size_t rows, size_t length)
+{
+	reducer->outputs = rows;
+	reducer->length = length;
 	reducer->across = true;
-	reducer->kept.rank = reducer->kept.lengths[0] = reducer->kept.strides[0] = 1;
-	reducer->folded.rank = reducer->folded.strides[0] = 1;
-	reducer->folded.lengths[0] = (i32) reducer->length;
+	reducer->kept.rank = reducer->folded.rank = reducer->folded.strides[0] = 1;
+	reducer->kept.lengths[0] = (i32) rows;
+	reducer->kept.strides[0] = reducer->folded.lengths[0] = (i32) length;
+	reducer_attach(reducer, cx, stream);
 }
 
 /* Moves to the next group; false if there is none. */
@@ -103,8 +122,53 @@ reducer_next_group(Reducer *reducer)
 	return reducer->count > 0;
 }
 
-/* One pass over the group's elements. `totals` has room for the group, at 8 bytes each. */
-bool fold_group(Reducer *reducer, const FoldPass *pass, void *totals);
+static inline bool
+has_terms(const FoldPass *pass)
+{
+	return pass->term != TERM_PLAIN || pass->skip_nan;
+}
+
+/* The total of no elements. */
+static inline Element
+neutral_total(Fold fold, DType dtype)
+{
+	bool is_min = fold == FOLD_MIN;
+
+	if (fold == FOLD_FIND)
+		return (Element){.as_f64 = INFINITY};
+	if (dtype == DT_f32 || dtype == DT_f64)
+		return (Element){.as_f64 = is_min			  ? INFINITY
+								   : fold == FOLD_MAX ? -INFINITY
+													  : (f64) (fold == FOLD_PRODUCT)};
+	if (!is_min && fold != FOLD_MAX)
+		return (Element){.as_u64 = fold == FOLD_PRODUCT};
+	if (dtype == DT_i64)
+		return (Element){.as_i64 = is_min ? INT64_MAX : INT64_MIN};
+	return (Element){.as_u64 = is_min ? UINT64_MAX : 0};
+}
+
+/* The part of fold_group() that reads the stream block by block. */
+bool fold_stream(Reducer *reducer, const FoldPass *pass, void *totals);
+
+/*
+ * One pass over the group's elements. `totals` has room for the group, at 8 bytes each.
+ * A row's tensor is usually one block, and a scan of those is 5% slower through fold_stream().
+ */
+static inline __attribute__((always_inline)) bool
+fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
+{
+	const Tensor *tensor = reducer->stream->tensor;
+
+	if (reducer->whole.data == NULL || has_terms(pass))
+		return fold_stream(reducer, pass, totals);
+	for (size_t i = 0; i < reducer->count; i++)
+		((Element *) totals)[i] = neutral_total(pass->fold, DT_f64);
+	reducer->whole.given = pass->given;
+	if (reducer->outputs == 1 && fold_prefetches(pass->fold))
+		reducer->whole.ahead = claim_next_row(reducer->cx, tensor->data, tensor_bytes(tensor));
+	reducer->kernels[pass->fold][tensor->dtype](totals, &reducer->whole);
+	return true;
+}
 
 /* `output` counts from the start of the group. `x` is float64, or of dtype_summed() if no float. */
 typedef void (*ElementVisitor)(void *argument, size_t output, Element x);

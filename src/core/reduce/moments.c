@@ -4,21 +4,22 @@
 #include "core/reduce/totals.h"
 
 bool
-group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes)
+fail_no_extreme(const Reducer *reducer, Fold fold)
+{
+	return FAIL(reducer->cx, STATUS_DATA, "cannot take the %s of no elements, in shape %s",
+				fold == FOLD_MIN ? "minimum" : "maximum",
+				shape_text(&reducer->stream->tensor->shape).text);
+}
+
+bool
+mark_all_nan(Reducer *reducer, f64 *extremes)
 {
 	f64 counts[MAX_GROUP_OUTPUTS];
 
-	if (reducer->length == 0)
-		return FAIL(reducer->cx, STATUS_DATA, "cannot take the %s of no elements, in shape %s",
-					pass->fold == FOLD_MIN ? "minimum" : "maximum",
-					shape_text(&reducer->stream->tensor.shape).text);
-	TRY(fold_group(reducer, pass, extremes));
-	if (!pass->skip_nan)
-		return true;
 	TRY(group_counts(reducer, true, counts));
 	for (size_t i = 0; i < reducer->count; i++)
 		if (counts[i] == 0)
-			((f64 *) extremes)[i] = NAN;
+			extremes[i] = NAN;
 	return true;
 }
 
@@ -104,7 +105,7 @@ scale_for_range(f64 range)
 static __attribute__((noinline)) bool
 shift_integer_moments(Reducer *reducer, ShiftedMoments *moments)
 {
-	DType dtype = dtype_summed(reducer->stream->tensor.dtype);
+	DType dtype = dtype_summed(reducer->stream->tensor->dtype);
 	size_t outputs = reducer->count;
 	IntegerSums sums;
 	f64 squares[MAX_GROUP_OUTPUTS];
@@ -123,7 +124,7 @@ shift_integer_moments(Reducer *reducer, ShiftedMoments *moments)
 bool
 group_shifted_moments(Reducer *reducer, bool skip_nan, const f64 *counts, ShiftedMoments *moments)
 {
-	bool is_integer = !dtype_is_float(reducer->stream->tensor.dtype);
+	bool is_integer = !dtype_is_float(reducer->stream->tensor->dtype);
 	size_t outputs = reducer->count;
 	FoldPass pass = {.fold = FOLD_MIN, .skip_nan = skip_nan, .exact = is_integer};
 	Element extremes[MAX_GROUP_OUTPUTS];
@@ -186,7 +187,7 @@ integer_variances(Reducer *reducer, i32 ddof, bool root, f64 *results)
 bool
 group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *results)
 {
-	DType dtype = reducer->stream->tensor.dtype;
+	DType dtype = reducer->stream->tensor->dtype;
 	f64 counts[MAX_GROUP_OUTPUTS];
 	f64 means[MAX_GROUP_OUTPUTS];
 	bool accurate[MAX_GROUP_OUTPUTS];

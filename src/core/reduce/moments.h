@@ -4,8 +4,19 @@
 #include "core/base/integers.h"
 #include "core/reduce/fold.h"
 
+bool fail_no_extreme(const Reducer *reducer, Fold fold);
+/* Sets the outputs whose elements are all NaN to NaN. */
+bool mark_all_nan(Reducer *reducer, f64 *extremes);
+
 /* The least or greatest term. With `skip_nan`, NaN where there are no others. */
-bool group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes);
+static inline __attribute__((always_inline)) bool
+group_extremes(Reducer *reducer, const FoldPass *pass, void *extremes)
+{
+	if (reducer->length == 0)
+		return fail_no_extreme(reducer, pass->fold);
+	return fold_group(reducer, pass, extremes) &&
+		   (!pass->skip_nan || mark_all_nan(reducer, extremes));
+}
 
 /* Variances or, with `root`, standard deviations. Equal values give exactly 0. */
 bool group_variances(Reducer *reducer, bool skip_nan, i32 ddof, bool root, f64 *results);

@@ -62,7 +62,7 @@ euclidean_norms(Reducer *reducer, bool skip_nan, f64 *norms)
 		norms[i] = sqrt(norms[i]);
 		unsafe |= needs_scaling(norms[i]);
 	}
-	return !unsafe || reducer->stream->tensor.dtype != DT_f64 ||
+	return !unsafe || reducer->stream->tensor->dtype != DT_f64 ||
 		   rescale_euclidean_norms(reducer, skip_nan, norms);
 }
 

@@ -49,7 +49,7 @@ may_have_overflowed(const Reducer *reducer, const f64 *sums)
 {
 	bool finite = true;
 
-	if (reducer->stream->tensor.dtype != DT_f64)
+	if (reducer->stream->tensor->dtype != DT_f64)
 		return false;
 	for (size_t i = 0; i < reducer->count; i++)
 		finite &= isfinite(sums[i]);
@@ -57,9 +57,8 @@ may_have_overflowed(const Reducer *reducer, const f64 *sums)
 }
 
 bool
-group_float_sums(Reducer *reducer, bool skip_nan, f64 *sums)
+repair_float_sums(Reducer *reducer, bool skip_nan, f64 *sums)
 {
-	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, sums));
 	return !may_have_overflowed(reducer, sums) ||
 		   redo_overflowed_sums(reducer, skip_nan, NULL, sums);
 }
@@ -145,7 +144,7 @@ group_means(Reducer *reducer, bool skip_nan, f64 *means)
 {
 	f64 counts[MAX_GROUP_OUTPUTS];
 
-	if (dtype_exceeds_f64(reducer->stream->tensor.dtype))
+	if (dtype_exceeds_f64(reducer->stream->tensor->dtype))
 		return exact_means(reducer, means);
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));
 

@@ -6,7 +6,16 @@
 
 #include "core/reduce/fold.h"
 
-bool group_float_sums(Reducer *reducer, bool skip_nan, f64 *sums);
+/* For a stream of float64: computes again each sum that may have overflowed on the way. */
+bool repair_float_sums(Reducer *reducer, bool skip_nan, f64 *sums);
+
+static inline bool
+group_float_sums(Reducer *reducer, bool skip_nan, f64 *sums)
+{
+	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, sums));
+	return reducer->stream->tensor->dtype != DT_f64 || repair_float_sums(reducer, skip_nan, sums);
+}
+
 bool group_float_products(Reducer *reducer, bool skip_nan, f64 *products);
 /* The mean of 64-bit integers is their exact mean, rounded once. */
 bool group_means(Reducer *reducer, bool skip_nan, f64 *means);

@@ -36,7 +36,7 @@ ENTRY_POINT(tensor_covariance_add)
 	BEGIN_CALL(cx);
 	HeldCovariance *held = own_state(fcinfo, sizeof(HeldCovariance));
 	Covariance *state = held->state;
-	Tensor row = tensor_arg(cx, fcinfo, 1);
+	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
 
 	CHECK(covariance_add(cx, &state, &row));
 	return hold_state(cx, held, state);

@@ -46,9 +46,7 @@ distance_of_arguments(FunctionCallInfo fcinfo, Metric metric)
 
 	CHECK(distance_between(cx, metric, &site->operands[0], &site->operands[1], &site->known,
 						   &distance));
-	for (int n = 0; n < 2; n++)
-		prefetch_rest(&site->sources[n].lookahead);
-	context_release(cx, 0);
+	(void) end_call(cx, 0);
 	return distance;
 }
 

@@ -257,9 +257,8 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 {
 	Expression *expression = site->expression;
 	const NullableDatum *args = fcinfo->args + site->first_argument;
-	int count = expression->graph.input_count;
+	int count = expression->varying_inputs;
 	bool has_null = false;
-	Tensor result;
 
 	for (int i = 0; i < count; i++)
 		has_null |= args[i].isnull;
@@ -277,9 +276,10 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 				 !share_earlier_input(site, args, i))
 			operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
 	}
-	CHECK(expression_evaluate(cx, expression, &result));
-	for (int i = 0; i < count; i++)
-		prefetch_rest(&site->inputs[i].source.lookahead);
-	return site_returns_tensor(site) ? tensor_result(cx, &result)
-									 : end_call(cx, site_number_result(site, result.data));
+	CHECK(expression_run(cx, expression));
+
+	const Tensor *result = &expression_result(expression)->tensor;
+
+	return site_returns_tensor(site) ? tensor_result(cx, result)
+									 : end_call(cx, site_number_result(site, result->data));
 }

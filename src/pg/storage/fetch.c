@@ -64,8 +64,7 @@ scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 
 	if (unlikely(function->fn_extra == NULL))
 		function->fn_extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(Lookahead));
-	prefetch_next_row(function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
-	prefetch_rest(function->fn_extra);
+	guess_next_row(cx, function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
 	return tensor_arg(cx, fcinfo, n);
 }
 

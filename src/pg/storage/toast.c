@@ -15,7 +15,7 @@
  */
 #include "pg/storage/toast.h"
 
-#include "pg/storage/lookahead.h"
+#include "pg/call.h"
 
 #include "access/detoast.h"
 #include "access/genam.h"
