@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The pg_regress suite, against a throwaway server.
 
-# regress SERVER FUSION [MAKE-ARGUMENT...]
-# FUSION is on or off, and sets batching too.
+# regress SERVER SETTINGS [MAKE-ARGUMENT...]
+# SETTINGS is as for PGOPTIONS, and may be empty.
 # The server also gets the VARIABLE=VALUE entries of SERVER_ENV, if that is set.
 regress() {
-	local server=$1 fusion=$2 bindir output status=0
+	local server=$1 settings=$2 bindir output status=0
 	shift 2
 	[[ $server == system ]] || need_conda
 	bindir=$(stage "$server" "$@")
@@ -13,8 +13,7 @@ regress() {
 	output=$PGHOST.out
 
 	rm -f regression.diffs
-	PGOPTIONS="-c tensor.fusion=$fusion -c tensor.batching=$fusion" make_for "$server" "$@" installcheck 2>&1 |
-		tee "$output" || status=1
+	PGOPTIONS=$settings make_for "$server" "$@" installcheck 2>&1 | tee "$output" || status=1
 	stop_server "$PGHOST"
 	[[ ! -s regression.diffs ]] || head -n 200 regression.diffs
 	if grep -E -m 3 -A 30 -f <(list_entries scripts/lib/crash.regex) "$PGHOST/log"; then

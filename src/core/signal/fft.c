@@ -212,8 +212,9 @@ make_plan(Context *cx, KeptMemory *kept, DType dtype, size_t length, Fft **fft)
 	if (measure.used > MAX_PLAN_BYTES)
 	{
 		error_set(cx, STATUS_LIMIT, "Fourier transform needs too much memory");
-		error_detail(cx, "It needs %zu MiB, and may use at most %zu MiB.", measure.used >> 20,
-					 MAX_PLAN_BYTES >> 20);
+		/* The exact size depends on the instruction set. */
+		error_detail(cx, "It needs over %zu GiB, and may use at most %zu GiB.", measure.used >> 30,
+					 MAX_PLAN_BYTES >> 30);
 		return FAIL_HINT(cx, "Work on shorter pieces, or on a length with small prime factors.");
 	}
 
