@@ -189,7 +189,7 @@ OF_T(down_rows)(Fold fold, f64 *totals, FoldBlock block, size_t first, size_t ro
 		/* An extreme of T is a T, which has more lanes to a vector. */
 		T best = is_extreme ? total : 0;
 
-#pragma GCC unroll 4
+		UNROLL_ALL(4)
 		for (size_t r = 0; r < rows; r++)
 		{
 			T x = top[r * block.stride + c];

@@ -109,7 +109,7 @@ OF_T(down_rows)(Fold fold, void *totals, FoldBlock block, size_t first, size_t r
 		T total = ((T *) totals)[c];
 		f64 squares = ((f64 *) totals)[c];
 
-#pragma GCC unroll 4
+		UNROLL_ALL(4)
 		for (size_t r = 0; r < rows; r++)
 		{
 			T x = top[r * block.stride + c];

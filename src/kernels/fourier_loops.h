@@ -43,21 +43,21 @@ OF_T(odd_butterfly)(Row *x, size_t radix, const T *cosines, const T *sines)
 	Row differences[MAX_RADIX / 2 + 1];
 	Row first = x[0];
 
-#pragma GCC unroll 3
+	UNROLL_ALL(3)
 	for (size_t j = 1; j <= radix / 2; j++)
 	{
 		sums[j] = OF_T(plus)(x[j], x[radix - j]);
 		differences[j] = OF_T(minus)(x[j], x[radix - j]);
 		x[0] = OF_T(plus)(x[0], sums[j]);
 	}
-#pragma GCC unroll 3
+	UNROLL_ALL(3)
 	for (size_t k = 1; k <= radix / 2; k++)
 	{
 		Row even = first;
 		Row odd = {{0}, {0}};
 		size_t angle = 0;
 
-#pragma GCC unroll 3
+		UNROLL_ALL(3)
 		for (size_t j = 1; j <= radix / 2; j++)
 		{
 			angle += angle + k < radix ? k : k - radix;
@@ -116,11 +116,11 @@ OF_T(pass)(ComplexArray roots, size_t length, size_t radix, size_t done, const R
 		{
 			Row x[MAX_RADIX];
 
-#pragma GCC unroll 7
+			UNROLL_ALL(7)
 			for (size_t k = 0; k < radix; k++)
 				x[k] = in[group + i + k * apart];
 			OF_T(butterfly)(x, radix, cosines, sines);
-#pragma GCC unroll 7
+			UNROLL_ALL(7)
 			for (size_t k = 0; k < radix; k++)
 				out[radix * group + i + k * done] =
 					k == 0 || group == 0 ? x[k] : OF_T(times)(x[k], OF_T(root)(roots, k * group));

@@ -45,3 +45,15 @@ typedef i64 f64_mask __attribute__((vector_size(VECTOR_BYTES)));
 #else
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+#define PRAGMA(words) _Pragma(#words)
+
+/*
+ * Precedes a loop of up to `most` turns whose count is a constant only once it is inlined. Given a
+ * number, Clang would unroll the loop before that, and then keep its arrays in memory.
+ */
+#ifdef __clang__
+#define UNROLL_ALL(most) PRAGMA(clang loop unroll(full))
+#else
+#define UNROLL_ALL(most) PRAGMA(GCC unroll most)
+#endif

@@ -65,32 +65,47 @@ OF_T(pack)(void *panels, const Weights *weights, size_t outputs, size_t depth)
 	}
 }
 
+/* Adds to each sum of a tile its term at the first depth of the vectors and weights. */
+SCALAR void
+OF_T(add_terms)(V sums[][TILE_PANELS * PANEL_VECTORS], const T *vectors, size_t vector_stride,
+				size_t rows, Panels weights, size_t panels)
+{
+	UNROLL_ALL(8)
+	for (size_t r = 0; r < rows; r++)
+		UNROLL_ALL(8)
+		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
+		{
+			const T *panel = weights.data + v / PANEL_VECTORS * weights.panel_stride;
+
+			sums[r][v] = MULTIPLY_ADD(*(const V *) (panel + v % PANEL_VECTORS * LANES(T)),
+									  vectors[r * vector_stride] - (V){0}, sums[r][v]);
+		}
+}
+
 /* The micro-kernel. With `resume`, the chains go on from the sums that `out` holds. */
 SCALAR void
 OF_T(tile)(T *out, size_t out_stride, const T *vectors, size_t vector_stride, size_t rows,
 		   Panels weights, size_t panels, size_t depth, bool resume)
 {
 	V sums[TILE_ROWS][TILE_PANELS * PANEL_VECTORS];
-	const T *line = weights.data;
 
-#pragma GCC unroll 8
+	UNROLL_ALL(8)
 	for (size_t r = 0; r < rows; r++)
-#pragma GCC unroll 8
+		UNROLL_ALL(8)
 		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
 			sums[r][v] = resume ? *(V *) (out + r * out_stride + v * LANES(T)) : (V){0};
+	/* With sixteen registers, unrolling a tall tile makes GCC spill its sums. */
+	if (rows > 1 && VECTOR_BYTES == 32)
+#pragma GCC unroll 1
+		for (size_t i = 0; i < depth; i++, weights.data += weights.depth_stride)
+			OF_T(add_terms)(sums, vectors + i, vector_stride, rows, weights, panels);
+	else
 #pragma GCC unroll 2
-	for (size_t i = 0; i < depth; i++, line += weights.depth_stride)
-#pragma GCC unroll 8
-		for (size_t r = 0; r < rows; r++)
-#pragma GCC unroll 8
-			for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
-				sums[r][v] =
-					MULTIPLY_ADD(*(const V *) (line + v / PANEL_VECTORS * weights.panel_stride +
-											   v % PANEL_VECTORS * LANES(T)),
-								 vectors[r * vector_stride + i] - (V){0}, sums[r][v]);
-#pragma GCC unroll 8
+		for (size_t i = 0; i < depth; i++, weights.data += weights.depth_stride)
+			OF_T(add_terms)(sums, vectors + i, vector_stride, rows, weights, panels);
+	UNROLL_ALL(8)
 	for (size_t r = 0; r < rows; r++)
-#pragma GCC unroll 8
+		UNROLL_ALL(8)
 		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
 			*(V *) (out + r * out_stride + v * LANES(T)) = sums[r][v];
 }
@@ -268,11 +283,11 @@ OF_T(dot_tile)(T *out, const T *vector, const T *lines, size_t stride, size_t ou
 	for (size_t i = 0; i < whole; i += DOT_VECTORS * LANES(T))
 #pragma GCC unroll 4
 		for (size_t v = 0; v < DOT_VECTORS; v++)
-#pragma GCC unroll 4
+			UNROLL_ALL(4)
 			for (size_t o = 0; o < outputs; o++)
 				chains[o][v] = MULTIPLY_ADD(*(const V *) (lines + o * stride + i + v * LANES(T)),
 											*(const V *) (vector + i + v * LANES(T)), chains[o][v]);
-#pragma GCC unroll 4
+	UNROLL_ALL(4)
 	for (size_t o = 0; o < outputs; o++)
 	{
 		T sum = OF_T(add_chains)(chains[o]);
