@@ -1,7 +1,7 @@
 /* The rows of one batch, copied from a plan node and kept column by column. */
 #pragma once
 
-#include "postgres.h"
+#include "pg/storage/lookahead.h"
 
 #include "executor/tuptable.h"
 
@@ -13,6 +13,7 @@ typedef struct BufferColumn
 	/* Where the last row's value lay before it was copied, and whether every row's was the same. */
 	Datum last_source;
 	bool is_uniform;
+	Lookahead lookahead;
 } BufferColumn;
 
 typedef struct RowBuffer

@@ -16,10 +16,32 @@ memory_limit(void)
 	return (size_t) work_mem * 1024;
 }
 
+static void
+copy_row(Context *cx, BatchState *state, TupleTableSlot *slot)
+{
+	RowBuffer *buffer = &state->buffer;
+
+	slot_getsomeattrs(slot, state->last_source);
+	for (int i = 0; i < state->copied_count; i++)
+	{
+		BufferColumn *column = &buffer->columns[i];
+		Datum value = slot->tts_values[state->sources[i]];
+		bool is_null = slot->tts_isnull[state->sources[i]];
+
+		if (column->length == -1 && !is_null)
+			guess_next_row(cx, &column->lookahead, (struct varlena *) DatumGetPointer(value));
+		prefetch_next_row(cx, 2);
+		buffer_set(buffer, column, buffer->rows, value, is_null);
+	}
+	prefetch_next_row(cx, 1);
+	buffer->rows++;
+}
+
 /* The copies may take half of the memory. The calls get what is left. */
 static void
 read_rows(BatchState *state)
 {
+	BEGIN_CALL(cx);
 	RowBuffer *buffer = &state->buffer;
 	PlanState *child = outerPlanState(state);
 
@@ -34,11 +56,7 @@ read_rows(BatchState *state)
 			state->child_is_exhausted = true;
 			return;
 		}
-		slot_getsomeattrs(slot, state->last_source);
-		for (int i = 0; i < state->copied_count; i++)
-			buffer_set(buffer, &buffer->columns[i], buffer->rows,
-					   slot->tts_values[state->sources[i]], slot->tts_isnull[state->sources[i]]);
-		buffer->rows++;
+		copy_row(cx, state, slot);
 	}
 }
 
