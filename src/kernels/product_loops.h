@@ -72,6 +72,7 @@ OF_T(add_terms)(V sums[][TILE_PANELS * PANEL_VECTORS], const T *vectors, size_t 
 {
 	UNROLL_ALL(8)
 	for (size_t r = 0; r < rows; r++)
+	{
 		UNROLL_ALL(8)
 		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
 		{
@@ -80,6 +81,7 @@ OF_T(add_terms)(V sums[][TILE_PANELS * PANEL_VECTORS], const T *vectors, size_t 
 			sums[r][v] = MULTIPLY_ADD(*(const V *) (panel + v % PANEL_VECTORS * LANES(T)),
 									  vectors[r * vector_stride] - (V){0}, sums[r][v]);
 		}
+	}
 }
 
 /* The micro-kernel. With `resume`, the chains go on from the sums that `out` holds. */
@@ -91,9 +93,11 @@ OF_T(tile)(T *out, size_t out_stride, const T *vectors, size_t vector_stride, si
 
 	UNROLL_ALL(8)
 	for (size_t r = 0; r < rows; r++)
+	{
 		UNROLL_ALL(8)
 		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
 			sums[r][v] = resume ? *(V *) (out + r * out_stride + v * LANES(T)) : (V){0};
+	}
 	/* With sixteen registers, unrolling a tall tile makes GCC spill its sums. */
 	if (rows > 1 && VECTOR_BYTES == 32)
 #pragma GCC unroll 1
@@ -105,9 +109,11 @@ OF_T(tile)(T *out, size_t out_stride, const T *vectors, size_t vector_stride, si
 			OF_T(add_terms)(sums, vectors + i, vector_stride, rows, weights, panels);
 	UNROLL_ALL(8)
 	for (size_t r = 0; r < rows; r++)
+	{
 		UNROLL_ALL(8)
 		for (size_t v = 0; v < panels * PANEL_VECTORS; v++)
 			*(V *) (out + r * out_stride + v * LANES(T)) = sums[r][v];
+	}
 }
 
 /* Picks the micro-kernel that was compiled for this many rows and panels. One of the two is 1. */
@@ -283,10 +289,12 @@ OF_T(dot_tile)(T *out, const T *vector, const T *lines, size_t stride, size_t ou
 	for (size_t i = 0; i < whole; i += DOT_VECTORS * LANES(T))
 #pragma GCC unroll 4
 		for (size_t v = 0; v < DOT_VECTORS; v++)
+		{
 			UNROLL_ALL(4)
 			for (size_t o = 0; o < outputs; o++)
 				chains[o][v] = MULTIPLY_ADD(*(const V *) (lines + o * stride + i + v * LANES(T)),
 											*(const V *) (vector + i + v * LANES(T)), chains[o][v]);
+		}
 	UNROLL_ALL(4)
 	for (size_t o = 0; o < outputs; o++)
 	{

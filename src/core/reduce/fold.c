@@ -45,7 +45,9 @@ reducer_start(Reducer *reducer, Context *cx, const Stream *stream, AxisSet axes)
 	for (int i = 0; i < COUNT_OF(walks); i++)
 		if (walks[i]->rank == 0)
 			walks[i]->rank = walks[i]->lengths[0] = walks[i]->strides[0] = 1;
-	reducer_attach(reducer, cx, stream);
+	reducer->cx = cx;
+	reducer->stream = stream;
+	reducer_finish_start(reducer);
 }
 
 /* A pass in progress. */

@@ -71,19 +71,18 @@ typedef struct Reducer
 	Element converted[STREAM_BLOCK];
 } Reducer;
 
-/* The part of starting that follows the counts and the walks. */
+/* The part of starting that follows from the stream, the counts and the walks. */
 static inline void
-reducer_attach(Reducer *reducer, Context *cx, const Stream *stream)
+reducer_finish_start(Reducer *reducer)
 {
-	const FoldKernels *folds = cx->host->kernels->folds;
+	const FoldKernels *folds = reducer->cx->host->kernels->folds;
+	const Stream *stream = reducer->stream;
 	const Tensor *tensor = stream->tensor;
 	bool is_whole = stream->runner == NULL && tensor->count > 0 && tensor->count <= STREAM_BLOCK &&
 					(tensor->dtype == DT_f32 || tensor->dtype == DT_f64) &&
 					reducer->kept.rank == 1 && reducer->folded.rank == 1;
 	size_t columns = reducer->across ? reducer->length : reducer->outputs;
 
-	reducer->cx = cx;
-	reducer->stream = stream;
 	reducer->first = reducer->count = reducer->cached_count = 0;
 	reducer->whole = (FoldBlock){.data = is_whole ? tensor->data : NULL,
 								 .rows = reducer->across ? reducer->outputs : reducer->length,
@@ -104,7 +103,9 @@ reducer_start_lines(Reducer *reducer, Context *cx, const Stream *stream, size_t 
 	reducer->kept.rank = reducer->folded.rank = reducer->folded.strides[0] = 1;
 	reducer->kept.lengths[0] = (i32) rows;
 	reducer->kept.strides[0] = reducer->folded.lengths[0] = (i32) length;
-	reducer_attach(reducer, cx, stream);
+	reducer->cx = cx;
+	reducer->stream = stream;
+	reducer_finish_start(reducer);
 }
 
 /* Moves to the next group; false if there is none. */
