@@ -62,3 +62,23 @@ def test_cached_weights_change_no_bit(factors, product):
     with factors.transaction(force_rollback=True):
         factors.execute("SET LOCAL tensor.operand_cache = 0")
         assert value(factors, query) == cached
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize(("rows", "columns"), [(1, 90), (90, 1), (7, 5), (130, 257), (1030, 20)])
+def test_a_repeated_transposed_factor_gives_the_unfused_bits(db, dtype, rows, columns):
+    """One cached operand is turned in two shapes, on either side, and packed for a vector too."""
+    db.execute(f"""
+        CREATE TABLE weights AS SELECT tensor_randn('{{{rows},{columns}}}', 1, '{dtype}') AS a;
+        CREATE TABLE items AS SELECT id, tensor_randn('{{{rows},9}}', id, '{dtype}') AS x,
+            tensor_randn('{{9,{columns}}}', id, '{dtype}') AS y FROM generate_series(2, 6) id
+    """)
+    query = f"""
+        SELECT matmul(transpose(a), x)::text, matmul(y, transpose(a))::text,
+            linear(transpose(x), transpose(a))::text, matmul(transpose(a), reduce_sum(x, 1))::text,
+            matmul(transpose(reshape(a, '{{{columns},{rows}}}')), transpose(y))::text
+        FROM items, (SELECT (SELECT a FROM weights)) AS w (a) ORDER BY id
+    """
+    fused = db.execute(query).fetchall()
+    db.execute("SET tensor.fusion = off; SET tensor.operand_cache = 0")
+    assert fused == db.execute(query).fetchall()

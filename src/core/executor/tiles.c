@@ -3,7 +3,8 @@
  *
  * A product with a vector goes to our own kernels, whose bits depend on nothing but the values.
  * The bits from OpenBLAS may depend on the layout of a factor. So a factor that fusion has left
- * transposed is turned back a tile at a time, and OpenBLAS sees what it would see unfused.
+ * transposed is turned back, and OpenBLAS sees what it would see unfused. That is done a tile at a
+ * time, or once in the operand cache if the factor repeats.
  */
 #include "core/executor/tiles.h"
 
@@ -79,13 +80,66 @@ tile_finish(const ProductJob *job, const Tile *tile, const void *packed)
 	return true;
 }
 
+/* Lines to transpose. Each has `length` elements of `size` bytes, and they lie `stride` apart. */
+typedef struct Lines
+{
+	const char *data;
+	size_t size;
+	size_t count;
+	size_t length;
+	size_t stride;
+} Lines;
+
+static bool
+turn_lines(Context *cx, const void *job, void *out)
+{
+	const Lines *lines = job;
+
+	for (size_t row = 0; row < lines->length; row += SQUARE_SIDE)
+		for (size_t column = 0; column < lines->count; column += SQUARE_SIDE)
+		{
+			TRY(context_continue(cx));
+			cx->host->kernels->layout->transpose[lines->size](
+				(char *) out + (row * lines->count + column) * lines->size,
+				(ptrdiff_t) lines->count,
+				lines->data + (column * lines->stride + row) * lines->size,
+				(ptrdiff_t) lines->stride, LESSER(SQUARE_SIDE, lines->length - row),
+				LESSER(SQUARE_SIDE, lines->count - column));
+		}
+	return true;
+}
+
+/* Points a transposed factor at the cache's turned copy, if there can be one. */
+static bool
+turn_in_cache(Context *cx, const Operand *operand, Factor *factor, bool *is_turned)
+{
+	const i32 *lengths = operand->tensor.shape.lengths;
+	Lines lines = {factor->data, dtype_size(factor->dtype), (size_t) lengths[1],
+				   (size_t) lengths[0], (size_t) lengths[0]};
+	/* The second bit is set in no layout of vector_product.c. */
+	u64 layout = lines.length << 16 | 2;
+	const void *turned = conversion_find(operand->cached, factor->dtype, layout);
+
+	if (turned == NULL && lines.count > 1 && lines.length > 1)
+		TRY(conversion_add(cx, operand->cached, factor->dtype, layout, factor->count * lines.size,
+						   turn_lines, &lines, &turned));
+	*is_turned = turned != NULL;
+	if (*is_turned)
+	{
+		factor->data = turned;
+		factor->transposed = !factor->transposed;
+		factor->stride = lines.count;
+	}
+	return true;
+}
+
 /* A factor, and the buffers that its tiles go through on their way to BLAS. */
 typedef struct TileReader
 {
 	Factor factor;
 	/* NULL if the dtype is already the one computed in. */
 	void *converted;
-	/* NULL unless fusion has left the factor transposed. */
+	/* NULL unless the tiles have to be turned. */
 	void *turned;
 } TileReader;
 
@@ -96,6 +150,7 @@ start_reader(const ProductJob *job, const Operand *operand, const Factor *factor
 	DType computed = job->product.computed;
 	size_t bytes = tile_count * dtype_size(computed);
 	const void *cached = NULL;
+	bool is_turned = !operand->is_transposed;
 
 	*reader = (TileReader){*factor, NULL, NULL};
 	TRY(factor->dtype == computed || operand_converted(job->cx, operand, computed, &cached));
@@ -104,9 +159,11 @@ start_reader(const ProductJob *job, const Operand *operand, const Factor *factor
 		reader->factor.data = cached;
 		reader->factor.dtype = computed;
 	}
-	TRY(reader->factor.dtype == computed ||
-		(reader->converted = context_allocate(job->cx, bytes)) != NULL);
-	return !operand->is_transposed || (reader->turned = context_allocate(job->cx, bytes)) != NULL;
+	if (reader->factor.dtype != computed)
+		TRY((reader->converted = context_allocate(job->cx, bytes)) != NULL);
+	else if (!is_turned)
+		TRY(turn_in_cache(job->cx, operand, &reader->factor, &is_turned));
+	return is_turned || (reader->turned = context_allocate(job->cx, bytes)) != NULL;
 }
 
 static bool
@@ -125,13 +182,8 @@ read_tile(const ProductJob *job, const TileReader *reader, const Tile *tile, Bla
 	}
 	if (reader->turned == NULL)
 		return true;
-	for (size_t row = 0; row < length; row += SQUARE_SIDE)
-		for (size_t column = 0; column < lines; column += SQUARE_SIDE)
-			job->cx->host->kernels->layout->transpose[size](
-				(char *) reader->turned + (row * lines + column) * size, (ptrdiff_t) lines,
-				(const char *) matrix->data + (column * matrix->stride + row) * size,
-				(ptrdiff_t) matrix->stride, LESSER(SQUARE_SIDE, length - row),
-				LESSER(SQUARE_SIDE, lines - column));
+	TRY(turn_lines(job->cx, &(Lines){matrix->data, size, lines, length, matrix->stride},
+				   reader->turned));
 	*matrix = (BlasMatrix){reader->turned, lines, !factor->transposed};
 	return true;
 }
