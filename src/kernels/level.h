@@ -49,8 +49,8 @@ typedef i64 f64_mask __attribute__((vector_size(VECTOR_BYTES)));
 #define PRAGMA(words) _Pragma(#words)
 
 /*
- * Precedes a loop of up to `most` turns whose count is a constant only once it is inlined. Given a
- * number, Clang would unroll the loop before that, and then keep its arrays in memory.
+ * Precedes a loop whose count is a constant only once it is inlined. GCC unrolls up to `most`
+ * turns. Given a number, Clang would unroll before inlining, and then keep arrays in memory.
  */
 #ifdef __clang__
 #define UNROLL_ALL(most) PRAGMA(clang loop unroll(full))

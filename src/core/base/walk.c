@@ -193,6 +193,25 @@ walk_copy(Context *cx, size_t size, const Walk *to, void *out, const Walk *from,
 	return true;
 }
 
+bool
+transpose_matrix(Context *cx, size_t size, void *out, ptrdiff_t out_stride, const void *in,
+				 ptrdiff_t in_stride, size_t rows, size_t columns)
+{
+	for (size_t r = 0; r < rows; r += TILE)
+		for (size_t c = 0; c < columns; c += TILE)
+		{
+			ptrdiff_t to = (ptrdiff_t) r * out_stride + (ptrdiff_t) c;
+			ptrdiff_t from = (ptrdiff_t) c * in_stride + (ptrdiff_t) r;
+
+			TRY(context_continue(cx));
+			cx->host->kernels->layout->transpose[size](
+				(char *) out + to * (ptrdiff_t) size, out_stride,
+				(const char *) in + from * (ptrdiff_t) size, in_stride, LESSER(TILE, rows - r),
+				LESSER(TILE, columns - c));
+		}
+	return true;
+}
+
 /* For a walk whose contiguous axis, `dense`, is not the last: those two are copied in tiles. */
 static bool
 copy_transposing(Context *cx, const Walk *walk, int dense, const char *data, Tensor *result)
@@ -213,15 +232,7 @@ copy_transposing(Context *cx, const Walk *walk, int dense, const char *data, Ten
 		const char *in = data + walk_offset(&from, plane) * size;
 		char *out = (char *) result->data + walk_offset(&to, plane) * size;
 
-		for (size_t r = 0; r < rows; r += TILE)
-			for (size_t c = 0; c < columns; c += TILE)
-			{
-				TRY(context_continue(cx));
-				cx->host->kernels->layout->transpose[size](
-					out + ((ptrdiff_t) r * out_stride + (ptrdiff_t) c) * size, out_stride,
-					in + ((ptrdiff_t) c * in_stride + (ptrdiff_t) r) * size, in_stride,
-					LESSER(TILE, rows - r), LESSER(TILE, columns - c));
-			}
+		TRY(transpose_matrix(cx, (size_t) size, out, out_stride, in, in_stride, rows, columns));
 	}
 	return true;
 }

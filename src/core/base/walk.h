@@ -55,5 +55,9 @@ void walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_
 bool walk_copy(Context *cx, size_t size, const Walk *to, void *out, const Walk *from,
 			   const void *in);
 
+/* Sets out[r][c] = in[c][r], for `rows` by `columns` of `out`. Strides count elements. */
+bool transpose_matrix(Context *cx, size_t size, void *out, ptrdiff_t out_stride, const void *in,
+					  ptrdiff_t in_stride, size_t rows, size_t columns);
+
 /* A new tensor shaped as the walk, holding what it visits from `data`. */
 bool tensor_gather(Context *cx, DType dtype, const Walk *walk, const void *data, Tensor *result);

@@ -9,6 +9,7 @@
 #include "core/executor/tiles.h"
 
 #include "core/base/blas.h"
+#include "core/base/walk.h"
 #include "core/executor/vector_product.h"
 
 #define TILE_SIDE ((size_t) 1024)
@@ -16,8 +17,6 @@
 #define THIN_TILE_ELEMENTS ((size_t) 1 << 19)
 /* Below this many multiplications, a call into BLAS costs more than it saves. */
 #define SMALL_PRODUCT 1000
-/* A square of this side is transposed within the L2 cache. */
-#define SQUARE_SIDE ((size_t) 128)
 
 const void *
 tile_address(const Factor *factor, const Tile *tile)
@@ -80,33 +79,15 @@ tile_finish(const ProductJob *job, const Tile *tile, const void *packed)
 	return true;
 }
 
-/* Lines to transpose. Each has `length` elements of `size` bytes, and they lie `stride` apart. */
-typedef struct Lines
-{
-	const char *data;
-	size_t size;
-	size_t count;
-	size_t length;
-	size_t stride;
-} Lines;
-
+/* Writes the whole of a factor that is one matrix, with its lines turned the other way. */
 static bool
-turn_lines(Context *cx, const void *job, void *out)
+turn_factor(Context *cx, const void *job, void *out)
 {
-	const Lines *lines = job;
+	const Factor *factor = job;
+	size_t lines = factor->count / factor->stride;
 
-	for (size_t row = 0; row < lines->length; row += SQUARE_SIDE)
-		for (size_t column = 0; column < lines->count; column += SQUARE_SIDE)
-		{
-			TRY(context_continue(cx));
-			cx->host->kernels->layout->transpose[lines->size](
-				(char *) out + (row * lines->count + column) * lines->size,
-				(ptrdiff_t) lines->count,
-				lines->data + (column * lines->stride + row) * lines->size,
-				(ptrdiff_t) lines->stride, LESSER(SQUARE_SIDE, lines->length - row),
-				LESSER(SQUARE_SIDE, lines->count - column));
-		}
-	return true;
+	return transpose_matrix(cx, dtype_size(factor->dtype), out, (ptrdiff_t) lines, factor->data,
+							(ptrdiff_t) factor->stride, factor->stride, lines);
 }
 
 /* Points a transposed factor at the cache's turned copy, if there can be one. */
@@ -114,21 +95,20 @@ static bool
 turn_in_cache(Context *cx, const Operand *operand, Factor *factor, bool *is_turned)
 {
 	const i32 *lengths = operand->tensor.shape.lengths;
-	Lines lines = {factor->data, dtype_size(factor->dtype), (size_t) lengths[1],
-				   (size_t) lengths[0], (size_t) lengths[0]};
 	/* The second bit is set in no layout of vector_product.c. */
-	u64 layout = lines.length << 16 | 2;
+	u64 layout = (u64) lengths[0] << 16 | 2;
 	const void *turned = conversion_find(operand->cached, factor->dtype, layout);
 
-	if (turned == NULL && lines.count > 1 && lines.length > 1)
-		TRY(conversion_add(cx, operand->cached, factor->dtype, layout, factor->count * lines.size,
-						   turn_lines, &lines, &turned));
+	if (turned == NULL && lengths[0] > 1 && lengths[1] > 1)
+		TRY(conversion_add(cx, operand->cached, factor->dtype, layout,
+						   factor->count * dtype_size(factor->dtype), turn_factor, factor,
+						   &turned));
 	*is_turned = turned != NULL;
 	if (*is_turned)
 	{
 		factor->data = turned;
 		factor->transposed = !factor->transposed;
-		factor->stride = lines.count;
+		factor->stride = (size_t) lengths[1];
 	}
 	return true;
 }
@@ -182,8 +162,8 @@ read_tile(const ProductJob *job, const TileReader *reader, const Tile *tile, Bla
 	}
 	if (reader->turned == NULL)
 		return true;
-	TRY(turn_lines(job->cx, &(Lines){matrix->data, size, lines, length, matrix->stride},
-				   reader->turned));
+	TRY(transpose_matrix(job->cx, size, reader->turned, (ptrdiff_t) lines, matrix->data,
+						 (ptrdiff_t) matrix->stride, length, lines));
 	*matrix = (BlasMatrix){reader->turned, lines, !factor->transposed};
 	return true;
 }
