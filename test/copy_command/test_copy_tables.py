@@ -275,7 +275,12 @@ def test_an_interrupted_load_leaves_nothing(copier, environment):
     copier.db.execute(
         "CREATE TABLE t (id bigint CHECK (pg_sleep(0.001) IS NOT NULL), name text, value tensor)"
     )
-    process = subprocess.Popen([*COMMAND, "load", "f.npy", "t"], env=environment)
+    # If the tests run as a background job, they ignore SIGINT, and the child would inherit that.
+    process = subprocess.Popen(
+        [*COMMAND, "load", "f.npy", "t"],
+        env=environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     progress = "SELECT FROM pg_stat_progress_copy WHERE tuples_processed > 0"
     while process.poll() is None and not copier.db.execute(progress).rowcount:
         time.sleep(0.02)
