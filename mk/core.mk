@@ -20,14 +20,15 @@ WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter $(if $(WERROR),-Werror) 
 	$(if $(findstring clang,$(CC)),$(CLANG_WARNINGS))
 # Templates compare an integer with itself and an unsigned one with 0, and the compiler drops it.
 TEMPLATE_WARNINGS = -Wno-tautological-compare -Wno-type-limits
-SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all -DWITH_ASSERTIONS)
 comma := ,
 
 INCLUDES = -Isrc -I$(CORE_BUILD)
+LIBRARY_INCLUDES = $(filter -I%,$(CPPFLAGS) $(CFLAGS))
 FLOAT_FLAGS = -ffp-contract=off -fno-math-errno -fno-trapping-math
 COMMON_FLAGS = -g -fPIC -fvisibility=hidden -fno-strict-aliasing -MMD -MP -D_GNU_SOURCE $(INCLUDES) \
 	$(WARNINGS) $(FLOAT_FLAGS) $(SANITIZERS) $(CORE_EXTRA_FLAGS) \
-	$(filter -I% -D_FORTIFY_SOURCE% -fstack-protector% -ffile-prefix-map%,$(CPPFLAGS) $(CFLAGS))
+	$(LIBRARY_INCLUDES) $(filter -D_FORTIFY_SOURCE% -fstack-protector% -ffile-prefix-map%,$(CPPFLAGS) $(CFLAGS))
 CORE_CFLAGS = -std=gnu11 -O2 -Wmissing-prototypes $(COMMON_FLAGS)
 KERNEL_CFLAGS = $(CORE_CFLAGS) $(if $(SANITIZE),-O1,-O3) -g1 $(TEMPLATE_WARNINGS)
 
@@ -44,9 +45,10 @@ FLAGS_neon = -DLEVEL_NEON
 FLAGS_scalar = $(if $(filter aarch64-%,$(TARGET)),-fno-tree-vectorize)
 
 KERNEL_SOURCES = $(filter-out %/dispatch.c,$(wildcard src/kernels/*.c))
+FAMILY_SOURCES = $(wildcard src/core/ops/*/*.c)
 CORE_OBJECTS = \
 	$(foreach level,$(LEVELS),$(KERNEL_SOURCES:src/kernels/%.c=$(CORE_BUILD)/$(level)/%.o)) \
-	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*/*.c src/core/*/*.cpp)))
+	$(patsubst %,$(CORE_BUILD)/%.o,$(basename src/kernels/dispatch.c $(wildcard src/core/*/*.c src/core/*/*.cpp) $(FAMILY_SOURCES)))
 
 define LEVEL_RULE
 $(CORE_BUILD)/$(1)/casts.o $(CORE_BUILD)/$(1)/elementwise.o: FLOAT_FLAGS += $(KEEP_SELECTIONS)
@@ -70,10 +72,10 @@ $(CORE_BUILD)/%.o: %.cpp mk/core.mk
 OPERATOR_LIST = $(CORE_BUILD)/generated/operator_list.h
 $(OPERATOR_LIST): $(OPERATOR_LIST).new
 	@cmp -s $< $@ || cp $< $@
-$(OPERATOR_LIST).new: src/core/ops $(wildcard src/core/ops/*) src/scalar/operations.h
+$(OPERATOR_LIST).new: $(wildcard src/core/ops/* src/core/ops/*/*) src/scalar/operations.h
 	@mkdir -p $(@D)
 	{ printf '#define FOR_OPERATORS(X)'; \
-		$(CC) -E -P -Isrc $(CORE_EXTRA_FLAGS) $(filter %.c,$^) | grep -o 'const Operator operator_[a-z0-9_]* =' | \
+		$(CC) -E -P -Isrc $(CORE_EXTRA_FLAGS) $(LIBRARY_INCLUDES) $(FAMILY_SOURCES) | grep -o 'const Operator operator_[a-z0-9_]* =' | \
 		sed 's/.* operator_\(.*\) =/\1/' | LC_ALL=C sort | xargs printf ' X(%s)'; echo; } >$@
 $(CORE_BUILD)/src/core/graph/operator.o: $(OPERATOR_LIST)
 

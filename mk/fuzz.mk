@@ -23,14 +23,14 @@ FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)
 fuzz-programs: $(FUZZ_PROGRAMS)
 $(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
 	$(LINK_TEST) $(CORE_LIBRARY) $(FUZZ_LIBS) -fsanitize=fuzzer
-$(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/model_file.o
+$(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/runtime/model_file.o
 $(CORE_BUILD)/onnx/%.o: CORE_CFLAGS += -I.
 
 # The tokenizer is built with the server's headers, and linked with the clients' palloc and StringInfo.
 TOKENIZER_FUZZER = $(CORE_BUILD)/test/fuzz/targets/tokenizer
-$(TOKENIZER_FUZZER): $(CORE_BUILD)/onnx/tokenizer.o $(CORE_BUILD)/onnx/normalize.o
+$(TOKENIZER_FUZZER): $(CORE_BUILD)/onnx/text/tokenizer.o $(CORE_BUILD)/onnx/text/normalize.o
 $(TOKENIZER_FUZZER): FUZZ_LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -lutf8proc
-$(TOKENIZER_FUZZER).o $(CORE_BUILD)/onnx/tokenizer.o $(CORE_BUILD)/onnx/normalize.o: \
+$(TOKENIZER_FUZZER).o $(CORE_BUILD)/onnx/text/tokenizer.o $(CORE_BUILD)/onnx/text/normalize.o: \
 	CORE_CFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
 
 fuzz: $(FUZZERS:%=fuzz-long-%)

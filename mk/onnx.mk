@@ -8,7 +8,8 @@ ONNX_HEADER := $(firstword $(wildcard $(foreach prefix,$(or $(ONNXRUNTIME),/usr/
 WITH_ONNX ?= $(if $(ONNX_HEADER)$(ONNXRUNTIME),1,0)
 
 ONNX_BUILD := $(PG_BUILD)/onnx-$(shell echo '$(ONNX_HEADER)' | cksum | cut -d' ' -f1)
-ONNX_OBJECTS = $(patsubst onnx/%.c,$(ONNX_BUILD)/%.o,$(wildcard onnx/*.c))
+ONNX_SOURCES = $(wildcard onnx/*.c onnx/*/*.c)
+ONNX_OBJECTS = $(ONNX_SOURCES:onnx/%.c=$(ONNX_BUILD)/%.o)
 ONNX_INCLUDES = -I. -isystem $(dir $(ONNX_HEADER))
 ONNX_LOCAL_LIBRARY = $(LIBRARY_BUILD)/$(notdir $(ONNX_BUILD))/tensor_onnx.so
 ONNX_LIBRARY = $(ONNX_LOCAL_LIBRARY)
@@ -43,7 +44,7 @@ endif
 
 -include $(ONNX_OBJECTS:.o=.d)
 
-TIDY_SKIPPED += $(if $(ONNX_HEADER),,$(wildcard onnx/*.c test/models/*.c))
+TIDY_SKIPPED += $(if $(ONNX_HEADER),,$(ONNX_SOURCES) $(wildcard test/models/*.c))
 $(BUILD)/tidy/onnx/% $(BUILD)/tidy/test/models/%: TIDY_FLAGS += $(ONNX_INCLUDES)
 $(BUILD)/tidy/test/fuzz/%: TIDY_FLAGS += -I.
 endif

@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/executor/gpu.h"
+#include "core/offload/gpu.h"
 
 extern Gpu backend_gpu;
 

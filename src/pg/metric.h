@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/linalg/pairwise.h"
+#include "core/ops/distance/pairwise.h"
 
 static inline Metric
 metric_arg(Context *cx, FunctionCallInfo fcinfo, int n, Metric if_absent)

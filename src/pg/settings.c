@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/linalg/lapack.h"
+#include "core/ops/linalg/lapack.h"
 
 #include "utils/guc.h"
 #include "utils/plancache.h"

@@ -1,7 +1,7 @@
 /* The checker, which compares a GPU library with the CPU. */
 #pragma once
 
-#include "core/executor/gpu.h"
+#include "core/offload/gpu.h"
 #include "support/support.h"
 
 /* The same but for `gpu`, which is forced. */

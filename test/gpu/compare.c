@@ -1,7 +1,7 @@
 /* Every kind of offloaded work against the CPU. */
 #include "gpu/check.h"
 
-#include "core/executor/offload.h"
+#include "core/offload/offload.h"
 
 #include <stdio.h>
 

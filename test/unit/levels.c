@@ -6,8 +6,8 @@
  *	levels FILE		compares every level with those digests, which another architecture printed
  */
 #include "core/aggregate/statistic.h"
-#include "core/linalg/distance.h"
-#include "core/linalg/maxsim.h"
+#include "core/ops/distance/distance.h"
+#include "core/ops/distance/maxsim.h"
 #include "support/support.h"
 
 #include <stdio.h>

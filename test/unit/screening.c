@@ -3,8 +3,8 @@
  *
  * The exact kernels are wrapped so that their calls can be counted.
  */
-#include "core/linalg/maxsim.h"
-#include "core/linalg/pairwise.h"
+#include "core/ops/distance/maxsim.h"
+#include "core/ops/distance/pairwise.h"
 #include "core/search/search.h"
 #include "support/support.h"
 

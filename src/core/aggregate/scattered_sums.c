@@ -2,7 +2,7 @@
 #include "core/aggregate/scattered_sums.h"
 
 #include "core/base/element_text.h"
-#include "core/shapes/selection.h"
+#include "core/base/selection.h"
 
 #define BLOCK ((size_t) 1 << 16)
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "core/base/assert.h"
 #include "kernels/kernels.h"
 
 typedef enum Status

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/executor/plan.h"
-#include "core/executor/runner.h"
+#include "core/pass/runner.h"
 
 /* The pass that computes `root`, from the calls that are placed in it. */
 bool compile_pass(Context *cx, const Expression *expression, int root, Runner **runner);

@@ -2,10 +2,10 @@
 #include "core/executor/evaluate.h"
 
 #include "core/executor/compile.h"
-#include "core/executor/gpu.h"
-#include "core/executor/offload.h"
 #include "core/executor/schedule.h"
 #include "core/executor/view.h"
+#include "core/offload/gpu.h"
+#include "core/offload/offload.h"
 
 /* The node's whole value: in a batch, that of all the rows. */
 static inline Tensor

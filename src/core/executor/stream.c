@@ -1,8 +1,8 @@
 /* Reading a tensor that may not have been computed yet. */
 #include "core/executor/stream.h"
 
-#include "core/executor/offload.h"
-#include "core/executor/runner.h"
+#include "core/offload/offload.h"
+#include "core/pass/runner.h"
 
 bool
 stream_read(Context *cx, const Stream *stream, size_t start, size_t count, void *buffer,

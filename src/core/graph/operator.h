@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/base/operand.h"
-#include "core/shapes/selection.h"
+#include "core/base/selection.h"
 
 typedef enum ParameterType
 {

@@ -16,9 +16,9 @@
  */
 #include "core/search/screen.h"
 
-#include "core/executor/product.h"
-#include "core/linalg/pairwise.h"
-#include "core/linalg/product_error.h"
+#include "core/ops/distance/pairwise.h"
+#include "core/ops/distance/product_error.h"
+#include "core/product/product.h"
 
 /*
  * A 64-bit integer past 2^53 is rounded before the center is subtracted. With a center no larger

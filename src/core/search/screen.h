@@ -10,7 +10,7 @@
 #pragma once
 
 #include "core/base/tensor.h"
-#include "core/linalg/measure.h"
+#include "core/ops/distance/measure.h"
 
 typedef struct Screen
 {

@@ -6,8 +6,8 @@
  */
 #include "core/search/search.h"
 
-#include "core/executor/gpu.h"
-#include "core/linalg/pairwise.h"
+#include "core/offload/gpu.h"
+#include "core/ops/distance/pairwise.h"
 #include "kernels/cache_line.h"
 
 /* A block stays in the L2 cache beside its points. A GPU wants more work for each call. */

@@ -1,9 +1,9 @@
 /* The aggregates median and quantiles, and their forms that skip NaN. They hold their rows. */
 #include "pg/aggregates/internal_state.h"
-#include "pg/storage/fetch.h"
 #include "pg/aggregates/row_stack.h"
+#include "pg/storage/fetch.h"
 
-#include "core/reduce/quantiles.h"
+#include "core/ops/reduce/line_quantiles.h"
 
 #include "utils/array.h"
 

@@ -2,8 +2,8 @@
 #include "pg/arguments.h"
 #include "pg/storage/fetch.h"
 
-#include "core/shapes/construct.h"
-#include "core/shapes/random.h"
+#include "core/ops/shape/construct.h"
+#include "core/ops/shape/random.h"
 
 #include "utils/builtins.h"
 

@@ -3,8 +3,8 @@
 #include "pg/settings.h"
 #include "pg/storage/fetch.h"
 
-#include "core/linalg/decompose.h"
-#include "core/linalg/solve.h"
+#include "core/ops/linalg/decompose.h"
+#include "core/ops/linalg/solve.h"
 
 typedef bool (*Solver)(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *result);
 typedef bool (*Decomposer)(Context *cx, int limit, const Tensor *a, Tensor *parts);

@@ -3,9 +3,9 @@
 #include "pg/metric.h"
 #include "pg/storage/operand_cache.h"
 
-#include "core/linalg/distance.h"
-#include "core/linalg/maxsim.h"
-#include "core/linalg/pairwise.h"
+#include "core/ops/distance/distance.h"
+#include "core/ops/distance/maxsim.h"
+#include "core/ops/distance/pairwise.h"
 
 /* A call site with two tensor arguments, either of which may be the same for every row. */
 typedef struct PairSite

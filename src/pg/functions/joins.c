@@ -1,7 +1,7 @@
 /* concatenate() and stack() on a SQL array, which may hold more tensors than a graph can take. */
 #include "pg/storage/fetch.h"
 
-#include "core/ops/joins.h"
+#include "core/ops/shape/joins.h"
 
 #include "miscadmin.h"
 #include "utils/array.h"

@@ -2,7 +2,7 @@
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
 
-#include "core/ops/spectra.h"
+#include "core/ops/signal/spectra.h"
 
 ENTRY_POINT(tensor_rfft_parts)
 {

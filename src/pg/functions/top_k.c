@@ -2,7 +2,7 @@
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
 
-#include "core/ops/sort.h"
+#include "core/ops/reduce/sort.h"
 
 ENTRY_POINT(tensor_lanes_top_k)
 {

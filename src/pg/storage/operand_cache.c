@@ -13,7 +13,7 @@
 #include "pg/settings.h"
 #include "pg/storage/fetch.h"
 
-#include "core/executor/gpu.h"
+#include "core/offload/gpu.h"
 
 #include "access/detoast.h"
 #include "access/xact.h"

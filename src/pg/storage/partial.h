@@ -3,7 +3,7 @@
 
 #include "pg/call.h"
 
-#include "core/shapes/selection.h"
+#include "core/base/selection.h"
 
 typedef struct PartialTensor
 {

@@ -1,7 +1,7 @@
 /* Fuzzes the check of an ONNX file, and the rewriting of its ZipMap. */
 #include "fuzz/fuzz.h"
 
-#include "onnx/model_file.h"
+#include "onnx/runtime/model_file.h"
 
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)

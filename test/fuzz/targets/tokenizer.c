@@ -2,7 +2,7 @@
  * Fuzzes the normalization and the tokenizing of a text. An input is a byte of options, a byte of
  * limits, and lines: the last is the text, and each of the others is a token.
  */
-#include "onnx/tokenizer.h"
+#include "onnx/text/tokenizer.h"
 
 #include "fuzz/fuzz.h"
 

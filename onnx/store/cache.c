@@ -1,0 +1,123 @@
+/*
+ * The models that this connection keeps loaded.
+ *
+ * They are found by the digest of their contents, so nothing here needs to follow transactions.
+ */
+#include "onnx/store/cache.h"
+
+#include "core/offload/gpu.h"
+
+#include "utils/memutils.h"
+
+#include <malloc.h>
+
+/* The settings that a session keeps from the time when it was made. */
+typedef struct SessionSettings
+{
+	int model_memory;
+	int run_memory;
+	/* -1 for the CPU. */
+	int gpu_device;
+	int gpu_is_forced;
+} SessionSettings;
+
+/* The most recently used comes first. */
+static dlist_head models = DLIST_STATIC_INIT(models);
+
+static void
+drop(Model *model)
+{
+	dlist_delete(&model->link);
+	MemoryContextDelete(model->memory);
+	malloc_trim(0);
+}
+
+CacheUsage
+cache_usage(void)
+{
+	CacheUsage usage = {0};
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &models)
+	{
+		const Model *model = dlist_container(Model, link, iterator.cur);
+
+		usage.models++;
+		usage.models_on_gpu += model->session.is_on_gpu;
+		usage.bytes += model->bytes;
+	}
+	return usage;
+}
+
+static void
+make_room(size_t bytes)
+{
+	while (!dlist_is_empty(&models) && cache_usage().bytes + bytes > (size_t) model_memory * 1024)
+		drop(dlist_container(Model, link, dlist_tail_node(&models)));
+}
+
+static void
+follow_settings(void)
+{
+	static SessionSettings present;
+	const Gpu *gpu = tensor_host->gpu;
+	SessionSettings wanted = {model_memory, run_memory, gpu != NULL ? gpu->device : -1,
+							  gpu != NULL && gpu->forced};
+
+	if (likely(memcmp(&wanted, &present, sizeof(wanted)) == 0))
+		return;
+	while (!dlist_is_empty(&models))
+		drop(dlist_container(Model, link, dlist_head_node(&models)));
+	present = wanted;
+}
+
+Model *
+cache_find(const Digest *digest)
+{
+	dlist_iter iterator;
+
+	follow_settings();
+	dlist_foreach(iterator, &models)
+	{
+		Model *model = dlist_container(Model, link, iterator.cur);
+
+		if (memcmp(model->digest.bytes, digest->bytes, sizeof(digest->bytes)) == 0)
+		{
+			dlist_move_head(&models, &model->link);
+			return model;
+		}
+	}
+	return NULL;
+}
+
+void
+cache_forget(const char *name)
+{
+	dlist_mutable_iter iterator;
+
+	dlist_foreach_modify(iterator, &models)
+	{
+		Model *model = dlist_container(Model, link, iterator.cur);
+
+		if (strcmp(model->name, name) == 0)
+			drop(model);
+	}
+}
+
+Model *
+cache_load(const char *name, const Digest *digest, const bytea *file, const bytea *tokenizer)
+{
+	follow_settings();
+	cache_forget(name);
+	make_room(VARSIZE_ANY_EXHDR(file));
+
+	Model *model = model_load(name, file, tokenizer);
+
+	make_room(model->bytes);
+	model->digest = *digest;
+	MemoryContextSetParent(model->memory, TopMemoryContext);
+	dlist_push_head(&models, &model->link);
+	/* Loading frees about as much as it keeps, in blocks that would stay with the process. */
+	malloc_trim(0);
+	return model;
+}

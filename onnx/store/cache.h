@@ -1,0 +1,20 @@
+/* The models that this connection keeps loaded. */
+#pragma once
+
+#include "onnx/store/model.h"
+
+/* NULL if it is not loaded. The pointer lasts until the next call of a function of this file. */
+Model *cache_find(const Digest *digest);
+/* Replaces any earlier model of that name, and drops the least recently used to make room. */
+Model *cache_load(const char *name, const Digest *digest, const bytea *file,
+				  const bytea *tokenizer);
+void cache_forget(const char *name);
+
+typedef struct CacheUsage
+{
+	int models;
+	int models_on_gpu;
+	size_t bytes;
+} CacheUsage;
+
+CacheUsage cache_usage(void);

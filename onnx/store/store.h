@@ -1,0 +1,29 @@
+/* The table of models, onnx_model_store. It lies in the schema of the calling function. */
+#pragma once
+
+#include "onnx/store/model.h"
+
+typedef enum Pooling
+{
+	POOLING_MEAN,
+	POOLING_CLS
+} Pooling;
+
+/* What a call needs of a model's row. */
+typedef struct StoredModel
+{
+	Digest digest;
+	Pooling pooling;
+	bool is_batchable;
+} StoredModel;
+
+/*
+ * Reads a row with the active snapshot and the user's privileges; false if there is none. With
+ * `must_load`, the model is in the cache afterwards.
+ */
+bool store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel *stored);
+
+/* The table's name for a query. */
+const char *store_name(const FmgrInfo *caller);
+
+__attribute__((noreturn)) void report_unknown_model(Datum name);

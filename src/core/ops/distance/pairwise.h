@@ -1,0 +1,30 @@
+/* Distances between the rows of matrices. A vector counts as one row. */
+#pragma once
+
+#include "core/base/tensor.h"
+#include "core/ops/distance/measure.h"
+
+/* In any letter case. */
+bool metric_parse(Context *cx, const char *name, size_t length, Metric *metric);
+
+/* Checks that the rows of two tensors can be measured against each other. */
+bool measurement_of_rows(Context *cx, Metric metric, const Tensor *a, const Tensor *b,
+						 Measurement *measurement);
+
+/* These two are for a matrix or a vector. */
+static inline size_t
+row_count_of(const Tensor *rows)
+{
+	return rows->shape.rank == 2 ? (size_t) rows->shape.lengths[0] : 1;
+}
+
+static inline Vector
+row_of(const Tensor *rows, size_t row)
+{
+	return (Vector){rows->dtype,
+					tensor_at(rows, row * (size_t) rows->shape.lengths[rows->shape.rank - 1])};
+}
+
+/* An inner product is negated. */
+bool distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b,
+					   Tensor *result);
