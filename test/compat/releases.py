@@ -14,7 +14,10 @@ from harness import ROOT, Connection, Installation
 DIRECTORY = Path(__file__).with_name("releases")
 VERSIONS = sorted(path.stem.removeprefix("tensor--") for path in DIRECTORY.glob("tensor--*.sql"))
 CURRENT_VERSION = re.findall(r"default_version = '(.*)'", (ROOT / "tensor.control").read_text())[0]
-COMMITS = {"0.1.0": "02b7f00dc86d50b0fa266dd02a6053fac1260ffa"}
+COMMITS = {
+    "0.1.0": "02b7f00dc86d50b0fa266dd02a6053fac1260ffa",
+    "0.2.0": "faa9c9274e8b7546e3fa4e184500b495c144e135",
+}
 
 
 def commit_of(version: str) -> str:

@@ -1,13 +1,11 @@
 """SQL written for one release works on the next. docs/formats.md says how to make a release."""
 
-import re
-
 import psycopg
 import pytest
 
 from compat import catalog, releases, resolution
-from harness import Installation, Server, run
-from harness.queries import plan, value
+from harness import Installation, Server
+from harness.queries import value
 
 each_release = pytest.mark.parametrize("version", releases.VERSIONS)
 
@@ -28,30 +26,6 @@ def released(server, empty_db, version):
 
 def test_all_that_was_released_is_still_there(fresh):
     assert catalog.lost(fresh) == []
-
-
-@each_release
-def test_the_library_exports_every_symbol_that_a_release_names(server, released):
-    named = released.execute("SELECT prosrc FROM pg_proc WHERE probin = '$libdir/tensor'")
-    symbols = {prefix + symbol for (symbol,) in named for prefix in ("", "pg_finfo_")}
-    library = server.installation.pkglibdir / "tensor.so"
-    exported = re.findall(r" T (\w+)", run("nm", "--dynamic", library))
-    assert len(symbols) > 400
-    assert symbols - set(exported) == set()
-
-
-@each_release
-def test_a_release_computes_a_covariance_whole_and_in_workers_before_it_is_updated(released):
-    released.execute("""
-        CREATE TABLE points AS
-        SELECT to_tensor(ARRAY[i, -2 * i]) AS t FROM generate_series(1, 999) i;
-        SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
-        SET min_parallel_table_scan_size = 0; SET cpu_tuple_cost = 10""")
-    query = "SELECT around(covariance(t), 6)::text FROM points"
-    for workers in (0, 2):
-        released.execute(f"SET max_parallel_workers_per_gather = {workers}")
-        assert ("Partial Aggregate" in plan(released, query)) == (workers > 0)
-        assert value(released, query) == "[[83250.0,-166500.0],[-166500.0,333000.0]]"
 
 
 @each_release

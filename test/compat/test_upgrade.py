@@ -1,4 +1,4 @@
-"""A database made by a release's own library, taken through the steps of docs/formats.md."""
+"""A database made by a release's own library, taken through the steps of CHANGELOG.md."""
 
 import re
 import shutil
@@ -86,7 +86,7 @@ def check_all(db, stored):
 
 
 def recompute(db):
-    manual = (ROOT / "docs/formats.md").read_text()
+    manual = (ROOT / "CHANGELOG.md").read_text()
     users = str(db.execute(re.search(r"```sql\n(SELECT DISTINCT.*?);", manual, re.S)[1]).fetchall())
     assert "index items_product" in users and "column product of table items" in users
     assert "items_btree" not in users
