@@ -2,6 +2,7 @@
 
 from harness.installation import ROOT, Installation, run, scratch_directory
 from harness.server import Connection, Server, ServerCrashed
+from harness.standby import Standby
 
 __all__ = [
     "ROOT",
@@ -9,6 +10,7 @@ __all__ = [
     "Installation",
     "Server",
     "ServerCrashed",
+    "Standby",
     "run",
     "scratch_directory",
 ]

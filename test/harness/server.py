@@ -10,7 +10,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import psycopg
 from psycopg import sql
@@ -69,14 +69,17 @@ class Server:
         self._database_numbers = itertools.count(1)
 
         self.logfile.touch()
-        options = ["--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync", *initdb]
-        self.run("initdb", "-D", self.datadir, "-U", self.user, *options, as_server_user=True)
+        self._make_datadir(initdb)
         with (self.datadir / "postgresql.conf").open("a") as conf:
             conf.write((ROOT / "scripts/lib/postgresql.conf").read_text())
             conf.write(f"unix_socket_directories = '{self.host}'\n")
         Server.live.append(self)
 
-    def __enter__(self) -> "Server":
+    def _make_datadir(self, initdb: Sequence[str]) -> None:
+        options = ["--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync", *initdb]
+        self.run("initdb", "-D", self.datadir, "-U", self.user, *options, as_server_user=True)
+
+    def __enter__(self) -> Self:
         try:
             self.start()
         except BaseException:

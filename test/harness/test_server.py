@@ -7,7 +7,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from harness import Server, ServerCrashed
+from harness import Server, ServerCrashed, Standby
 
 
 def test_a_crashed_backend_is_reported_once_and_the_server_recovers(server):
@@ -37,3 +37,11 @@ def test_options_apply_and_committed_rows_survive_a_kill():
         assert "automatic recovery" in server.log
         assert server.psql("-c", "TABLE t", "-c", "SHOW work_mem").split() == ["set", "321", "7MB"]
     assert not server.directory.exists()
+
+
+def test_a_standby_follows_its_primary():
+    with Server({"work_mem": "7MB"}) as primary, Standby(primary) as standby:
+        primary.psql("-c", "CREATE TABLE t AS SELECT generate_series(1, 50000)")
+        standby.catch_up()
+        facts = "SELECT pg_is_in_recovery(), current_setting('work_mem'), count(*) FROM t"
+        assert standby.psql("-c", facts) == "t|7MB|50000\n"

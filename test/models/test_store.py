@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-from harness import Server
+from harness import Server, Standby
 from harness.queries import outcome, plan, process_status, value
 from models import zoo
 from models.zoo import add, column, stat
@@ -122,17 +122,10 @@ def test_parallel_workers_run_models(db):
 
 
 def test_a_standby_runs_models():
-    settings = {"wal_level": "replica", "max_wal_senders": 2}
-    with Server(settings) as primary, primary.connect() as db, Server(settings) as standby:
+    with Server() as primary, primary.connect() as db:
         db.execute("CREATE EXTENSION tensor_onnx CASCADE")
         add(db, "m", zoo.times(2))
-        standby.stop()
-        standby.datadir = standby.directory / "copy"
-        options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
-        primary.run("pg_basebackup", "-D", standby.datadir, *options, as_server_user=True)
-        standby.settings["unix_socket_directories"] = standby.host
-        standby.start()
-        with standby.connect() as replica:
+        with Standby(primary) as standby, standby.connect() as replica:
             assert value(replica, "SELECT pg_is_in_recovery()")
             assert value(replica, FACTOR) == 2
 

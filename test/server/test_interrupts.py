@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import time
 from pathlib import Path
@@ -11,7 +10,7 @@ import psycopg
 import pytest
 from psycopg import pq
 
-from harness import Server
+from harness import Server, Standby
 from harness.queries import cpu_seconds, value
 
 # One call that would take hours.
@@ -136,20 +135,12 @@ def test_transaction_timeout_ends_the_call(server, dbname):
 
 
 def test_a_recovery_conflict_ends_the_call():
-    with Server() as primary, contextlib.closing(Server()) as standby:
+    with Server() as primary, Standby(primary, {"max_standby_streaming_delay": 0}) as standby:
         primary.psql("-c", "CREATE EXTENSION tensor; CREATE TABLE held ()")
-        shutil.rmtree(standby.datadir)
-        options = ["--write-recovery-conf", "--no-sync", "--checkpoint=fast"]
-        primary.run("pg_basebackup", "-D", standby.datadir, *options, as_server_user=True)
-        standby.settings = {
-            "unix_socket_directories": standby.host,
-            "max_standby_streaming_delay": 0,
-        }
-        standby.start()
+        standby.catch_up()
         with in_a_long_call(standby, "postgres", "BEGIN", "TABLE held") as db:
             primary.psql("-c", "DROP TABLE held")
             assert sqlstate_of_call(db) == "40001"
-        standby.check()
 
 
 def test_an_error_in_a_worker_ends_the_call_in_the_leader(db):
