@@ -40,6 +40,8 @@ PAST_A_LIMIT = [
     f"pad({ONE}, 0, 0, {PAST})",
     f"one_hot(0, {PAST}, 'float64')",
     f"histogram({ONE}, {PAST}, 0, 1)",
+    "irfft('float32:[1]', 'float32:[1]', 134217689)",
+    "irfft('[1.0]', '[1.0]', 67108859)",
     f"astype({LONG_EMPTY}, 'int16')",
     f"reduce_sum({LONG_EMPTY}, 1)",
     f"{LONG_EMPTY} || {LONG_EMPTY}",
@@ -78,6 +80,13 @@ def test_a_result_past_a_limit_is_refused_before_it_takes_memory_or_time(capped)
         assert got.startswith("54000"), (expression, got)
         assert cpu_seconds(capped) - start < 0.5, expression
         assert process_status(capped, "VmHWM") < 64 * 1024, expression
+
+
+@pytest.mark.parametrize("call", ["rfft(t)", "power_spectrum(reshape(t, '{-1,1}'), 0)"])
+def test_a_long_operand_is_refused_with_no_memory_but_its_own(db, call):
+    (got,) = outcomes(db, [f"SELECT {call} FROM tensor_ones('{{30000001}}', 'int8') t"])
+    assert got.startswith("54000"), got
+    assert process_status(db, "VmHWM") < 160 * 1024
 
 
 @pytest.mark.parametrize("form", LONG_RUNS)

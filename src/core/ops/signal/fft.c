@@ -11,6 +11,8 @@
 /* A plan of up to this size stays with its call site. */
 #define MAX_KEPT_BYTES ((size_t) 128 << 20)
 #define MAX_PLAN_BYTES ((size_t) 4 << 30)
+/* No long plan takes this much. */
+#define MAX_BYTES_PER_ELEMENT 1024
 /* The lanes of the widest vector. A matrix whose sides are multiples of it wastes no lane. */
 #define WIDEST ((size_t) 16)
 /* Elements to work on between two questions about interrupts. */
@@ -199,32 +201,52 @@ make_tables(Context *cx, Fft *fft)
 	return true;
 }
 
+/* Fills in a plan's lengths, and gives the size of its block. */
+static bool
+measure_plan(Context *cx, DType dtype, size_t length, Fft *plan, size_t *bytes)
+{
+	Arena measure = {NULL, sizeof(Fft) + CACHE_LINE};
+
+	ASSERT(length > 0 && (dtype == DT_f32 || dtype == DT_f64));
+	*plan = (Fft){.dtype = dtype, .length = length, .loops = cx->host->kernels->fourier->of[dtype]};
+	plan->size = has_only_small_factors(length) ? length : fft_fast_length(2 * length - 1);
+	plan->steps.first.length = choose_rows(plan->size);
+	plan->steps.second.length = plan->size / plan->steps.first.length;
+	lay_out(plan, &measure);
+	*bytes = measure.used;
+	if (measure.used <= MAX_PLAN_BYTES)
+		return true;
+	error_set(cx, STATUS_LIMIT, "Fourier transform needs too much memory");
+	/* The exact size depends on the instruction set. */
+	error_detail(cx, "It needs over %zu GiB, and may use at most %zu GiB.", measure.used >> 30,
+				 MAX_PLAN_BYTES >> 30);
+	return FAIL_HINT(cx, "Work on shorter pieces, or on a length with small prime factors.");
+}
+
+bool
+fft_check_length(Context *cx, DType dtype, size_t length)
+{
+	Fft plan;
+	size_t bytes = 0;
+
+	return length <= MAX_PLAN_BYTES / MAX_BYTES_PER_ELEMENT ||
+		   measure_plan(cx, dtype, length, &plan, &bytes);
+}
+
 static __attribute__((noinline)) bool
 make_plan(Context *cx, KeptMemory *kept, DType dtype, size_t length, Fft **fft)
 {
-	Fft plan = {.dtype = dtype, .length = length, .loops = cx->host->kernels->fourier->of[dtype]};
-	Arena measure = {NULL, sizeof(Fft) + CACHE_LINE};
+	Fft plan;
+	size_t bytes = 0;
 
-	plan.size = has_only_small_factors(length) ? length : fft_fast_length(2 * length - 1);
-	plan.steps.first.length = choose_rows(plan.size);
-	plan.steps.second.length = plan.size / plan.steps.first.length;
-	lay_out(&plan, &measure);
-	if (measure.used > MAX_PLAN_BYTES)
-	{
-		error_set(cx, STATUS_LIMIT, "Fourier transform needs too much memory");
-		/* The exact size depends on the instruction set. */
-		error_detail(cx, "It needs over %zu GiB, and may use at most %zu GiB.", measure.used >> 30,
-					 MAX_PLAN_BYTES >> 30);
-		return FAIL_HINT(cx, "Work on shorter pieces, or on a length with small prime factors.");
-	}
+	TRY(measure_plan(cx, dtype, length, &plan, &bytes));
 
-	bool keeps = measure.used <= MAX_KEPT_BYTES;
+	bool keeps = bytes <= MAX_KEPT_BYTES;
 
 	if (kept->block != NULL)
 		cx->host->release(kept->block);
 	kept->block = NULL;
-	*fft = keeps ? context_allocate_in(cx, kept->pool, measure.used)
-				 : context_allocate(cx, measure.used);
+	*fft = keeps ? context_allocate_in(cx, kept->pool, bytes) : context_allocate(cx, bytes);
 	TRY(*fft != NULL);
 	**fft = plan;
 	lay_out(*fft, &(Arena){line_start(*fft + 1), 0});

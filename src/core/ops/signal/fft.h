@@ -30,6 +30,9 @@ typedef struct Fft
 /* The least length of at least `least` that is quick to transform. */
 size_t fft_fast_length(size_t least);
 
+/* Refuses a length that fft_open() would, for a caller that has yet to allocate anything. */
+bool fft_check_length(Context *cx, DType dtype, size_t length);
+
 /*
  * Takes the plan from `kept`, or makes one and leaves it there. A very large plan is held by the
  * Context instead. The dtype is float32 or float64, and the length is not 0.

@@ -19,14 +19,24 @@ make_roots(Context *cx, const RealFft *plan)
 	return true;
 }
 
+static size_t
+complex_length(size_t length)
+{
+	return length % 2 == 0 ? length / 2 : length;
+}
+
+bool
+real_fft_check_length(Context *cx, DType dtype, size_t length)
+{
+	return fft_check_length(cx, dtype, complex_length(length));
+}
+
 bool
 real_fft_open(Context *cx, KeptMemory *kept, DType dtype, size_t length, RealFft *plan)
 {
-	bool is_even = length % 2 == 0;
-
 	plan->length = length;
-	TRY(fft_open(cx, kept, dtype, is_even ? length / 2 : length, &plan->fft));
-	return !is_even || plan->fft->has_table || make_roots(cx, plan);
+	TRY(fft_open(cx, kept, dtype, complex_length(length), &plan->fft));
+	return length % 2 == 1 || plan->fft->has_table || make_roots(cx, plan);
 }
 
 static bool

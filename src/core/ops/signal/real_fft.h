@@ -17,7 +17,8 @@ spectrum_bins(size_t length)
 	return length / 2 + 1;
 }
 
-/* As fft_open(). */
+/* As fft_check_length() and fft_open(). */
+bool real_fft_check_length(Context *cx, DType dtype, size_t length);
 bool real_fft_open(Context *cx, KeptMemory *kept, DType dtype, size_t length, RealFft *plan);
 
 /* The samples may be of any dtype. The results are of the plan's, with an element for each bin. */

@@ -5,6 +5,16 @@
 #include "core/ops/promotion.h"
 #include "core/ops/signal/real_fft.h"
 
+/* For the dtype and shape of the signals. A tensor without lines needs no transform. */
+static bool
+check_transform(Context *cx, const Tensor *signals, int axis)
+{
+	for (int i = 0; i < signals->shape.rank; i++)
+		if (signals->shape.lengths[i] == 0)
+			return true;
+	return real_fft_check_length(cx, signals->dtype, (size_t) signals->shape.lengths[axis]);
+}
+
 /* Turns the dtype and shape of signals into those of their spectra. */
 static bool
 infer_spectra(Context *cx, int axis, Tensor *tensor)
@@ -14,8 +24,9 @@ infer_spectra(Context *cx, int axis, Tensor *tensor)
 	if (*length == 0)
 		return FAIL(cx, STATUS_DATA, "cannot transform along an empty axis of shape %s",
 					shape_text(&tensor->shape).text);
-	*length = (i32) spectrum_bins((size_t) *length);
 	tensor->dtype = dtype_of_signal(tensor->dtype);
+	TRY(check_transform(cx, tensor, axis));
+	*length = (i32) spectrum_bins((size_t) *length);
 	return true;
 }
 
@@ -23,10 +34,12 @@ bool
 tensor_rfft(Context *cx, KeptMemory *kept, const Tensor *source, i32 axis, Tensor *re, Tensor *im)
 {
 	Tensor spectra = *source;
+	int along = 0;
 	Lines lines;
 	RealFft plan;
 
-	TRY(lines_open(cx, source, axis, &lines) && infer_spectra(cx, lines.axis, &spectra));
+	TRY(shape_axis(cx, source->shape.rank, axis, &along) && infer_spectra(cx, along, &spectra));
+	TRY(lines_open(cx, source, along, &lines));
 
 	size_t bins = spectrum_bins(lines.length);
 
@@ -96,7 +109,8 @@ infer_irfft(Context *cx, const Call *call, Operand *result)
 		return FAIL(cx, STATUS_PARAMETER, "the length of irfft must be positive, not %d", length);
 	result->tensor.dtype = dtype_of_signal(dtype_promote(re->dtype, im->dtype));
 	result->tensor.shape.lengths[axis] = length;
-	return true;
+	return shape_check(cx, &result->tensor.shape, result->tensor.dtype) &&
+		   check_transform(cx, &result->tensor, axis);
 }
 
 static bool
