@@ -1,14 +1,13 @@
 """Our own read of TOAST tables gives what was stored, and leaves nothing open or locked."""
 
 import contextlib
-import shutil
 import threading
 import time
 
 import psycopg
 import pytest
 
-from harness import Server
+from harness import Server, Standby
 from harness.queries import buffers, plan, value
 
 ROWS = 300
@@ -249,23 +248,65 @@ def test_reads_during_updates_rollbacks_and_vacuums(server, db):
             assert value(db, COUNT_RIGHT) == ROWS
 
 
+@pytest.fixture(scope="module")
+def standby():
+    """Any lock in the way of replay gets its query cancelled at once."""
+    with (
+        Server({"autovacuum": "off", "wal_level": "logical"}) as primary,
+        Standby(primary, {"max_standby_streaming_delay": 0}) as standby,
+    ):
+        yield standby
+
+
+@pytest.mark.parametrize(
+    "maintenance",
+    ["REINDEX TABLE CONCURRENTLY items", "VACUUM {toast}", "VACUUM FULL {toast}"],
+    ids=["reindex", "truncate", "rewrite"],
+)
+def test_a_scan_on_a_standby_outlasts_maintenance_on_the_primary(standby, maintenance):
+    """The scan's window reaches into the dead values at the table's end."""
+    with standby.primary.database() as db:
+        create_items(db)
+        # The scan would lock this index, whatever its columns' types.
+        db.execute("ALTER TABLE items DROP CONSTRAINT items_pkey")
+        db.execute("DELETE FROM items WHERE id > 200")
+        # This keeps the catalogs from being pruned, which would cancel any query.
+        db.execute("SELECT pg_create_logical_replication_slot(current_database(), 'pgoutput', true)")
+        toast = value(db, TOAST)
+        files = "SELECT array_agg((indexrelid, pg_relation_size(indrelid))::text) FROM pg_index"
+        files += f" WHERE indrelid = '{toast}'::regclass"
+        standby.catch_up()
+        for fetched in [190] if "VACUUM" in maintenance else [1, 20, 190]:
+            with standby.connect(db.info.dbname) as replica, replica.transaction():
+                replica.execute(f"DECLARE c CURSOR FOR SELECT {IS_RIGHT} FROM items")
+                rows = replica.execute(f"FETCH {fetched} c").fetchall()
+                before = value(db, files)
+                db.execute(maintenance.format(toast=toast))
+                assert value(db, files) != before
+                standby.catch_up()
+                assert rows + replica.execute("FETCH ALL c").fetchall() == [(True,)] * 200
+
+
+def test_a_scan_on_a_standby_seldom_descends_the_index(standby):
+    with standby.primary.database() as db:
+        create_items(db)
+        standby.catch_up()
+        with standby.connect(db.info.dbname) as replica:
+            assert 0 < index_descents(replica, "SELECT count(norm(v)) FROM items") < ROWS / 10
+
+
 @pytest.mark.slow
-def test_reads_on_a_standby():
-    with Server({"wal_level": "replica", "max_wal_senders": 4}) as primary:
+def test_reads_on_a_standby_during_updates_rollbacks_and_vacuums():
+    with Server() as primary:
         dbname = primary.create_database()
         with primary.connect(dbname) as db:
             create_items(db)
-        standby = Server({**primary.settings, "max_standby_streaming_delay": -1})
-        own_settings = (standby.datadir / "postgresql.conf").read_text()
-        shutil.rmtree(standby.datadir)
-        options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
-        primary.run("pg_basebackup", "-D", standby.datadir, *options, as_server_user=True)
-        (standby.datadir / "postgresql.conf").write_text(own_settings)
-
         statements = [*CHURN, "VACUUM items", "VACUUM FULL items"]
-        with standby, standby.connect(dbname) as db, churning(primary, dbname, statements):
-            assert value(db, "SELECT pg_is_in_recovery()")
-            assert index_descents(db, "SELECT count(norm(v)) FROM items") < ROWS
+        with (
+            Standby(primary, {"max_standby_streaming_delay": -1}) as standby,
+            standby.connect(dbname) as db,
+            churning(primary, dbname, statements),
+        ):
             files, deadline = set(), time.monotonic() + 120
             while len(files) < 6:
                 assert time.monotonic() < deadline, "the standby is not replaying"

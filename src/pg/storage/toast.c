@@ -10,8 +10,13 @@
  * and have the expected id, number and size. If anything differs, PostgreSQL fetches the value, and
  * reports any damage.
  *
- * No relation stays open between calls, and no buffer stays pinned. A window holds only a share
- * lock on its table, so that VACUUM cannot truncate the pages that the entries point to.
+ * No relation stays open between calls, and no buffer stays pinned. On a primary, a window holds a
+ * share lock on its table, so that VACUUM cannot truncate the pages that the entries point to.
+ *
+ * On a standby that lock would do harm. Replay cancels a query whose lock is in its way. It also
+ * swaps an index without waiting for the table's lockers, who learn of that only when they take a
+ * new lock. So there each value takes the lock and gives it back, as PostgreSQL's own reads do, and
+ * a window lasts until an invalidation message arrives. A truncation sends one.
  */
 #include "pg/storage/toast.h"
 
@@ -24,9 +29,11 @@
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/toast_internals.h"
+#include "access/xlog.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
+#include "storage/sinval.h"
 #include "utils/fmgroids.h"
 #include "utils/inval.h"
 #include "utils/rel.h"
@@ -61,9 +68,13 @@ typedef struct ChunkEntry
 typedef struct Window
 {
 	uint64 last_use;
-	/* The owner of the lock on the TOAST table, and that table or InvalidOid. */
+	/* The window closes when this is released. It also owns the lock, if there is one. */
 	ResourceOwner owner;
+	/* The TOAST table, or InvalidOid. */
 	Oid table;
+	bool holds_lock;
+	/* SharedInvalidMessageCounter when the entries were read. */
+	uint64 invalidations;
 	/* The values that have been read through these entries. */
 	int reads;
 	/* The entry after those of the last value that was read. */
@@ -97,7 +108,7 @@ close_window(Window *window, bool unlock)
 
 	window->table = InvalidOid;
 	window->count = 0;
-	if (unlock && OidIsValid(table))
+	if (unlock && OidIsValid(table) && window->holds_lock)
 	{
 		ResourceOwner before = CurrentResourceOwner;
 
@@ -223,12 +234,14 @@ window_to_fill(Oid table, const Slice *slice, Oid *ids_ahead)
 }
 
 static void
-lock_window(Window *window, Oid table)
+open_window(Window *window, Oid table)
 {
 	if (window->table == table)
 		return;
 	close_window(window, true);
-	LockRelationOid(table, AccessShareLock);
+	window->holds_lock = !RecoveryInProgress();
+	if (window->holds_lock)
+		LockRelationOid(table, AccessShareLock);
 	window->table = table;
 	window->owner = CurrentResourceOwner;
 }
@@ -266,6 +279,7 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 	window->count = window->next = window->reads = 0;
 	window->block = InvalidBlockNumber;
 	window->is_uncached = false;
+	window->invalidations = SharedInvalidMessageCounter;
 	while (window->count < MAX_ENTRIES && index_getnext_tid(scan, ForwardScanDirection) != NULL)
 	{
 		bool is_null = false;
@@ -373,6 +387,7 @@ copy_chunks(Window *window, Relation table, Snapshot snapshot, const Slice *slic
 	int end = chunks_in(slice->end);
 	bool found = true;
 
+	ASSERT(window->next >= 0 && window->next + end <= window->count);
 	while (found && number < end)
 	{
 		Buffer buffer = ReadBuffer(table, block_of(&entries[number]));
@@ -402,14 +417,18 @@ read_through_window(Oid table_id, const Slice *slice)
 	if (!has_entries)
 	{
 		window = window_to_fill(table_id, slice, &ids_ahead);
-		lock_window(window, table_id);
+		open_window(window, table_id);
 	}
 	window->last_use = ++use_count;
 
-	Relation table = table_open(table_id, NoLock);
+	LOCKMODE lock = window->holds_lock ? NoLock : AccessShareLock;
+	Relation table = table_open(table_id, lock);
 	SnapshotData space;
 	Snapshot snapshot = toast_snapshot(&space);
 
+	if (!window->holds_lock && window->invalidations != SharedInvalidMessageCounter)
+		window->count = 0;
+	has_entries &= window->count > 0;
 	if (!has_entries && table->rd_tableam == GetHeapamTableAmRoutine())
 	{
 		fill_window(window, table, snapshot, slice->value, ids_ahead);
@@ -420,7 +439,7 @@ read_through_window(Oid table_id, const Slice *slice)
 
 	window->next += chunks_in(slice->value_size);
 	window->reads++;
-	table_close(table, NoLock);
+	table_close(table, lock);
 	return found;
 }
 
@@ -430,6 +449,7 @@ fetch_toasted(const struct varatt_external *pointer, size_t offset, size_t bytes
 	Slice slice = {pointer->va_valueid, VARATT_EXTERNAL_GET_EXTSIZE(*pointer), offset,
 				   offset + bytes, out};
 
+	ASSERT(slice.end <= slice.value_size);
 	if (bytes == 0)
 		return;
 	CHECK_FOR_INTERRUPTS();
