@@ -21,6 +21,10 @@ PROGRAMS = {
     "stack(ARRAY[v, (slice(a, 0, id, id + 1))[0]])": "stack($1, slice($2, 0, $3, $4, 1)[0], 0)",
     "take(a, argmin(v)) - sort(v)": "take($1, argmin($2), 0) - sort($2, -1)",
     "exp(v - 1) / reduce_max(exp(v - 1))": "#1 = exp($1 - $2); #1 / reduce_max(#1)",
+    "l2_distance(v - a[0], v)": "l2_distance($1 - $2[0], $1)",
+    "v * (v <#> a[id])": "$1 * negative_inner_product($1, $2[$3])",
+    "exp(pairwise_distance(a, v, 'l1'))": "exp(pairwise_distance($1, $2, $3))",
+    "maxsim(l2_normalize(a), a)": "maxsim(l2_normalize($1, -1), $1)",
     "allclose(v * gap, v)": "allclose($1 * $2, $1, $3, $4)",
 }
 

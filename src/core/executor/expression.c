@@ -189,7 +189,7 @@ expression_run(Context *cx, Expression *expression)
 
 	TRY(ensure_plan(cx, expression));
 	/* On a row of a few hundred elements, going by the schedule would add a twentieth. */
-	return expression->is_one_reduction
+	return expression->is_one_number
 			   ? evaluate_number(cx, &expression->plans[root].call, &expression->operands[root])
 			   : evaluate_schedule(cx, expression);
 }

@@ -277,8 +277,7 @@ schedule_nodes(const Host *host, Expression *expression)
 	const Operand *result = &expression->operands[graph->root];
 
 	plans[graph->root].call.source = NULL;
-	expression->is_one_reduction = expression->schedule_length == 1 &&
-								   kind_of(expression, graph->root) == OPERATOR_REDUCTION &&
-								   plans[graph->root].deferred == NO_NODE &&
-								   result->kind == OPERAND_NUMBER && !result->is_batched;
+	expression->is_one_number = expression->schedule_length == 1 &&
+								plans[graph->root].deferred == NO_NODE &&
+								result->kind == OPERAND_NUMBER && !result->is_batched;
 }

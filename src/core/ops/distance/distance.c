@@ -44,14 +44,26 @@ convert_query(Context *cx, Metric metric, const Operand *query, DType other, Kno
 	return true;
 }
 
-bool
-distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b, KnownQuery *known,
+static bool
+check_shapes(Context *cx, const Tensor *a, const Tensor *b)
+{
+	return shape_equal(&a->shape, &b->shape) ||
+		   FAIL(cx, STATUS_DATA, "cannot measure between tensors of shapes %s and %s",
+				shape_text(&a->shape).text, shape_text(&b->shape).text);
+}
+
+static bool
+check_pair(Context *cx, Metric metric, const Tensor *a, const Tensor *b)
+{
+	return check_metric_dtypes(cx, metric, a->dtype, b->dtype) && check_shapes(cx, a, b);
+}
+
+/* For operands that check_pair() has passed. */
+static inline __attribute__((always_inline)) bool
+measure_operands(Context *cx, Metric metric, const Operand *a, const Operand *b, KnownQuery *known,
 				 f64 *distance)
 {
-	TRY(check_metric_dtypes(cx, metric, a->tensor.dtype, b->tensor.dtype));
-	if (!shape_equal(&a->tensor.shape, &b->tensor.shape))
-		return FAIL(cx, STATUS_DATA, "cannot measure between tensors of shapes %s and %s",
-					shape_text(&a->tensor.shape).text, shape_text(&b->tensor.shape).text);
+	ASSERT(a->tensor.count == b->tensor.count && !a->is_transposed && !b->is_transposed);
 
 	/* Bits need no conversion or scaling, and are so few that looking for either would show. */
 	if (metric == METRIC_HAMMING && a->tensor.count <= DISTANCE_BLOCK)
@@ -80,3 +92,47 @@ distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b,
 	return measure_pair(&measurement, (Vector){other->dtype, other->data}, vector, known->squares,
 						distance);
 }
+
+bool
+distance_between(Context *cx, Metric metric, const Operand *a, const Operand *b, KnownQuery *known,
+				 f64 *distance)
+{
+	return check_pair(cx, metric, &a->tensor, &b->tensor) &&
+		   measure_operands(cx, metric, a, b, known, distance);
+}
+
+bool
+distance_infer(Context *cx, const Call *call, Operand *result)
+{
+	infer_number(result, DT_f64);
+	return check_shapes(cx, &call->args[0]->tensor, &call->args[1]->tensor);
+}
+
+static bool
+infer_metric(Context *cx, const Call *call, Operand *result)
+{
+	infer_number(result, DT_f64);
+	return check_pair(cx, (Metric) call->op->variant, &call->args[0]->tensor,
+					  &call->args[1]->tensor);
+}
+
+/* Each metric has a function of its own, from which the compiler drops the other metrics' cases. */
+#define METRIC(label, metric, finish)                                                            \
+	static bool run_##label(Context *cx, const Call *call, Tensor *result)                       \
+	{                                                                                            \
+		f64 measured = 0;                                                                        \
+                                                                                                 \
+		TRY(measure_operands(cx, metric, call->args[0], call->args[1], call->state, &measured)); \
+		*(f64 *) result->data = (finish);                                                        \
+		return true;                                                                             \
+	}                                                                                            \
+	OPERATOR(label) = {DISTANCE_FIELDS(label), .variant = (metric),                              \
+					   .state_size = sizeof(KnownQuery), .infer = infer_metric,                  \
+					   .run = run_##label}
+
+METRIC(l2_distance, METRIC_L2, measured);
+METRIC(l1_distance, METRIC_L1, measured);
+METRIC(cosine_distance, METRIC_COSINE, measured);
+METRIC(hamming_distance, METRIC_HAMMING, measured);
+METRIC(inner_product, METRIC_INNER, measured);
+METRIC(negative_inner_product, METRIC_INNER, as_distance(METRIC_INNER, measured));

@@ -222,3 +222,28 @@ distance_maxsim(Context *cx, Metric metric, const Tensor *query, const Tensor *d
 	context_release(cx, mark);
 	return true;
 }
+
+/* The call's state is its metric. */
+static bool
+infer_maxsim(Context *cx, const Call *call, Operand *result)
+{
+	infer_number(result, DT_f64);
+	return call_metric(cx, call, 2, METRIC_INNER, call->state);
+}
+
+static bool
+run_maxsim(Context *cx, const Call *call, Tensor *result)
+{
+	return distance_maxsim(cx, *(const Metric *) call->state, &call->args[0]->tensor,
+						   &call->args[1]->tensor, result->data);
+}
+
+OPERATOR(maxsim) = {
+	.name = "maxsim",
+	.kind = OPERATOR_OTHER,
+	PARAMETERS(PARAMETER(query, TENSOR), PARAMETER(document, TENSOR), OPTIONAL(metric, TEXT)),
+	.cost = 2,
+	.state_size = sizeof(Metric),
+	.infer = infer_maxsim,
+	.run = run_maxsim,
+};

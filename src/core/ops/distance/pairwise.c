@@ -20,6 +20,16 @@ metric_parse(Context *cx, const char *name, size_t length, Metric *metric)
 }
 
 bool
+call_metric(Context *cx, const Call *call, int index, Metric if_absent, Metric *metric)
+{
+	const Operand *name = call->args[index];
+
+	*metric = if_absent;
+	return name->kind == OPERAND_ABSENT ||
+		   metric_parse(cx, name->tensor.data, name->tensor.count, metric);
+}
+
+bool
 measurement_of_rows(Context *cx, Metric metric, const Tensor *a, const Tensor *b,
 					Measurement *measurement)
 {
@@ -39,18 +49,26 @@ measurement_of_rows(Context *cx, Metric metric, const Tensor *a, const Tensor *b
 	return true;
 }
 
-bool
-distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, Tensor *result)
+Shape
+pairwise_shape(const Tensor *a, const Tensor *b)
 {
-	Measurement measurement;
 	Shape shape = {0};
-	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
 
-	TRY(measurement_of_rows(cx, metric, a, b, &measurement));
 	if (a->shape.rank == 2)
 		shape.lengths[shape.rank++] = a->shape.lengths[0];
 	if (b->shape.rank == 2)
 		shape.lengths[shape.rank++] = b->shape.lengths[0];
+	return shape;
+}
+
+bool
+distance_pairwise(Context *cx, Metric metric, const Tensor *a, const Tensor *b, Tensor *result)
+{
+	Measurement measurement;
+	Shape shape = pairwise_shape(a, b);
+	f64 buffer[DISTANCE_BLOCK] __attribute__((aligned(64)));
+
+	TRY(measurement_of_rows(cx, metric, a, b, &measurement));
 	TRY(tensor_new(cx, DT_f64, &shape, result));
 
 	f64 *out = result->data;
