@@ -1,14 +1,16 @@
-"""Exact search: many queries at once, packed bits, int8 and MaxSim."""
+"""Exact search: many queries at once, the nearest centre, packed bits, int8 and MaxSim."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import faiss
 import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
 
 from bench.growth import ten_times_the_rows
 from bench.measure import Result, Run, outrun, stay_within, timed
 from bench.wire import Array
-from bench.workbench import WIDTH, Case, Workbench, agree, literal, random_floats
+from bench.workbench import CHECKED_ROWS, WIDTH, Case, Workbench, agree, literal, random_floats
 
 WIDE = 768
 QUERIES = 100
@@ -84,20 +86,44 @@ def wide_items(bench: Workbench) -> str:
     return "wide_inline"
 
 
-def hamming(bench: Workbench) -> Iterator[Result]:
-    signs = f"(SELECT id, greater(v, 0) AS v FROM {wide_items(bench)}) signs"
-    packed = bench.derived_table("packed", "tensor", f"SELECT id, packbits(v) FROM {signs}")
-    bits = bench.derived_table("bits", f"bit({WIDE})", f"SELECT id, tensor_to_bit(v) FROM {signs}")
-    query = random_floats(WIDE, seed=1) > 0
-    expected = ((bench.data(WIDE) > 0) != query).sum(1)
+def hamming_scan(bench: Workbench, width: int) -> Iterator[Result]:
+    data, query = bench.data(width) > 0, random_floats(width, seed=1) > 0
+    with bench.dropping(bench.table("unpacked", "tensor", bench.data(width))):
+        signs = "(SELECT id, greater(v, 0) AS v FROM unpacked) signs"
+        packed = bench.derived_table("packed", "tensor", f"SELECT id, packbits(v) FROM {signs}")
+        to_bits = f"SELECT id, tensor_to_bit(v) FROM {signs}"
+        bits = bench.derived_table("bits", f"bit({width})", to_bits)
+    expected = (data != query).sum(1)
     as_bytes = f"'uint8:{np.packbits(query).tolist()}'"
     as_bits = f"B'{''.join(map(str, query.astype(int)))}'"
     with bench.dropping(packed, bits):
         yield from bench.race(
-            f"top {K} by Hamming distance, {WIDE} bits",
+            f"top {K} by Hamming distance, {width:,} bits",
             checked_top_k(bench, packed, f"v <~> {as_bytes}", expected),
             outrun("pgvector", checked_top_k(bench, bits, f"v <~> {as_bits}", expected), 1),
         )
+
+
+def hamming(bench: Workbench) -> Iterator[Result]:
+    for width in (WIDE, 1024):
+        yield from hamming_scan(bench, width)
+
+
+def nearest_centre(bench: Workbench) -> Iterator[Result]:
+    for width in (128, WIDE):
+        data = bench.data(width)
+        with bench.dropping(bench.table("points", "tensor", data)):
+            for count in (50, 1000):
+                centres = random_floats(count, width, seed=1)
+                stored = bench.stored(f"centres_{count}_{width}", centres)
+                ours = f"argmin(pairwise_distance(expand_dims(v, 0), {stored}))"
+                theirs = partial(pairwise_distances_argmin, data, centres)
+                expected = pairwise_distances_argmin(data[:CHECKED_ROWS], centres)
+                yield from bench.race(
+                    f"nearest of {count:,} centres, {width} elements",
+                    bench.scan(ours, "points", expected),
+                    stay_within("scikit-learn in RAM", timed(theirs), 1.5),
+                )
 
 
 def int8(bench: Workbench) -> Iterator[Result]:
@@ -132,4 +158,4 @@ def many_queries_on_more_rows(bench: Workbench) -> Iterator[Result]:
     yield from ten_times_the_rows(bench, "`nearest_neighbors`", query)
 
 
-CASES: list[Case] = [many_queries, hamming, int8, maxsim, many_queries_on_more_rows]
+CASES: list[Case] = [many_queries, nearest_centre, hamming, int8, maxsim, many_queries_on_more_rows]

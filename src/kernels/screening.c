@@ -101,6 +101,41 @@ lanes_not_below(f32_vector a, f32_vector b)
 }
 
 static size_t
+best_candidate(const f32 *products, const f32 *terms, f32 weight, size_t count)
+{
+	f32_vector greatest = (f32_vector){0} - INFINITY;
+	/* For each lane, where the vector starts in which it was greatest. */
+	f32_mask starts = {0};
+	f32 most = -INFINITY;
+	size_t best = 0;
+	size_t i = 0;
+
+	for (; i + LANES(f32) <= count; i += LANES(f32))
+	{
+		f32_vector margins =
+			*(const f32_vector *) (products + i) - *(const f32_vector *) (terms + i) * weight;
+		f32_mask wins = margins > greatest;
+
+		greatest = (f32_vector) (((f32_mask) margins & wins) | ((f32_mask) greatest & ~wins));
+		starts = ((i32) i & wins) | (starts & ~wins);
+	}
+	for (size_t lane = 0; lane < LANES(f32); lane++)
+	{
+		best = greatest[lane] > most ? (size_t) starts[lane] + lane : best;
+		most = GREATER(greatest[lane], most);
+	}
+#pragma GCC unroll 1
+	for (; i < count; i++)
+	{
+		f32 margin = products[i] - terms[i] * weight;
+
+		best = margin > most ? i : best;
+		most = margin > most ? margin : most;
+	}
+	return best;
+}
+
+static size_t
 next_candidate(const f32 *products, const f32 *terms, f32 weight, f32 offset, size_t start,
 			   size_t count)
 {
@@ -141,5 +176,6 @@ const ScreeningKernels AT_LEVEL(screening) = {
 	.largest_magnitude = largest_magnitude,
 	.sum_magnitudes = sum_magnitudes,
 	.column_maxima = column_maxima,
+	.best_candidate = best_candidate,
 	.next_candidate = next_candidate,
 };

@@ -26,6 +26,9 @@ typedef struct ScreeningKernels
 	/* For a matrix with at least one row, and no NaN. */
 	void (*column_maxima)(f32 *out, const f32 *matrix, size_t rows, size_t columns);
 
+	/* An i below `count` for which products[i] - terms[i] * weight is greatest, NaN aside. */
+	size_t (*best_candidate)(const f32 *products, const f32 *terms, f32 weight, size_t count);
+
 	/*
 	 * The first i in [start, count) for which products[i] < terms[i] * weight + offset is false, as
 	 * it is for any NaN; `count` if there is none.

@@ -4,6 +4,7 @@
  * The exact kernels are wrapped so that their calls can be counted.
  */
 #include "core/ops/distance/maxsim.h"
+#include "core/ops/distance/nearest.h"
 #include "core/ops/distance/pairwise.h"
 #include "core/search/search.h"
 #include "support/support.h"
@@ -104,6 +105,40 @@ check_search(Context *cx, Metric metric, f32 offset)
 }
 
 static void
+check_nearest_centers(Context *cx, Metric metric, f32 offset)
+{
+	enum
+	{
+		POINTS = 200,
+		CENTERS = 1101
+	};
+	Operand centers = {.kind = OPERAND_TENSOR, .tensor = rows_around(cx, CENTERS, offset)};
+	Tensor points = rows_around(cx, POINTS, offset);
+	Tensor all;
+	i64 positions[POINTS];
+	f64 distances[POINTS];
+
+	must(cx, distance_pairwise(cx, metric, &points, &centers.tensor, &all));
+	measurements = 0;
+	must(cx,
+		 nearest_centers(cx, metric, &centers, row_of(&points, 0), POINTS, positions, distances));
+	check(real_kernels->screening->has_fast_product ? measurements < POINTS * 2
+													: measurements == POINTS * CENTERS,
+		  "metric %d at %g measured %zu centers", metric, offset, measurements);
+	for (size_t i = 0; i < POINTS; i++)
+	{
+		const f64 *every = tensor_at(&all, i * CENTERS);
+		i64 nearest = 0;
+
+		for (i64 j = 0; j < CENTERS; j++)
+			nearest = every[j] < every[nearest] ? j : nearest;
+		check(positions[i] == nearest && distances[i] == every[nearest],
+			  "metric %d at %g: the center of point %zu is wrong", metric, offset, i);
+	}
+	context_release(cx, 0);
+}
+
+static void
 check_maxsim(Context *cx)
 {
 	Tensor query = rows_around(cx, 70, 0);
@@ -149,6 +184,10 @@ main(void)
 		check_search(&cx, METRIC_COSINE, 0);
 		check_search(&cx, METRIC_COSINE, 1e3F);
 		check_search(&cx, METRIC_INNER, 0);
+		check_nearest_centers(&cx, METRIC_L2, 0);
+		check_nearest_centers(&cx, METRIC_L2, 1e5F);
+		check_nearest_centers(&cx, METRIC_COSINE, 1e3F);
+		check_nearest_centers(&cx, METRIC_INNER, 0);
 		check_maxsim(&cx);
 		end_test(kernels.level);
 	}

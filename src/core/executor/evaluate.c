@@ -177,6 +177,7 @@ run_on_row(Context *cx, const Call *call, size_t row, const Operand *value, void
 	Tensor result = value->tensor;
 	int mark = cx->held_count;
 
+	ASSERT(row < call->rows && call->arg_count <= MAX_ARGUMENTS);
 	for (int i = 0; i < call->arg_count; i++)
 	{
 		args[i] = call->args[i];
@@ -245,6 +246,9 @@ evaluate_call(Context *cx, Expression *expression, int node)
 
 	TRY(op->kind != OPERATOR_PRODUCT || tensor_allocate(cx, &result));
 	TRY(op->run(cx, &plan->call, &result));
+	/* The readers were planned for the dtype and shape that `infer` gave. */
+	ASSERT(op->infer == NULL || (result.dtype == value->tensor.dtype &&
+								 shape_equal(&result.shape, &value->tensor.shape)));
 	value->tensor = result;
 	plan->block = result.stored;
 	return true;

@@ -16,6 +16,7 @@ fail_batch(Context *cx)
 static inline bool
 evaluate_number(Context *cx, const Call *call, Operand *value)
 {
+	ASSERT(value->kind == OPERAND_NUMBER && !value->is_batched);
 	value->tensor.data = &value->element;
 	value->tensor.stored = NULL;
 	return call->op->run(cx, call, &value->tensor);

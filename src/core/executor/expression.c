@@ -88,6 +88,7 @@ allocate_expression(Context *cx, void *pool, const Graph *graph, Expression **ex
 		else if (graph->nodes[node].kind == NODE_CALL)
 			set_call(made, node, &room);
 	made->schedule = (int *) room;
+	ASSERT((char *) (made->schedule + nodes) == (char *) made + bytes);
 	*expression = made;
 	return true;
 }

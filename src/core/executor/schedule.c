@@ -55,6 +55,7 @@ infer_call(Context *cx, const GraphNode *node, const Call *call, Operand *result
 		TRY(view_infer(cx, call, value));
 	else if (op->infer != NULL)
 		TRY(op->infer(cx, call, result));
+	ASSERT(result->kind != OPERAND_NUMBER || value->shape.rank == 0);
 	TRY(shape_check(cx, &value->shape, value->dtype));
 	value->count = shape_count(&value->shape);
 	return true;
@@ -186,7 +187,10 @@ place_call(Expression *expression, int node)
 	if (plan->placement == PLACED_NOWHERE && !is_fill)
 		return;
 	if (plan->placement == PLACED_IN_STREAM || plan->placement == PLACED_IN_CONSUMER)
+	{
+		ASSERT(plan->consumer > node && expression->plans[plan->consumer].deferred == NO_NODE);
 		expression->plans[plan->consumer].deferred = node;
+	}
 	/* A fill's element is worked out, and so checked, in a step of its own. */
 	plan->step = is_fill || plan->placement == PLACED_IN_MEMORY
 					 ? node
@@ -264,7 +268,7 @@ schedule_nodes(const Host *host, Expression *expression)
 			expression->row_bytes += tensor_bytes(&expression->operands[node].tensor);
 		if (node >= graph->input_count && expression->operands[node].is_batched)
 			expression->has_batched_product |=
-				kind_of(expression, node) == OPERATOR_PRODUCT && call_can_batch(&plan->call);
+				operator_has_product(plan->call.op) && call_can_batch(&plan->call);
 		if (plan->step == node)
 			expression->schedule[expression->schedule_length++] = node;
 		if (plan->step == node && node != graph->root)
@@ -276,6 +280,8 @@ schedule_nodes(const Host *host, Expression *expression)
 
 	const Operand *result = &expression->operands[graph->root];
 
+	ASSERT(expression->schedule_length > 0 &&
+		   expression->schedule[expression->schedule_length - 1] == graph->root);
 	plans[graph->root].call.source = NULL;
 	expression->is_one_number = expression->schedule_length == 1 &&
 								plans[graph->root].deferred == NO_NODE &&

@@ -8,6 +8,7 @@ bool
 stream_read(Context *cx, const Stream *stream, size_t start, size_t count, void *buffer,
 			const void **data)
 {
+	ASSERT(start + count <= stream->tensor->count);
 	if (stream->runner == NULL)
 	{
 		*data = tensor_at(stream->tensor, start);

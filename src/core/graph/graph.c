@@ -132,6 +132,8 @@ graph_add_call(Context *cx, Graph *graph, const Operator *op, const int *args, i
 	if (count < 1 || !takes_count(op, count))
 		return FAIL(cx, STATUS_PARAMETER, "%s does not take %d arguments", op->name, count);
 	for (int i = 0; i < count; i++)
+		ASSERT(args[i] >= 0 && args[i] < graph->node_count);
+	for (int i = 0; i < count; i++)
 		if (!bind_argument(&graph->nodes[args[i]], operator_parameter(op, i, count)))
 			return FAIL(cx, STATUS_PARAMETER, "argument \"%s\" of %s is of the wrong kind",
 						operator_parameter(op, i, count)->name, op->name);
@@ -174,17 +176,58 @@ graph_of_call(Context *cx, Graph *graph, const Operator *op, int input_count)
 	return graph_add_call(cx, graph, op, inputs, input_count, &node);
 }
 
+/* The only call that reads the node, if it reads it only once; otherwise NO_NODE. */
+static int
+only_reader(const Graph *graph, int node)
+{
+	int reader = NO_NODE;
+	int uses = 0;
+
+	for (int other = node + 1; other <= graph->root; other++)
+		for (int i = 0; graph->nodes[other].kind == NODE_CALL && i < graph->nodes[other].arg_count;
+			 i++)
+			if (graph_arguments(graph, other)[i] == node)
+			{
+				reader = other;
+				uses++;
+			}
+	return uses == 1 ? reader : NO_NODE;
+}
+
+/* The operator that replaces both the node and its reader, or NULL. */
+static const Operator *
+merged_operator(const Graph *graph, int node)
+{
+	const GraphNode *call = &graph->nodes[node];
+	int reader = call->kind == NODE_CALL && call->op->merged_with != NULL ? only_reader(graph, node)
+																		  : NO_NODE;
+
+	return reader != NO_NODE && graph_arguments(graph, reader)[0] == node
+			   ? call->op->merged_with(graph->nodes[reader].op)
+			   : NULL;
+}
+
 static bool
 copy_call(Context *cx, const Graph *source, int node, Graph *copy, int *renumbered)
 {
 	const GraphNode *call = &source->nodes[node];
+	int first = graph_arguments(source, node)[0];
+	const Operator *merged = merged_operator(source, first);
+	const Operator *op = merged != NULL ? merged : call->op;
 	int args[MAX_ARGUMENTS] = {0};
+	int count = 0;
 
-	for (int i = 0; i < call->arg_count; i++)
-		args[i] = renumbered[graph_arguments(source, node)[i]];
-	if (call->op->expand != NULL)
-		return call->op->expand(cx, copy, args, call->arg_count, &renumbered[node]);
-	return graph_add_call(cx, copy, call->op, args, call->arg_count, &renumbered[node]);
+	for (; merged != NULL && count < source->nodes[first].op->parameter_count; count++)
+		if (count < source->nodes[first].arg_count)
+			args[count] = renumbered[graph_arguments(source, first)[count]];
+		else
+			TRY(graph_add_attribute(cx, copy, &(Attribute){.is_absent = true}, &args[count]));
+	ASSERT(count + call->arg_count <= MAX_ARGUMENTS);
+	for (int i = merged != NULL ? 1 : 0; i < call->arg_count; i++)
+		args[count++] = renumbered[graph_arguments(source, node)[i]];
+	if (op->expand != NULL)
+		return op->expand(cx, copy, args, count, &renumbered[node]);
+	return graph_add_call(cx, copy, op, args, count, &renumbered[node]);
 }
 
 bool
@@ -192,6 +235,7 @@ graph_expand(Context *cx, const Graph *source, Graph *expanded)
 {
 	int renumbered[MAX_NODES];
 
+	ASSERT(source->root != NO_NODE && expanded->node_count == 0);
 	/* The inputs come first, so that an input's node is its number. */
 	for (int node = 0; node < source->node_count; node++)
 		if (source->nodes[node].kind == NODE_INPUT)
@@ -200,7 +244,7 @@ graph_expand(Context *cx, const Graph *source, Graph *expanded)
 		if (source->nodes[node].kind == NODE_ATTRIBUTE)
 			TRY(graph_add_attribute(cx, expanded, &source->nodes[node].attribute,
 									&renumbered[node]));
-		else if (source->nodes[node].kind == NODE_CALL)
+		else if (source->nodes[node].kind == NODE_CALL && merged_operator(source, node) == NULL)
 			TRY(copy_call(cx, source, node, expanded, renumbered));
 	return true;
 }
@@ -239,7 +283,12 @@ bool
 graph_has_product(const Graph *graph)
 {
 	for (int node = 0; node < graph->node_count; node++)
-		if (graph->nodes[node].kind == NODE_CALL && graph->nodes[node].op->kind == OPERATOR_PRODUCT)
+	{
+		const Operator *merged = merged_operator(graph, node);
+
+		if (graph->nodes[node].kind == NODE_CALL &&
+			operator_has_product(merged != NULL ? merged : graph->nodes[node].op))
 			return true;
+	}
 	return false;
 }

@@ -95,9 +95,13 @@ bool graph_add_call(Context *cx, Graph *graph, const Operator *op, const int *ar
 /* Makes an empty graph one call whose arguments are its inputs. */
 bool graph_of_call(Context *cx, Graph *graph, const Operator *op, int input_count);
 
+/* Whether any call, alone or merged with its reader, passes operator_has_product(). */
 bool graph_has_product(const Graph *graph);
 
-/* Copies `source` into an empty graph, expanding the operators that are made of others. */
+/*
+ * Copies `source` into an empty graph. It expands the operators that are made of others, and merges
+ * a call with its only reader where one operator does the work of both.
+ */
 bool graph_expand(Context *cx, const Graph *source, Graph *expanded);
 
 /*

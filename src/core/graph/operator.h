@@ -139,6 +139,8 @@ typedef struct Operator
 	bool (*can_batch)(const Call *call);
 	/* Whether `batch` is one matrix product and nothing else, so that a GPU chain can record it. */
 	bool is_one_product;
+	/* For a kind other than OPERATOR_PRODUCT: whether `batch` gains as a product's does. */
+	bool batches_as_product;
 
 	/* For a view, in place of `infer` and `run`. */
 	bool (*select)(Context *cx, const Call *call, Selection *selection);
@@ -153,6 +155,12 @@ typedef struct Operator
 
 	/* For an operator that is made of others: adds their calls in its place. May be NULL. */
 	bool (*expand)(Context *cx, struct Graph *graph, const int *args, int count, int *node);
+	/*
+	 * The operator that does the work of both this one and `reader`, whose first argument is this
+	 * one's result; NULL if there is none. Its parameters are this one's and then the reader's
+	 * others. It must give the same bits and the same errors. May be NULL.
+	 */
+	const struct Operator *(*merged_with)(const struct Operator *reader);
 } Operator;
 
 #define OPERATOR(name) const Operator operator_##name
@@ -215,6 +223,13 @@ parameter_takes_call(const Parameter *parameter, const Operator *op)
 {
 	return !parameter_is_option(parameter->type) && parameter->if_null != NULL_IS_ABSENT &&
 		   (op->infer != NULL || op->select != NULL || op->expand != NULL);
+}
+
+/* Whether a batch turns the operator's work into a product of matrices. */
+static inline bool
+operator_has_product(const Operator *op)
+{
+	return op->kind == OPERATOR_PRODUCT || op->batches_as_product;
 }
 
 /* Whether one input of a graph can be the argument of both. */

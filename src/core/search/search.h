@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/search/neighbor_lists.h"
-#include "core/search/screen.h"
+#include "core/ops/distance/screen.h"
 
 /* It starts as zeros, but for the pool and the question of `lists`. */
 typedef struct Search

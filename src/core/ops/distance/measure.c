@@ -141,6 +141,7 @@ sum_block(Context *cx, Metric metric, Vector a, Vector b, size_t count)
 {
 	f64 buffers[2][DISTANCE_BLOCK];
 
+	ASSERT(count <= DISTANCE_BLOCK);
 	if ((metric == METRIC_L1 || metric == METRIC_L2) &&
 		(dtype_exceeds_f64(a.dtype) || dtype_exceeds_f64(b.dtype)))
 		return sum_differences(cx, metric, a, b, count, buffers);
@@ -236,6 +237,7 @@ measure_rows(const Measurement *given, Vector rows, size_t count, Vector query, 
 	size_t length = measurement.length;
 	DistanceSums sums[ROWS_PER_STEP];
 
+	ASSERT(count <= ROWS_PER_STEP);
 	TRY(context_continue(measurement.cx));
 	if (measurement.metric == METRIC_HAMMING && length <= DISTANCE_BLOCK)
 	{

@@ -24,6 +24,7 @@ row_count_of(const Tensor *rows)
 static inline Vector
 row_of(const Tensor *rows, size_t row)
 {
+	ASSERT((rows->shape.rank == 1 || rows->shape.rank == 2) && row <= row_count_of(rows));
 	return (Vector){rows->dtype,
 					tensor_at(rows, row * (size_t) rows->shape.lengths[rows->shape.rank - 1])};
 }

@@ -33,6 +33,9 @@ bool screen_suits(Metric metric, size_t length);
 /* For a matrix of queries. After a failure, the caller still releases `center`. */
 bool screen_start(Context *cx, void *pool, Metric metric, const Tensor *queries, Screen *screen);
 
+/* Fills `center`. With that, its metric and its length, a screen can make points and bounds. */
+bool screen_choose_center(Context *cx, const Tensor *queries, Screen *screen);
+
 /* Sets the points and the terms of `count` rows. */
 bool screen_rows(Context *cx, const Screen *screen, Vector rows, size_t count, f32 *points,
 				 f32 *terms);
@@ -41,5 +44,11 @@ bool screen_rows(Context *cx, const Screen *screen, Vector rows, size_t count, f
 bool screen_multiply(Context *cx, const Screen *screen, size_t first, size_t query_count,
 					 const f32 *row_points, size_t row_count, f32 *products);
 
-/* A row that this bound rules out would measure strictly more than `distance`. */
-Bound screen_bound(const Screen *screen, size_t query, f64 distance);
+/* A row that this rules out would measure strictly more than `distance` from the term's query. */
+Bound screen_bound_of_term(const Screen *screen, f64 term, f64 distance);
+
+static inline Bound
+screen_bound(const Screen *screen, size_t query, f64 distance)
+{
+	return screen_bound_of_term(screen, screen->query_terms[query], distance);
+}

@@ -14,7 +14,7 @@
  *
  * Cosine. The distance is half the squared L2 distance between the vectors scaled to norm 1.
  */
-#include "core/search/screen.h"
+#include "core/ops/distance/screen.h"
 
 #include "core/ops/distance/pairwise.h"
 #include "core/ops/distance/product_error.h"
@@ -82,12 +82,13 @@ median_of_three(const f64 *x)
 }
 
 /* Any center gives the right answer. A median keeps one wild query from making the search slow. */
-static bool
-choose_center(Context *cx, const Tensor *queries, Screen *screen)
+bool
+screen_choose_center(Context *cx, const Tensor *queries, Screen *screen)
 {
 	Vector samples[3];
 	f64 scales[3];
 
+	ASSERT(row_count_of(queries) > 0 && screen_suits(screen->metric, screen->length));
 	for (size_t s = 0; s < 3; s++)
 	{
 		samples[s] = row_of(queries, s * (row_count_of(queries) - 1) / 2);
@@ -120,7 +121,7 @@ screen_start(Context *cx, void *pool, Metric metric, const Tensor *queries, Scre
 	TRY(screen->center != NULL);
 	screen->query_terms = screen->center + length;
 	screen->query_points = (f32 *) (screen->query_terms + count);
-	TRY(choose_center(cx, queries, screen));
+	TRY(screen_choose_center(cx, queries, screen));
 	for (size_t i = 0; i < count; i++)
 		TRY(context_continue(cx) &&
 			make_point(cx, screen, row_of(queries, i), screen->query_points + i * length,
@@ -168,10 +169,9 @@ screen_multiply(Context *cx, const Screen *screen, size_t first, size_t query_co
 
 /* The distance is first raised by more than its own rounding, here and in an exact measurement. */
 Bound
-screen_bound(const Screen *screen, size_t query, f64 distance)
+screen_bound_of_term(const Screen *screen, f64 term, f64 distance)
 {
 	f64 error = product_error(screen->length);
-	f64 term = screen->query_terms[query];
 
 	distance += error * fabs(distance);
 	if (screen->metric == METRIC_INNER)
