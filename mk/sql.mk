@@ -14,8 +14,9 @@ $(BUILD)/$(1)--$(EXTVERSION).sql: $(EXPAND) src/install/$(1) $(sort $(wildcard s
 	@mkdir -p $$(@D)
 	awk -f $(EXPAND) $$(filter %.sql,$$^) >$$@
 
-$(BUILD)/$(1)--%--$(EXTVERSION).sql: $(UPGRADE) $(RELEASES)/$(1)--%.sql $(BUILD)/$(1)--$(EXTVERSION).sql
-	awk -f $$^ >$$@
+$(BUILD)/$(1)--%--$(EXTVERSION).sql: $(UPGRADE) $(RELEASES)/$(1)--%.sql $(BUILD)/$(1)--$(EXTVERSION).sql \
+		$(wildcard src/install/$(1)/upgrade src/install/$(1)/upgrade/*.sql)
+	awk -f $$(wordlist 1,3,$$^) $$(wildcard src/install/$(1)/upgrade/$$*.sql) >$$@
 endef
 $(eval $(call SCRIPT_RULES,tensor,$(BUILD)/operations.sql))
 $(eval $(call SCRIPT_RULES,tensor_pgvector))

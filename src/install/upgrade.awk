@@ -1,12 +1,16 @@
 # Writes the script that upgrades a release to this version, given their two install scripts.
 #
-#   awk -f upgrade.awk RELEASED.sql CURRENT.sql
+#   awk -f upgrade.awk RELEASED.sql CURRENT.sql [STEPS.sql]
 #
-# Statements are paired by identity(). A new one is copied, a changed one goes to alteration(), and
-# one that is gone or cannot be altered is an error. The order is that of the current script.
+# Statements are paired by identity(). In the order of the current script, a new one is copied and a
+# changed one goes to alteration(). Then those that are gone go to removal(), last first, when
+# nothing of ours uses them any more. Nothing cascades, so a user's dependent object stops the update.
 #
-# Only released objects are replaced, and the extension owns those. So an object that someone has
-# planted in its schema under a new name makes the upgrade fail, as it would the install.
+# STEPS.sql is written by hand. What follows "@replaces TEXT" stands in for the alteration or removal
+# of the released statement that starts with TEXT. What comes before the first such line runs first.
+#
+# Only released objects are replaced or dropped, and the extension owns those. So an object that
+# someone has planted in its schema under a new name makes the upgrade fail, as it would the install.
 
 BEGIN {
 	# The options that ALTER ... SET takes on every supported server.
@@ -95,6 +99,10 @@ function identity(statement,    text, size, parts) {
 			size += RLENGTH
 		return substr(text, 1, size)
 	}
+	if (text ~ /^CREATE CAST /)
+		return substr(text, 1, signature_length(text))
+	if (match(text, /^CREATE (TABLE|VIEW) [^ ]+/))
+		return substr(text, 1, RLENGTH)
 	if (has_options(text))
 		return altered_object(text)
 	if (text ~ /^COMMENT ON /)
@@ -122,6 +130,22 @@ function set_options(released, current,    words, before, after, name, names, co
 	return changes == "" ? "" : "ALTER " altered_object(current) " SET (" changes ");\n"
 }
 
+# What drops the object that a released statement made. Comments and privileges go with their object.
+function removal(released,    text) {
+	text = one_line(released)
+	if (text ~ /^(COMMENT|GRANT|REVOKE) /)
+		return ""
+	if (text ~ /^CREATE OPERATOR / && has_options(text))
+		return "DROP " altered_object(text) ";\n"
+	if (text ~ /^CREATE VIEW /)
+		return "DROP " substr(identity(text), 8) ";\n"
+	if (text !~ /^CREATE (FUNCTION|AGGREGATE|CAST) /)
+		refuse(released, "this is gone or has changed")
+	text = substr(text, 8, signature_length(text) - 7)
+	gsub(/ DEFAULT ('[^']*'|[^,)])+/, "", text)
+	return "DROP " text ";\n"
+}
+
 # What turns the released form of a statement into the current one.
 function alteration(released, current,    text, before, after) {
 	text = one_line(current)
@@ -132,13 +156,36 @@ function alteration(released, current,    text, before, after) {
 		split(current, after, TEMPLATE_QUOTE)
 		return after[1] "$sql$\n" upgrade(before[2], after[2]) "$sql$" after[3] "\n"
 	}
+	# A view depends on a cast's function, and not on the cast.
+	if (text ~ /^CREATE CAST /)
+		return removal(released) current "\n"
+	if (text ~ /^CREATE TABLE /)
+		refuse(released, "this table has changed")
 	if (text ~ /^CREATE /)
 		sub(/CREATE /, "CREATE OR REPLACE ", current)
 	return current "\n"
 }
 
+# The key in `steps` of the step that stands in for a released statement, or "".
+function step_for(released,    start) {
+	for (start in steps)
+		if (start != "" && index(one_line(released), start) == 1) {
+			uses[start]++
+			return start
+		}
+	return ""
+}
+
+# "CREATE FUNCTION f(" for a function or an aggregate that SQL can call, or else "".
+function callable_name(statement,    text) {
+	text = identity(statement)
+	if (text !~ /^CREATE (FUNCTION|AGGREGATE) / || text ~ /[( ]internal([,)]|$)/)
+		return ""
+	return substr(text, 1, index(text, "("))
+}
+
 function upgrade(released_script, current_script,
-	released, released_count, current, current_count, by_identity, kept, i, key, result) {
+	released, released_count, current, current_count, by_identity, kept, added, i, key, step, result) {
 	released_count = split_statements(released_script, released)
 	current_count = split_statements(current_script, current)
 	for (i = 1; i <= released_count; i++)
@@ -146,21 +193,43 @@ function upgrade(released_script, current_script,
 	for (i = 1; i <= current_count; i++) {
 		key = identity(current[i])
 		kept[key] = 1
-		if (!(key in by_identity))
+		if (!(key in by_identity)) {
+			added[callable_name(current[i])] = 1
 			result = result current[i] "\n"
-		else if (one_line(by_identity[key]) != one_line(current[i]))
-			result = result alteration(by_identity[key], current[i])
+		} else if (one_line(by_identity[key]) != one_line(current[i])) {
+			step = step_for(by_identity[key])
+			result = result (step != "" ? steps[step] : alteration(by_identity[key], current[i]))
+		}
 	}
-	for (i = 1; i <= released_count; i++)
-		if (!(identity(released[i]) in kept))
-			refuse(released[i], "this is gone or has changed")
+	delete added[""]
+	for (i = released_count; i >= 1; i--) {
+		if (identity(released[i]) in kept)
+			continue
+		step = step_for(released[i])
+		if (step == "" && callable_name(released[i]) in added)
+			refuse(released[i], "its successor would lose its privileges")
+		result = result (step != "" ? steps[step] : removal(released[i]))
+	}
 	return result
 }
 
-{ scripts[FILENAME] = scripts[FILENAME] $0 "\n" }
+FILENAME != ARGV[3] {
+	scripts[FILENAME] = scripts[FILENAME] $0 "\n"
+	next
+}
+
+/^@replaces / {
+	steps[open_step = substr($0, 11)] = ""
+	next
+}
+
+{ steps[open_step] = steps[open_step] $0 "\n" }
 
 END {
 	print "\\echo Use \"ALTER EXTENSION ... UPDATE\" to load this file. \\quit"
-	printf "%s", upgrade(scripts[ARGV[1]], scripts[ARGV[2]])
+	printf "%s%s", steps[""], upgrade(scripts[ARGV[1]], scripts[ARGV[2]])
+	for (open_step in steps)
+		if (open_step != "" && uses[open_step] != 1)
+			refuse(open_step, "a step must name exactly one statement that has changed or is gone")
 	exit failed
 }

@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from compat.catalog import EXTENSIONS
-from harness import ROOT, Connection, Installation
+from compat.catalog import EXTENSIONS, is_manual
+from harness import ROOT, Connection, Installation, run
 
 DIRECTORY = Path(__file__).with_name("releases")
 VERSIONS = sorted(path.stem.removeprefix("tensor--") for path in DIRECTORY.glob("tensor--*.sql"))
@@ -29,19 +28,49 @@ def commit_of(version: str) -> str:
     return commit
 
 
+def extensions(version: str) -> list[str]:
+    return [name for name in EXTENSIONS if (DIRECTORY / f"{name}--{version}.sql").exists()]
+
+
+def manual(version: str) -> dict[str, str]:
+    """The pages for users as they were released, by path."""
+    commit = commit_of(version)
+    paths = run("git", "ls-tree", "-r", "--name-only", commit).splitlines()
+    return {path: run("git", "show", f"{commit}:{path}") for path in paths if is_manual(path)}
+
+
 def offer(installation: Installation) -> None:
-    """Lets CREATE EXTENSION install the earlier releases' catalogs over this library."""
+    """Lets CREATE EXTENSION make an earlier release's catalog, as it is once this library is in.
+
+    CREATE FUNCTION wants its C symbol. So a function whose symbol is gone is made with one of
+    PL/pgSQL's, and then given a symbol that no library has.
+    """
+    exported = symbols(installation)
+
+    def stand_in(match: re.Match[str]) -> str:
+        return match[0] if match[1] in exported else "'$libdir/plpgsql', 'plpgsql_validator'"
+
     for script in DIRECTORY.glob("*.sql"):
         if not script.stem.endswith(f"--{CURRENT_VERSION}"):
-            shutil.copy(script, installation.sharedir / "extension")
+            (installation.sharedir / "extension" / script.name).write_text(
+                re.sub(r"'MODULE_PATHNAME', '(\w+)'", stand_in, script.read_text())
+                + "UPDATE pg_proc SET probin = 'MODULE_PATHNAME', prosrc = 'gone'"
+                " WHERE prosrc = 'plpgsql_validator' AND proname <> prosrc;"
+            )
+
+
+def symbols(installation: Installation) -> set[str]:
+    """The entry points of the extensions' libraries."""
+    libraries = [installation.pkglibdir / f"{name}.so" for name in ("tensor", "tensor_onnx")]
+    return set(re.findall(r" T pg_finfo_(\w+)", run("nm", "--dynamic", *libraries)))
 
 
 def install(db: Connection, version: str) -> None:
     db.execute("CREATE EXTENSION vector")
-    for name in EXTENSIONS:
+    for name in extensions(version):
         db.execute(f"CREATE EXTENSION {name} VERSION '{version}'")
 
 
-def update(db: Connection) -> None:
-    for name in EXTENSIONS:
+def update(db: Connection, version: str) -> None:
+    for name in extensions(version):
         db.execute(f"ALTER EXTENSION {name} UPDATE")

@@ -1,9 +1,10 @@
-"""Every way to write a call of the extensions' functions and operators, and what each one finds."""
+"""Every way to write a call of the documented functions and operators, and what each one finds."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
-from compat.catalog import EXTENSIONS
+from compat.catalog import EXTENSIONS, LISTING
 from harness import Connection
 
 _MEMBERS = """
@@ -52,7 +53,10 @@ def _arguments(types: Sequence[str]) -> Iterator[tuple[str, ...]]:
 def calls(db: Connection) -> list[str]:
     """With and without the arguments that have defaults, by position and, if allowed, by name."""
     found = set()
+    documented = set(re.findall(r"^(?:function|aggregate) (\w+)\(", LISTING.read_text(), re.M))
     for name, types, names, defaults, variadic in db.execute(_FUNCTIONS, [list(EXTENSIONS)]):
+        if name.strip('"') not in documented:
+            continue
         if variadic:
             types[-1] = variadic
         for count in range(len(types) - defaults, len(types) + 1):
@@ -71,3 +75,12 @@ def resolve(db: Connection, calls: list[str]) -> dict[str, str]:
     db.execute(_RESOLVE)
     rows = db.execute("SELECT call, pg_temp.resolve(call) FROM unnest(%s::text[]) call", [calls])
     return {call: target for call, target in rows if target}
+
+
+def changed(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    """The calls that no longer find what they did, or that function with more arguments."""
+    return [
+        call
+        for call, target in before.items()
+        if not after.get(call, "").startswith((target, f"{target[:-1]},"))
+    ]

@@ -18,20 +18,66 @@ def fresh(module_db):
 
 @pytest.fixture
 def released(server, empty_db, version):
-    """A release's catalog, served by this version's library."""
+    """A release's catalog, as it is once this version's files are installed."""
     releases.offer(server.installation)
     releases.install(empty_db, version)
     return empty_db
 
 
-def test_all_that_was_released_is_still_there(fresh):
-    assert catalog.lost(fresh) == []
+def test_all_that_was_released_and_documented_is_still_there(fresh):
+    assert catalog.lost(catalog.LISTING.read_text().splitlines(), catalog.listing(fresh)) == []
+
+
+@pytest.mark.parametrize(
+    ("released", "current", "serves"),
+    [
+        ("function f(a int) -> int", "function f(a int, b text DEFAULT NULL::text) -> int", True),
+        ("function f(a int) -> int", "function f(a int, b text) -> int", False),
+        ("function f(a int) -> int", "function f(b int) -> int", False),
+        ("function f(a int) -> int", "function f(a int) -> int stable", False),
+        ("cast from a to b context=e", "cast from a to b context=a", True),
+        ("cast from a to b context=a", "cast from a to b context=e", False),
+        ("cast from a to b context=e", "cast from a to b context=i", False),
+    ],
+)
+def test_a_released_object_may_only_accept_more(released, current, serves):
+    assert catalog.lost([released], [current]) == ([] if serves else [released])
+
+
+def test_only_functions_that_the_manual_does_not_name_are_internal():
+    public = {"function tensor_eye(n int)", "function inv(t tensor)", "operator +(tensor,tensor)"}
+    internal = {"function tensor_eq(tensor, tensor)", "function tensor_state_recv(internal)"}
+    assert catalog.documented(public | internal, ["`tensor_eye(n)`, tensor_equal"]) == public
+
+
+def test_the_libraries_have_no_entry_point_that_the_catalog_does_not_name(server, fresh):
+    named = {symbol for (symbol,) in fresh.execute("SELECT prosrc FROM pg_proc")}
+    exported = releases.symbols(server.installation)
+    assert "tensor_in" in exported
+    # Every operator has one, even if only the planner writes calls of it.
+    assert {name for name in exported - named if not name.startswith("tensor_form_")} == set()
 
 
 @each_release
-def test_updating_a_release_gives_the_catalog_of_a_fresh_install(released, fresh):
-    releases.update(released)
-    assert catalog.whole(released) == catalog.whole(fresh)
+def test_updating_a_release_gives_the_catalog_of_a_fresh_install(released, fresh, version):
+    assert value(released, "SELECT count(*) FROM pg_proc WHERE prosrc = 'gone'") > 0
+    releases.update(released, version)
+    names = releases.extensions(version)
+    assert catalog.whole(released, names) == catalog.whole(fresh, names)
+
+
+@each_release
+def test_an_object_that_uses_a_dropped_function_stops_the_update_and_is_kept(released, version):
+    released.execute(
+        "CREATE AGGREGATE mine(tensor) (STYPE = internal, SFUNC = tensor_covariance_add,"
+        " FINALFUNC = tensor_covariance_final)"
+    )
+    before = catalog.whole(released)
+    with pytest.raises(psycopg.errors.DependentObjectsStillExist, match=r"mine\(tensor\)"):
+        releases.update(released, version)
+    assert catalog.whole(released) == before
+    released.execute("DROP AGGREGATE mine(tensor)")
+    releases.update(released, version)
 
 
 @each_release
@@ -46,16 +92,16 @@ def test_updating_gives_a_fresh_catalog_on_older_servers(postgres, version):
     ):
         old.execute(f"CREATE EXTENSION tensor VERSION '{version}'")
         old.execute("ALTER EXTENSION tensor UPDATE")
-        assert catalog.whole(old) == catalog.whole(new)
+        assert catalog.whole(old, ["tensor"]) == catalog.whole(new, ["tensor"])
 
 
 @each_release
-def test_every_released_call_resolves_as_it_did(released):
+def test_every_released_call_resolves_as_it_did(released, version):
     before = resolution.resolve(released, resolution.calls(released))
     assert before["reduce_sum(NULL::tensor, NULL)"] == "reduce_sum(tensor,text,boolean,boolean)"
     assert before["NULL::tensor <= NULL"] == "<=(tensor,tensor)"
-    releases.update(released)
-    assert resolution.resolve(released, list(before)) == before
+    releases.update(released, version)
+    assert resolution.changed(before, resolution.resolve(released, list(before))) == []
 
 
 @pytest.mark.parametrize(
@@ -70,7 +116,7 @@ def test_resolving_notices_an_overload_that_takes_a_call_or_makes_it_ambiguous(d
     assert call in resolution.calls(db)
     before = resolution.resolve(db, [call])
     db.execute(f"CREATE {overload}")
-    assert resolution.resolve(db, [call]) != before
+    assert resolution.changed(before, resolution.resolve(db, [call])) == [call]
 
 
 @pytest.fixture
@@ -114,6 +160,8 @@ def test_an_update_keeps_the_privileges_of_a_function_that_it_changes(empty_db, 
         "ALTER OPERATOR = (tensor, tensor) SET (RESTRICT = NONE)",
         "ALTER TYPE tensor SET (STORAGE = main)",
         "ALTER EXTENSION tensor DROP CAST (tensor AS json)",
+        "ALTER TABLE onnx_model_store ALTER batchable DROP NOT NULL",
+        "GRANT SELECT ON onnx_models TO PUBLIC",
     ],
 )
 def test_the_comparison_notices_a_small_change(fresh, change):

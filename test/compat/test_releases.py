@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from compat import releases
+from compat import catalog, releases
 from compat.catalog import EXTENSIONS
 from compat.releases import CURRENT_VERSION
 from harness import ROOT, Installation, run
@@ -33,22 +33,24 @@ def test_the_records_keep_what_they_held_at_a_release(version):
         then = run("git", "show", f"{releases.commit_of(version)}:{path}")
         return then.splitlines(), (ROOT / path).read_text().splitlines()
 
-    for extension in EXTENSIONS:
+    for extension in releases.extensions(version):
         then, now = then_and_now(f"releases/{extension}--{version}.sql")
         assert then == now
-    for name in ("catalog.txt", "golden.tsv"):
-        then, now = then_and_now(name)
-        assert set(then) - set(now) == set()
+    then, now = then_and_now("golden.tsv")
+    assert set(then) - set(now) == set()
+    then, now = then_and_now("catalog.txt")
+    assert catalog.documented(then, releases.manual(version).values()) - set(now) == set()
 
 
 @pytest.fixture
 def checkout(tmp_path):
     """Enough of a checkout for scripts/freeze, in which this version is built but not frozen."""
     Installation.of()
-    for directory in ("scripts", "test/compat", "test/harness"):
+    for directory in ("docs", "scripts", "test/compat", "test/harness"):
         unfrozen = shutil.ignore_patterns(f"*--{CURRENT_VERSION}.sql")
         shutil.copytree(ROOT / directory, tmp_path / directory, ignore=unfrozen)
-    shutil.copy(ROOT / "tensor.control", tmp_path)
+    for file in ("README.md", "tensor.control"):
+        shutil.copy(ROOT / file, tmp_path)
     os.symlink(ROOT / "build", tmp_path / "build")
     return tmp_path
 
@@ -69,11 +71,13 @@ def refusal(checkout):
 
 
 def test_freeze_records_a_version_once(checkout):
+    (checkout / "test/compat/catalog.txt").write_text("")
     run(checkout / "scripts/freeze")
     for extension in EXTENSIONS:
         name = f"{extension}--{CURRENT_VERSION}.sql"
         assert records(checkout)[name] == (ROOT / "build" / name).read_text()
-    assert "tensor_coerce_support" in records(checkout)["catalog.txt"]
+    assert "function tensor_zeros(" in records(checkout)["catalog.txt"]
+    assert "tensor_coerce_support" not in records(checkout)["catalog.txt"]
 
     (checkout / f"test/compat/releases/tensor--{CURRENT_VERSION}.sql").write_text("as released")
     assert f"{CURRENT_VERSION} is released" in refusal(checkout)

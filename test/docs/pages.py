@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import ROOT
+import psycopg
+
+from harness import ROOT, Connection
 
 PAGES = [
     ROOT / "README.md",
@@ -56,6 +58,29 @@ def examples(page: Path) -> list[tuple[str, list[str]]]:
             if {"example", "result"} <= row.keys()
         ),
     ]
+
+
+def printed(db: Connection, statement: str) -> list[str]:
+    """As psql -At prints it."""
+    try:
+        result = db.execute(statement, prepare=False).pgresult
+    except psycopg.DatabaseError as error:
+        return [f"ERROR {error.sqlstate}"]
+    assert result is not None
+    rows = [
+        b"|".join(result.get_value(row, column) or b"" for column in range(result.nfields))
+        for row in range(result.ntuples)
+    ]
+    return [line for row in rows for line in row.decode().split("\n")]
+
+
+def misprinted(db: Connection, shown: list[tuple[str, list[str]]]) -> dict[str, str]:
+    """Runs the examples. Gives a report on each statement that prints something else."""
+    return {
+        statement: f"{statement}\n  shown: {lines}\n  got:   {got}"
+        for statement, lines in shown
+        if (got := printed(db, statement)) != lines
+    }
 
 
 def links(page: Path) -> list[str]:

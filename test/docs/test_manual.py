@@ -2,7 +2,6 @@
 
 import re
 
-import psycopg
 import pytest
 
 from compat.formats import KINDS
@@ -27,28 +26,12 @@ PUBLIC_FUNCTIONS = """
 """
 
 
-def printed(db, statement):
-    """As psql -At prints it."""
-    try:
-        result = db.execute(statement, prepare=False).pgresult
-    except psycopg.DatabaseError as error:
-        return [f"ERROR {error.sqlstate}"]
-    rows = [
-        b"|".join(result.get_value(row, column) or b"" for column in range(result.nfields))
-        for row in range(result.ntuples)
-    ]
-    return [line for row in rows for line in row.decode().split("\n")]
-
-
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=pages.name)
 def test_examples_print_what_the_page_shows(server, page):
     examples = pages.examples(page)
     with server.database(extension=examples[0][0] != "CREATE EXTENSION tensor;") as db:
-        outcomes = [(statement, shown, printed(db, statement)) for statement, shown in examples]
-    wrong = [
-        f"{sql}\n  shown: {shown}\n  got:   {got}" for sql, shown, got in outcomes if shown != got
-    ]
-    assert not wrong, "\n".join(wrong)
+        wrong = pages.misprinted(db, examples)
+    assert not wrong, "\n".join(wrong.values())
 
 
 def test_examples_are_found_in_the_readme_and_on_every_page_of_the_reference():

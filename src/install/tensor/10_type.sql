@@ -31,8 +31,6 @@ COMMENT ON TYPE tensor IS 'dense n-dimensional array with a dtype and a shape';
 
 --- planner support for functions that fuse
 CREATE FUNCTION tensor_fusion_support(internal) RETURNS internal STRICT PURE(tensor_fusion_support);
---- the same as tensor_fusion_support
-CREATE FUNCTION tensor_stream_support(internal) RETURNS internal STRICT PURE(tensor_stream_support);
 --- planner support for functions whose cost follows the size of their tensors
 CREATE FUNCTION tensor_cost_support(internal) RETURNS internal STRICT PURE(tensor_cost_support);
 --- evaluates a program such as '($1 - $2) * $3' in one pass; the planner writes these calls

@@ -82,9 +82,7 @@ CREATE AGGREGATE tensor_state_merge(state tensor_state) (
     STYPE = tensor_state, SSPACE = 4096, SFUNC = tensor_state_combine,
     COMBINEFUNC = tensor_state_combine, PARALLEL = SAFE);
 
--- No aggregate of this release uses the functions of covariance that take internal. They stay because
--- they were released.
-@for A(prefix:name) in agg:tensor_agg covariance:covariance quantiles:quantiles
+@for A(prefix:name) in agg:tensor_agg quantiles:quantiles
 --- merges two states of {A.name}
 CREATE FUNCTION tensor_{A.prefix}_combine(internal, internal) RETURNS internal
     COST 100 PURE(tensor_{A.prefix}_combine);
@@ -98,10 +96,6 @@ CREATE FUNCTION tensor_{A.prefix}_deserialize(bytea, internal) RETURNS internal
 CREATE FUNCTION tensor_{A.prefix}_final(internal) RETURNS tensor
     STRICT COST 100 PURE(tensor_{A.prefix}_final);
 @end
-
---- adds a row to the state of covariance
-CREATE FUNCTION tensor_covariance_add(internal, tensor) RETURNS internal
-    COST 100 SIZED(tensor_covariance_add);
 
 @for T(type:transition) in tensor:add bool:add_number int2:add_number int4:add_number int8:add_number float4:add_number float8:add_number numeric:add_number
 --- adds a row to the state of tensor_agg

@@ -27,66 +27,10 @@ call_operator(FunctionCallInfo fcinfo, const Operator *op)
 	return site_call(cx, site, fcinfo);
 }
 
-#define OPERATOR_SYMBOL(symbol, name)                   \
-	ENTRY_POINT(symbol)                                 \
+#define OPERATOR_ENTRY_POINT(name)                      \
+	extern OPERATOR(name);                              \
+	ENTRY_POINT(tensor_form_##name)                     \
 	{                                                   \
 		return call_operator(fcinfo, &operator_##name); \
 	}
-
-#define OPERATOR_ENTRY_POINT(name) \
-	extern OPERATOR(name);         \
-	OPERATOR_SYMBOL(tensor_form_##name, name)
 FOR_OPERATORS(OPERATOR_ENTRY_POINT)
-
-/* A database has these symbols of release 0.1.0 in its catalog until ALTER EXTENSION UPDATE. */
-#define RELEASED(name) OPERATOR_SYMBOL(tensor_##name, name)
-#define RELEASED_REDUCTION(name) RELEASED(name) RELEASED(name##_along)
-#define RELEASED_ALONG_AXIS(name) OPERATOR_SYMBOL(tensor_lanes_##name, name)
-
-RELEASED(allclose)
-RELEASED(broadcast_to)
-RELEASED(bucketize)
-RELEASED(compress)
-RELEASED(concat)
-RELEASED(diag)
-RELEASED(expand_dims)
-RELEASED(flatten)
-RELEASED(flip)
-RELEASED(histogram)
-RELEASED(one_hot)
-RELEASED(pad)
-RELEASED(reduce_quantile)
-RELEASED(reduce_to_1d)
-RELEASED(reshape)
-RELEASED(reshape_like)
-RELEASED(roll)
-RELEASED(slice)
-RELEASED(sliding_window)
-RELEASED(squeeze)
-RELEASED(take)
-RELEASED(take_along_axis)
-RELEASED(tile)
-RELEASED_REDUCTION(argmax)
-RELEASED_REDUCTION(argmin)
-RELEASED_REDUCTION(count_nonzero)
-RELEASED_REDUCTION(norm)
-RELEASED_REDUCTION(reduce_all)
-RELEASED_REDUCTION(reduce_any)
-RELEASED_REDUCTION(reduce_logsumexp)
-RELEASED_REDUCTION(reduce_max)
-RELEASED_REDUCTION(reduce_mean)
-RELEASED_REDUCTION(reduce_median)
-RELEASED_REDUCTION(reduce_min)
-RELEASED_REDUCTION(reduce_prod)
-RELEASED_REDUCTION(reduce_std)
-RELEASED_REDUCTION(reduce_sum)
-RELEASED_REDUCTION(reduce_var)
-RELEASED_ALONG_AXIS(argsort)
-RELEASED_ALONG_AXIS(cumprod)
-RELEASED_ALONG_AXIS(cumsum)
-RELEASED_ALONG_AXIS(diff)
-RELEASED_ALONG_AXIS(l2_normalize)
-RELEASED_ALONG_AXIS(layer_norm)
-RELEASED_ALONG_AXIS(log_softmax)
-RELEASED_ALONG_AXIS(softmax)
-RELEASED_ALONG_AXIS(sort)

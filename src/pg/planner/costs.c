@@ -190,12 +190,6 @@ ENTRY_POINT(tensor_fusion_support)
 	return tensor_cost_support(fcinfo);
 }
 
-/* The reductions of release 0.1.0 name this one. */
-ENTRY_POINT(tensor_stream_support)
-{
-	return tensor_cost_support(fcinfo);
-}
-
 /* The TOAST pages of the tensor columns that the query uses. */
 static double
 toast_pages(PlannerInfo *root, const RelOptInfo *rel)
