@@ -16,6 +16,7 @@ pg_config_of() {
 }
 
 # make_for SERVER [MAKE-ARGUMENT...]
+# Suites run side by side and share build/, so one make runs in the checkout at a time.
 make_for() {
 	local server=$1 pg_config path=$PATH options=()
 	shift
@@ -24,7 +25,7 @@ make_for() {
 		path=$(conda_build_path "${pg_config%/bin/pg_config}")
 		options+=(with_llvm=no)
 	fi
-	PATH=$path make --silent --no-print-directory --jobs "$(nproc)" \
+	PATH=$path flock --close "$ROOT" make --silent --no-print-directory --jobs "$(nproc)" \
 		PG_CONFIG="$pg_config" "${options[@]}" "$@"
 }
 

@@ -35,9 +35,14 @@ need_packages() {
 
 	say "About to install with apt-get: ${missing[*]}"
 	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
-	# One unreachable third-party source fails the update but not the install.
-	as_root "${apt[@]}" update >&2 || say "apt-get update failed; trying the lists at hand"
-	as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+	open_cache
+	# apt waits for another install, but not for another update.
+	(
+		flock 9
+		# One unreachable third-party source fails the update but not the install.
+		as_root "${apt[@]}" update >&2 || say "apt-get update failed; trying the lists at hand"
+		as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+	) 9>"$CACHE/apt.lock"
 }
 
 # The major version of the newest packaged server, if there is one.

@@ -12,10 +12,14 @@ regress() {
 	start_server "$bindir" "${SERVER_ENV[@]}"
 	output=$PGHOST.out
 
-	rm -f regression.diffs
-	PGOPTIONS=$settings make_for "$server" "$@" installcheck 2>&1 | tee "$output" || status=1
+	# Every run writes results/ and regression.diffs.
+	{
+		flock 8
+		rm -f regression.diffs
+		PGOPTIONS=$settings make_for "$server" "$@" installcheck 2>&1 | tee "$output" || status=1
+		[[ ! -s regression.diffs ]] || head -n 200 regression.diffs
+	} 8>"$TENSOR_WORK/regress.lock"
 	stop_server "$PGHOST"
-	[[ ! -s regression.diffs ]] || head -n 200 regression.diffs
 	if grep -E -m 3 -A 30 -f <(list_entries scripts/lib/crash.regex) "$PGHOST/log"; then
 		status=1
 	fi

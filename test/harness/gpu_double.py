@@ -17,10 +17,12 @@ FALLBACK_LINE = "using the CPU instead of the GPU"
 @functools.cache
 def _installation() -> Installation:
     """A staging of its own, in which the stand-in has the real library's name."""
-    run("make", "--silent", "--jobs=2", "gpu-double")
+    run("flock", ROOT, "make", "--silent", "--jobs=2", "gpu-double")
     installation = Installation.of("system", "WITH_CUDA=0", "STAGED_FOR=double")
     built = ROOT / "build/cuda-double/cuda_double.so"
-    shutil.copy(built, installation.pkglibdir / "tensor_cuda.so")
+    # Another suite's server may have it loaded, so the file is replaced rather than rewritten.
+    copy = shutil.copy(built, installation.pkglibdir / f"tensor_cuda.{os.getpid()}")
+    os.replace(copy, installation.pkglibdir / "tensor_cuda.so")
     return installation
 
 

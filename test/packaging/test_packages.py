@@ -18,7 +18,9 @@ needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
 def make(*arguments, cwd=ROOT):
     pg_config = (Installation.of("system").bindir / "pg_config").resolve()
-    return run("make", f"-j{os.cpu_count()}", f"PG_CONFIG={pg_config}", *arguments, cwd=cwd)
+    return run(
+        "flock", cwd, "make", f"-j{os.cpu_count()}", f"PG_CONFIG={pg_config}", *arguments, cwd=cwd
+    )
 
 
 def check_installed(destdir):
