@@ -7,7 +7,7 @@ import numpy as np
 from bench.growth import growth
 from bench.measure import Result, Run, stay_within, timed
 from bench.wire import Array
-from bench.workbench import CHECKED_ROWS, Case, Workbench, consume, random_floats
+from bench.workbench import CHECKED_ROWS, WIDTH, Case, Workbench, consume, random_floats
 
 WIDE = 768
 WEIGHT = random_floats(256, WIDE) / WIDE**0.5
@@ -49,6 +49,39 @@ def wide_linear(bench: Workbench) -> Iterator[Result]:
             yield from bench.race(work, repeated(bench, query, "on"), peer)
 
 
+def update(
+    bench: Workbench, work: str, source: str, expression: str, select: Run
+) -> Iterator[Result]:
+    """Filling a column, against copying a column of that size and the SELECT together."""
+    bench.db.execute(
+        f"CREATE UNLOGGED TABLE filled AS SELECT id, v, {expression} AS y, {expression} AS ready"
+        f" FROM {source}"
+    )
+
+    def assign(value: str) -> Run:
+        write = bench.query(f"UPDATE filled SET y = {value}")
+
+        def run() -> float:
+            bench.settle("filled")
+            return write()
+
+        return run
+
+    copy = assign("ready")
+    with bench.dropping("filled"):
+        peer = stay_within(
+            "an UPDATE that copies, plus the SELECT", lambda: copy() + select(), 1.25
+        )
+        yield from bench.race(f"`UPDATE` with {work}", assign(expression), peer)
+
+
+def update_linear(bench: Workbench) -> Iterator[Result]:
+    weight = random_floats(32, WIDTH)
+    layer = f"linear(v, {bench.stored('update_weight', weight)})"
+    select = bench.scan(layer, bench.items(), bench.sample @ weight.T)
+    yield from update(bench, f"`linear`, {WIDTH} to 32", bench.items(), layer, select)
+
+
 def network(bench: Workbench) -> Iterator[Result]:
     weights = [random_floats(*shape) / shape[1] ** 0.5 for shape in LAYERS]
     biases = [random_floats(shape[0], seed=i) for i, shape in enumerate(LAYERS)]
@@ -81,4 +114,4 @@ def network(bench: Workbench) -> Iterator[Result]:
         yield from growth(bench, work, *queries, time=10, memory=1)
 
 
-CASES: list[Case] = [wide_linear, network]
+CASES: list[Case] = [wide_linear, network, update_linear]

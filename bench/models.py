@@ -10,6 +10,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Padding, Tokenizer, set_max_threads
 
+from bench.batching import update
 from bench.growth import growth
 from bench.measure import Result, outrun, stay_within, timed
 from bench.wire import Array
@@ -62,13 +63,17 @@ def boosted_trees(bench: Workbench) -> Iterator[Result]:
     session, rows = load(bench, "trees", file), bench.data(FEATURES)
     expected = np.asarray(trees.predict_proba(rows[:CHECKED_ROWS]))
     agree(session.run(["probabilities"], {"x": rows[:CHECKED_ROWS]})[0], expected)
+    work = f"100 boosted trees of depth 4, {FEATURES} features"
+    prediction = "onnx_predict('trees', v)"
+    select = bench.scan(prediction, features(bench), expected)
     yield from bench.race(
-        f"100 boosted trees of depth 4, {FEATURES} features",
-        bench.scan("onnx_predict('trees', v)", features(bench), expected),
+        work,
+        select,
         stay_within(
             "onnxruntime in RAM", timed(lambda: session.run(["probabilities"], {"x": rows})), 1.25
         ),
     )
+    yield from update(bench, work, features(bench), prediction, select)
 
 
 def load_network(bench: Workbench) -> Array:

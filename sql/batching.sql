@@ -14,7 +14,7 @@ ANALYZE batched, layer;
 
 EXPLAIN (COSTS OFF) SELECT sum(relu(linear(v, w))) FROM batched, layer;
 SELECT sum(relu(linear(v, w))) FROM batched, layer;
--- The first row and the ten NULLs are not computed in a batch.
+-- The first row is not computed in a batch.
 SELECT value FROM tensor_stats() WHERE name = 'batched_rows';
 
 SELECT id, linear(v, w) FROM batched, layer LIMIT 12;

@@ -103,10 +103,3 @@ buffer_set(RowBuffer *buffer, BufferColumn *column, int row, Datum value, bool i
 	column->is_uniform &=
 		own->value == column->values[0].value && is_null == column->values[0].isnull;
 }
-
-void
-buffer_move_row(RowBuffer *buffer, int to, int from, int column_count)
-{
-	for (int i = 0; i < column_count; i++)
-		buffer->columns[i].values[to] = buffer->columns[i].values[from];
-}

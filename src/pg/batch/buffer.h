@@ -37,9 +37,6 @@ void buffer_reset(RowBuffer *buffer, int capacity);
 /* Copies the value, unless it is that of the row before. */
 void buffer_set(RowBuffer *buffer, BufferColumn *column, int row, Datum value, bool is_null);
 
-/* Copies the first `column_count` values of one row over those of an earlier one. */
-void buffer_move_row(RowBuffer *buffer, int to, int from, int column_count);
-
 /* Fills the slot's first `column_count` values, which point into the buffer. */
 static inline void
 buffer_load(const RowBuffer *buffer, int row, TupleTableSlot *slot, int column_count)

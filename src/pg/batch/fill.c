@@ -1,12 +1,9 @@
-/* Reading a batch from the node's child, and making its calls. */
+/* Reading a batch from the node's child, and computing its derived columns. */
 #include "pg/batch/state.h"
 
 #include "pg/settings.h"
 
-#include "access/xact.h"
-#include "executor/executor.h"
 #include "miscadmin.h"
-#include "utils/resowner.h"
 
 #define MAX_BATCH_ROWS 65536
 
@@ -37,17 +34,16 @@ copy_row(Context *cx, BatchState *state, TupleTableSlot *slot)
 	buffer->rows++;
 }
 
-/* The copies may take half of the memory. The calls get what is left. */
+/* The copies may take half of the memory. The derived columns get what is left. */
 static void
-read_rows(BatchState *state)
+read_rows(BatchState *state, int most)
 {
 	BEGIN_CALL(cx);
 	RowBuffer *buffer = &state->buffer;
 	PlanState *child = outerPlanState(state);
 
-	buffer_reset(buffer, state->next_size);
-	while (buffer->rows < state->next_size &&
-		   (buffer->rows == 0 || buffer->bytes < memory_limit() / 2))
+	buffer_reset(buffer, most);
+	while (buffer->rows < most && (buffer->rows == 0 || buffer->bytes < memory_limit() / 2))
 	{
 		TupleTableSlot *slot = ExecProcNode(child);
 
@@ -60,109 +56,48 @@ read_rows(BatchState *state)
 	}
 }
 
-/* How far prepare_rows() has come. It lives in memory, since an error jumps out of that function.
- */
-typedef struct Progress
+/* What the calls of one batch have taken, and what they ask of the next. */
+typedef struct CallUsage
 {
-	int examined;
-	int kept;
-} Progress;
+	size_t row_bytes;
+	int wanted_rows;
+} CallUsage;
 
-/* Applies the early quals and fills the computed columns. Rows that pass move to the front. */
+static size_t
+memory_left(const BatchState *state, const CallUsage *usage)
+{
+	size_t used = state->buffer.bytes + usage->row_bytes * (size_t) state->buffer.rows;
+
+	return memory_limit() - Min(used, memory_limit());
+}
+
+/* In both of these, a row that is not computed gets NULL, which a later call may then be given. */
 static void
-prepare_rows(BatchState *state, Progress *progress)
+compute_row_by_row(BatchState *state, int index, const CallUsage *usage)
 {
 	RowBuffer *buffer = &state->buffer;
 	ExprContext *context = state->base.ss.ps.ps_ExprContext;
+	int column = state->copied_count + index;
 
-	for (; progress->examined < buffer->rows && buffer->bytes < memory_limit();
-		 progress->examined++)
+	for (int row = 0; row < buffer->rows; row++)
 	{
+		bool is_null = true;
+		Datum value = 0;
+
 		CHECK_FOR_INTERRUPTS();
-		ResetExprContext(context);
-		buffer_load(buffer, progress->examined, context->ecxt_scantuple, state->copied_count);
-		if (!ExecQual(state->early_qual, context))
+		if (state->computed[row] == index && memory_left(state, usage) > 0)
 		{
-			InstrCountFiltered1(state, 1);
-			continue;
+			ResetExprContext(context);
+			buffer_load(buffer, row, context->ecxt_scantuple, column);
+			value = ExecEvalExprSwitchContext(state->derived[index].expression, context, &is_null);
+			state->computed[row]++;
 		}
-		for (int i = 0; i < state->computed_count; i++)
-		{
-			bool is_null = false;
-			Datum value = ExecEvalExprSwitchContext(state->computed[i], context, &is_null);
-
-			buffer_set(buffer, &buffer->columns[state->copied_count + i], progress->kept, value,
-					   is_null);
-		}
-		buffer_move_row(buffer, progress->kept++, progress->examined, state->copied_count);
+		buffer_set(buffer, &buffer->columns[column], row, value, is_null);
 	}
-}
-
-/* An error that the values of one row can cause, unlike a cancel or a damaged table. */
-static bool
-is_error_of_row(int sqlstate)
-{
-	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_DATA_EXCEPTION ||
-		   ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_PROGRAM_LIMIT_EXCEEDED ||
-		   sqlstate == ERRCODE_FEATURE_NOT_SUPPORTED;
-}
-
-/* Stops at a row that raises an error. That row raises it again if it comes to be due. */
-static void
-prepare_rows_until_error(BatchState *state, Progress *progress)
-{
-	MemoryContext memory = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(memory);
-	PG_TRY();
-	{
-		prepare_rows(state, progress);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(state->buffer.memory);
-
-		ErrorData *error = CopyErrorData();
-
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		MemoryContextSwitchTo(memory);
-		CurrentResourceOwner = owner;
-		if (!is_error_of_row(error->sqlerrcode))
-			ReThrowError(error);
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(memory);
-	CurrentResourceOwner = owner;
-}
-
-/* Returns how many rows are ready for the calls. Those that were not examined follow them. */
-static int
-prepare_batch(BatchState *state)
-{
-	RowBuffer *buffer = &state->buffer;
-
-	if (state->early_qual == NULL && state->computed_count == 0)
-		return buffer->rows;
-
-	Progress *progress = MemoryContextAllocZero(buffer->memory, sizeof(Progress));
-	int rows = 0;
-
-	if (state->may_fail)
-		prepare_rows_until_error(state, progress);
-	else
-		prepare_rows(state, progress);
-	for (rows = progress->kept; progress->examined < buffer->rows; rows++)
-		buffer_move_row(buffer, rows, progress->examined++, state->copied_count);
-	buffer->rows = rows;
-	return progress->kept;
 }
 
 static BatchArgument
-argument_of(BatchState *state, const BatchCall *call, int index)
+argument_of(BatchState *state, const DerivedColumn *call, int index)
 {
 	if (call->columns[index] >= 0)
 	{
@@ -178,81 +113,66 @@ argument_of(BatchState *state, const BatchCall *call, int index)
 	return (BatchArgument){shared, true};
 }
 
-/* An undone row gets NULL in the call's column, which a later call may take as an argument. */
-static Batch
-make_call(BatchState *state, int index, int rows, size_t memory)
+static void
+compute_at_once(BatchState *state, int index, CallUsage *usage)
 {
-	const BatchCall *call = &state->calls[index];
-	BufferColumn *column =
-		&state->buffer.columns[state->copied_count + state->computed_count + index];
+	const DerivedColumn *call = &state->derived[index];
+	BufferColumn *column = &state->buffer.columns[state->copied_count + index];
 	BatchArgument *arguments = palloc(sizeof(BatchArgument) * (size_t) call->fcinfo->nargs);
 	Batch batch = {.fcinfo = call->fcinfo,
-				   .rows = rows,
+				   .rows = state->buffer.rows,
 				   .arguments = arguments,
-				   .memory_limit = memory,
+				   .memory_limit = memory_left(state, usage),
 				   .results = column->values,
-				   .is_done = palloc0((size_t) rows)};
+				   .is_done = palloc0((size_t) state->buffer.rows)};
 
+	ResetExprContext(state->base.ss.ps.ps_ExprContext);
 	for (int i = 0; i < call->fcinfo->nargs; i++)
 		arguments[i] = argument_of(state, call, i);
 	column->is_uniform = false;
 	call->function(&batch);
-	for (int row = 0; row < rows; row++)
-		if (!batch.is_done[row])
-		{
+	for (int row = 0; row < batch.rows; row++)
+		if (batch.is_done[row] && state->computed[row] == index)
+			state->computed[row]++;
+		else
 			column->values[row] = (NullableDatum){0, true};
-			state->is_done[row] = false;
-		}
-	return batch;
+	usage->row_bytes += batch.row_bytes;
+	usage->wanted_rows = Max(usage->wanted_rows, batch.wanted_rows);
+	state->has_given_up = batch.wanted_rows == 0;
 }
 
-/* A row is done only if all of its calls are. So the node gives up as soon as one call does. */
+/* Batches double, up to what the calls want and what fits in memory. */
 static void
-make_calls(BatchState *state, int rows, int rows_read)
+choose_next_size(BatchState *state, const CallUsage *usage)
 {
-	RowBuffer *buffer = &state->buffer;
-	size_t memory = memory_limit() - Min(buffer->bytes, memory_limit());
-	size_t row_bytes = buffer->bytes / (size_t) rows_read;
-	size_t wanted = 0;
+	size_t row_bytes = state->buffer.bytes / (size_t) state->buffer.rows + usage->row_bytes;
+	size_t size = Min(usage->wanted_rows, Min(2 * state->next_size, MAX_BATCH_ROWS));
 
-	for (int i = 0; i < state->call_count && !state->has_given_up; i++)
-	{
-		Batch batch = make_call(state, i, rows, memory);
-
-		state->has_given_up = batch.wanted_rows == 0;
-		memory -= Min(batch.row_bytes * (size_t) rows, memory);
-		row_bytes += batch.row_bytes * (size_t) rows / (size_t) rows_read;
-		wanted = Max(wanted, (size_t) batch.wanted_rows);
-	}
-	/* The early quals will drop a like share of the next batch. */
-	wanted = Min(wanted * (size_t) rows_read / (size_t) rows, MAX_BATCH_ROWS);
-	wanted = Min(wanted, memory_limit() / 8 * 7 / Max(row_bytes, 1));
-	state->next_size = (int) Min(wanted, 2 * (size_t) state->next_size);
+	state->next_size = (int) Min(size, memory_limit() / 8 * 7 / Max(row_bytes, 1));
 	state->has_given_up |= state->next_size < 2;
 }
 
 void
-batch_fill(BatchState *state)
+batch_fill(BatchState *state, int most)
 {
 	RowBuffer *buffer = &state->buffer;
+	CallUsage usage = {0};
 
 	state->next_row = 0;
-	read_rows(state);
+	read_rows(state, most);
+	if (buffer->rows == 0)
+		return;
 
-	int rows_read = buffer->rows;
-	int rows = rows_read > 0 ? prepare_batch(state) : 0;
 	MemoryContext before = MemoryContextSwitchTo(buffer->memory);
 
-	state->is_done = palloc0((size_t) buffer->rows);
-	for (int row = 0; row < rows; row++)
-		state->is_done[row] = true;
-	ResetExprContext(state->base.ss.ps.ps_ExprContext);
-	if (rows > 0)
-		make_calls(state, rows, rows_read);
-	for (int row = 0; row < rows; row++)
-	{
-		state->is_done[row] &= !state->has_given_up;
-		statistics.batched_rows += state->is_done[row];
-	}
+	state->computed = palloc0(sizeof(int) * (size_t) buffer->rows);
+	for (int i = 0; i < state->derived_count && !state->has_given_up; i++)
+		if (state->derived[i].function != NULL)
+			compute_at_once(state, i, &usage);
+		else
+			compute_row_by_row(state, i, &usage);
+	for (int row = 0; row < buffer->rows; row++)
+		statistics.batched_rows += state->computed[row] == state->derived_count;
+	choose_next_size(state, &usage);
 	MemoryContextSwitchTo(before);
 }

@@ -40,8 +40,9 @@ typedef struct Batch
  * Computes as many of the rows as it can, in the current memory context. It is called for a strict
  * function's NULL arguments too.
  *
- * It must not raise an error on account of any row, since the query may never ask for that row. It
- * leaves such a row undone. The node calls the SQL function for an undone row when that row is due.
+ * The statement needs this call for every row, so the function may raise a row's error. But a NULL
+ * can stand for an argument that is not computed yet, and must raise none. The node calls the SQL
+ * function for any row that is left undone, when that row is due.
  */
 typedef void BatchFunction(Batch *batch);
 

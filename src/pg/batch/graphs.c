@@ -19,7 +19,7 @@
  */
 #define MAX_GROUPS 24
 /* A batch of this many rows shows whether they fall into groups. */
-#define TELLING_ROWS 96
+#define ROWS_TO_JUDGE_BY 96
 
 /* On the CPU, a batch and its intermediate values should stay within the L2 cache. */
 #define CPU_BATCH_BYTES ((size_t) 384 << 10)
@@ -86,7 +86,7 @@ choose_stacked_inputs(Grouping *grouping, int leader)
 	return stacks_any;
 }
 
-/* False if the row's result is NULL, or is an error because of a NULL. */
+/* False if the row's result is NULL, which is then set, or is an error because of a NULL. */
 static bool
 has_result(const Grouping *grouping, int row)
 {
@@ -95,9 +95,17 @@ has_result(const Grouping *grouping, int row)
 
 	for (int i = 0; i < grouping->input_count; i++)
 		nulls[i] = input_value(grouping, i, row).isnull;
-	return graph_propagate_nulls(grouping->cx, &grouping->site->expression->graph, nulls,
-								 &is_null) &&
-		   !is_null;
+	TRY(graph_propagate_nulls(grouping->cx, &grouping->site->expression->graph, nulls, &is_null));
+	grouping->batch->results[row] = (NullableDatum){0, true};
+	grouping->batch->is_done[row] = is_null;
+	return !is_null;
+}
+
+static bool
+reads_part(const SiteInput *input, Datum datum)
+{
+	return (input->reading == READING_HEADER || input->reading == READING_PART) &&
+		   is_read_in_parts(datum);
 }
 
 /* Reads the row's inputs into the site's operands, and plans for them. */
@@ -111,8 +119,8 @@ plan_for_leader(Grouping *grouping, int leader)
 	{
 		NullableDatum value = input_value(grouping, i, leader);
 
-		TRY(value.isnull || is_safe_to_read(grouping->cx, &grouping->site->inputs[i], value.value,
-											grouping->is_stacked[i]));
+		/* Stacking would fetch all of a large value, of which the graph reads only a part. */
+		TRY(!grouping->is_stacked[i] || !reads_part(&grouping->site->inputs[i], value.value));
 		if (grouping->is_stacked[i])
 			stack_start(grouping->cx, grouping->site, i, value.value);
 		else if (!expression->operands[i].is_constant)
@@ -288,7 +296,7 @@ run_groups(Context *cx, Batch *batch, CallSite *site)
 			grouping.waiting_count--;
 		}
 	}
-	if (batch->rows - null_rows >= TELLING_ROWS && done_rows <= MAX_GROUPS)
+	if (batch->rows - null_rows >= ROWS_TO_JUDGE_BY && done_rows <= MAX_GROUPS)
 		batch->wanted_rows = 0;
 	else
 		batch->wanted_rows = Max(batch->wanted_rows, FEWEST_CPU_ROWS);

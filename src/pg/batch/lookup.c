@@ -1,7 +1,6 @@
 /* Finding the batch form of a SQL function. */
 #include "pg/batch/lookup.h"
 
-#include "pg/batch/features.h"
 #include "pg/batch/graphs.h"
 #include "pg/catalog.h"
 
@@ -36,8 +35,6 @@ batch_function_of(Oid function)
 		return operator_takes_array(op) ? NULL : batch_operator;
 	if (strcmp(symbol, "tensor_fused") == 0)
 		return batch_program;
-	if (is_feature_symbol(symbol))
-		return batch_features;
 	if (symbol[0] == '\0' ||
 		strcmp(function_symbol(get_func_support(function)), "tensor_fusion_support") != 0)
 		return NULL;

@@ -1,8 +1,7 @@
 /*
  * The batch node's life in the executor.
  *
- * A row that its batch did not compute is evaluated when it is due, just as it would be without
- * this node. So an error is raised for the same row, and only if that row is asked for.
+ * A column that a batch has not computed is evaluated when its row is due, in the usual way.
  */
 #include "pg/batch/node.h"
 
@@ -10,10 +9,11 @@
 #include "pg/batch/state.h"
 #include "pg/recognise.h"
 
-#include "access/xact.h"
+#include "access/relscan.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/expandeddatum.h"
 
 #define NODE_NAME "Tensor Batch"
 #define FIRST_BATCH_ROWS 3
@@ -24,21 +24,14 @@ column_expression(const CustomScan *scan, int column)
 	return list_nth_node(TargetEntry, scan->custom_scan_tlist, column)->expr;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): expression_tree_mutator() checks the stack's depth */
-static Node *
-expand_mutator(Node *node, void *plan)
+static int
+integer_field(const CustomScan *scan, BatchField field)
 {
-	const CustomScan *scan = plan;
-
-	if (node != NULL && IsA(node, Var) &&
-		((Var *) node)->varattno > list_nth_int(scan->custom_private, BATCH_COPIED_COLUMNS))
-		return expand_mutator((Node *) column_expression(scan, ((Var *) node)->varattno - 1), plan);
-	return expression_tree_mutator(node, expand_mutator, plan);
+	return intVal(list_nth(scan->custom_private, field));
 }
-/* NOLINTEND(misc-no-recursion) */
 
 static void
-start_call(BatchState *state, BatchCall *call, Node *expression)
+start_call(BatchState *state, DerivedColumn *call, Node *expression)
 {
 	List *arguments = arguments_of(expression);
 	int count = list_length(arguments);
@@ -58,72 +51,103 @@ start_call(BatchState *state, BatchCall *call, Node *expression)
 		Expr *argument = list_nth(arguments, i);
 
 		call->columns[i] = IsA(argument, Var) ? ((Var *) argument)->varattno - 1 : -1;
+		ASSERT(call->columns[i] < state->copied_count + (call - state->derived));
 		if (call->columns[i] < 0)
 			call->shared[i] = ExecInitExpr(argument, &state->base.ss.ps);
 	}
 }
 
+/* Starting a call's expression also checks the privilege to execute it. */
 static void
 start_columns(BatchState *state, const CustomScan *scan)
 {
-	int column = 0;
-
-	state->copied_count = list_nth_int(scan->custom_private, BATCH_COPIED_COLUMNS);
-	state->computed_count = list_nth_int(scan->custom_private, BATCH_COMPUTED_COLUMNS);
-	state->call_count =
-		list_length(scan->custom_scan_tlist) - state->copied_count - state->computed_count;
+	state->copied_count = integer_field(scan, BATCH_COPIED_COUNT);
+	state->derived_count = list_length(scan->custom_scan_tlist) - state->copied_count;
 	state->sources = palloc(sizeof(int) * (size_t) state->copied_count);
-	state->computed = palloc(sizeof(ExprState *) * (size_t) state->computed_count);
-	state->calls = palloc0(sizeof(BatchCall) * (size_t) state->call_count);
+	state->derived = palloc0(sizeof(DerivedColumn) * (size_t) state->derived_count);
 	for (int i = 0; i < state->copied_count; i++)
 	{
-		state->sources[i] = castNode(Var, column_expression(scan, column++))->varattno - 1;
+		state->sources[i] = castNode(Var, column_expression(scan, i))->varattno - 1;
 		state->last_source = Max(state->last_source, state->sources[i] + 1);
 	}
-	for (int i = 0; i < state->computed_count; i++)
-		state->computed[i] = ExecInitExpr(column_expression(scan, column++), &state->base.ss.ps);
-	for (int i = 0; i < state->call_count; i++)
-		start_call(state, &state->calls[i], (Node *) column_expression(scan, column++));
+	for (int i = 0; i < state->derived_count; i++)
+	{
+		Expr *expression = column_expression(scan, state->copied_count + i);
+
+		state->derived[i].expression = ExecInitExpr(expression, &state->base.ss.ps);
+		if (list_member_int(list_nth(scan->custom_private, BATCH_CALLS), i))
+			start_call(state, &state->derived[i], (Node *) expression);
+	}
+}
+
+/* The scan that WHERE CURRENT OF would find from this node down, or NULL. */
+static ScanState *
+scan_of_table(PlanState *node)
+{
+	while (node != NULL)
+		switch (nodeTag(node))
+		{
+			case T_ResultState:
+			case T_LimitState:
+				node = outerPlanState(node);
+				break;
+			case T_SubqueryScanState:
+				node = ((SubqueryScanState *) node)->subplan;
+				break;
+			case T_SeqScanState:
+			case T_SampleScanState:
+			case T_IndexScanState:
+			case T_IndexOnlyScanState:
+			case T_BitmapHeapScanState:
+			case T_TidScanState:
+			case T_TidRangeScanState:
+			case T_ForeignScanState:
+			case T_CustomScanState:
+				return (ScanState *) node;
+			default:
+				return NULL;
+		}
+	return NULL;
+}
+
+/* A portal stops only when the node has no rows left over, so the scan is then on the same row. */
+static void
+show_position(const ScanState *scan, TupleTableSlot *row)
+{
+	row->tts_tableOid = scan->ss_ScanTupleSlot->tts_tableOid;
+	row->tts_tid = IsA(scan, IndexOnlyScanState)
+					   ? ((const IndexOnlyScanState *) scan)->ioss_ScanDesc->xs_heaptid
+					   : scan->ss_ScanTupleSlot->tts_tid;
 }
 
 static void
 restart(BatchState *state)
 {
+	ExecClearTuple(state->base.ss.ss_ScanTupleSlot);
 	buffer_reset(&state->buffer, 0);
 	state->next_row = 0;
-	state->next_size = 1;
+	state->next_size = FIRST_BATCH_ROWS;
+	state->has_started = false;
 	state->child_is_exhausted = false;
 }
 
-/* Starting the expressions of the undone rows also checks the privileges on the calls. */
 static void
 begin_scan(CustomScanState *node, EState *estate, int flags)
 {
 	BatchState *state = (BatchState *) node;
-	PlanState *own = &node->ss.ps;
-	CustomScan *scan = (CustomScan *) own->plan;
-	List *quals = scan->scan.plan.qual;
-	int early_count = list_nth_int(scan->custom_private, BATCH_EARLY_QUALS);
+	CustomScan *scan = (CustomScan *) node->ss.ps.plan;
 
+	ASSERT((flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)) == 0);
 	outerPlanState(node) = ExecInitNode(outerPlan(scan), estate, flags);
+	state->flags = integer_field(scan, BATCH_FLAGS);
+	demand_start(&state->demand, estate, integer_field(scan, BATCH_RUN_COUNT),
+				 list_nth(scan->custom_private, BATCH_STOPPERS));
 	start_columns(state, scan);
-	state->may_fail = list_nth_int(scan->custom_private, BATCH_MAY_FAIL) != 0;
-	state->early_qual = ExecInitQual(list_truncate(list_copy(quals), early_count), own);
-	state->late_qual = ExecInitQual(list_copy_tail(quals, early_count), own);
-	state->row_qual = ExecInitQual((List *) expand_mutator((Node *) quals, scan), own);
-
-	/* The executor makes no projection if the target list is just the scan tuple. */
-	if (own->ps_ProjInfo == NULL)
-	{
-		ExecInitResultSlot(own, &TTSOpsVirtual);
-		ExecAssignProjectionInfo(own, NULL);
-	}
-	state->row_projection =
-		ExecBuildProjectionInfo((List *) expand_mutator((Node *) scan->scan.plan.targetlist, scan),
-								own->ps_ExprContext, own->ps_ResultTupleSlot, own, NULL);
-
-	/* The slot stays filled, and its values are set in place. */
-	own->ps_ExprContext->ecxt_scantuple = ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot);
+	if ((state->flags & BATCH_SHOWS_POSITION) != 0)
+		state->scan = scan_of_table(outerPlanState(node));
+	if (state->scan != NULL)
+		node->ss.ss_currentRelation = state->scan->ss_currentRelation;
+	node->ss.ps.ps_ExprContext->ecxt_scantuple = node->ss.ss_ScanTupleSlot;
 	buffer_start(&state->buffer, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 	restart(state);
 }
@@ -134,7 +158,8 @@ load_from_child(BatchState *state, TupleTableSlot *row)
 {
 	TupleTableSlot *slot = ExecProcNode(outerPlanState(state));
 
-	if (TupIsNull(slot))
+	state->child_is_exhausted = TupIsNull(slot);
+	if (state->child_is_exhausted)
 		return false;
 	slot_getsomeattrs(slot, state->last_source);
 	for (int i = 0; i < state->copied_count; i++)
@@ -145,61 +170,80 @@ load_from_child(BatchState *state, TupleTableSlot *row)
 	return true;
 }
 
+/* The slot stays filled until the scan ends, and its values are set in place. */
 static bool
-should_batch(const BatchState *state)
+load_first_row(BatchState *state, TupleTableSlot *row)
 {
-#if PG_VERSION_NUM < 170000
-	/* These versions allow no subtransaction in a parallel query. */
-	if (state->may_fail && IsInParallelMode())
-		return false;
-#endif
-	return state->next_size > 1 && !state->has_given_up;
+	state->has_started = true;
+	if ((state->flags & BATCH_BOUNDS_SORT) != 0)
+		ExecSetTupleBound(demand_sort_bound(&state->demand), outerPlanState(state));
+	return load_from_child(state, ExecStoreAllNullTuple(row));
 }
 
+/* The first row goes alone, so a scan of one row pays for no batch. */
 static bool
-load_next_row(BatchState *state, TupleTableSlot *row, bool *is_done)
+load_next_row(BatchState *state, TupleTableSlot *row, int *computed)
 {
+	*computed = 0;
+	if (!state->has_started)
+		return load_first_row(state, row);
 	while (state->next_row == state->buffer.rows)
 	{
-		*is_done = false;
 		if (state->child_is_exhausted)
 			return false;
-		if (!should_batch(state))
+
+		int64 demanded = state->has_given_up ? 1 : rows_demanded(&state->demand);
+
+		if (demanded == 1)
 			return load_from_child(state, row);
-		batch_fill(state);
+		batch_fill(state, (int) Min(demanded, state->next_size));
 	}
-	*is_done = state->is_done[state->next_row];
-	buffer_load(&state->buffer, state->next_row++, row,
-				*is_done ? state->buffer.column_count : state->copied_count);
+	*computed = state->computed[state->next_row];
+	buffer_load(&state->buffer, state->next_row++, row, state->copied_count + *computed);
 	return true;
 }
 
-/*
- * Batches start only after a first row has come out. So LIMIT 1 pays for none, and an argument that
- * all rows share has had its chance to fail.
- */
+static void
+complete_row(BatchState *state, TupleTableSlot *row, int computed)
+{
+	for (int i = computed; i < state->derived_count; i++)
+	{
+		int column = state->copied_count + i;
+		bool is_null = true;
+		Datum value = 0;
+
+		if ((state->flags & BATCH_LEAVES_NULLS) == 0)
+			value = ExecEvalExprSwitchContext(state->derived[i].expression,
+											  state->base.ss.ps.ps_ExprContext, &is_null);
+		/* More than one expression may read the column. */
+		row->tts_values[column] =
+			MakeExpandedObjectReadOnly(value, is_null, state->buffer.columns[column].length);
+		row->tts_isnull[column] = is_null;
+	}
+}
+
 static TupleTableSlot *
 next_tuple(CustomScanState *node)
 {
 	BatchState *state = (BatchState *) node;
-	ExprContext *context = node->ss.ps.ps_ExprContext;
-	bool is_done = false;
+	PlanState *own = &node->ss.ps;
+	TupleTableSlot *row = node->ss.ss_ScanTupleSlot;
+	int computed = 0;
 
-	while (load_next_row(state, node->ss.ss_ScanTupleSlot, &is_done))
+	while (load_next_row(state, row, &computed))
 	{
-		ResetExprContext(context);
-		if (ExecQual(is_done ? state->late_qual : state->row_qual, context))
+		ResetExprContext(own->ps_ExprContext);
+		complete_row(state, row, computed);
+		if (ExecQual(own->qual, own->ps_ExprContext))
 		{
-			if (state->next_size == 1)
-				state->next_size = FIRST_BATCH_ROWS;
-			return ExecProject(is_done ? node->ss.ps.ps_ProjInfo : state->row_projection);
+			if (state->scan != NULL && state->next_row == state->buffer.rows)
+				show_position(state->scan, row);
+			return own->ps_ProjInfo != NULL ? ExecProject(own->ps_ProjInfo) : row;
 		}
 		InstrCountFiltered1(node, 1);
 		CHECK_FOR_INTERRUPTS();
-		/* With no early qual, a row that is dropped has been through the calls too. */
-		if (state->next_size == 1 && state->early_qual == NULL)
-			state->next_size = FIRST_BATCH_ROWS;
 	}
+	ExecClearTuple(row);
 	return NULL;
 }
 

@@ -6,8 +6,6 @@
 #include "pg/type/casts_in.h"
 
 #include "access/detoast.h"
-#include "utils/array.h"
-#include "utils/builtins.h"
 
 static bool
 is_plain_number(const SiteInput *input)
@@ -19,44 +17,6 @@ bool
 can_stack(const SiteInput *input)
 {
 	return reads_stored_tensor(input) || is_plain_number(input) || input->reading == READING_ARRAY;
-}
-
-static bool
-is_plain_array(Datum datum)
-{
-	const ArrayType *array = DatumGetArrayTypeP(datum);
-
-	return !ARR_HASNULL(array) && ARR_ELEMTYPE(array) != NUMERICOID;
-}
-
-bool
-is_safe_to_read(Context *cx, const SiteInput *input, Datum datum, bool is_stacked)
-{
-	const text *name = NULL;
-	Shape list;
-
-	switch (input->reading)
-	{
-		case READING_TENSOR:
-		case READING_TEXT:
-		case READING_INTEGER:
-			return true;
-		case READING_HEADER:
-		case READING_PART:
-			return !is_stacked || !is_read_in_parts(datum);
-		case READING_NUMBER:
-			return is_plain_number(input);
-		case READING_ARRAY:
-			return is_plain_array(datum);
-		case READING_DTYPE:
-			name = DatumGetTextPP(datum);
-			return dtype_find(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)) != DT_NONE;
-		case READING_LIST:
-			return input->type == INT4OID ||
-				   (input->type == INT4ARRAYOID && read_integer_array(cx, datum, &list));
-		default:
-			return false;
-	}
 }
 
 void
@@ -119,10 +79,8 @@ put_stored(Context *cx, const Tensor *row, void *out, Datum datum)
 static bool
 put_array(Context *cx, const Tensor *row, void *out, Datum datum)
 {
-	TRY(is_plain_array(datum));
-
 	Tensor tensor = tensor_of_array(cx, datum);
-	bool is_alike = shape_equal(&tensor.shape, &row->shape);
+	bool is_alike = tensor.dtype == row->dtype && shape_equal(&tensor.shape, &row->shape);
 
 	if (is_alike)
 		memcpy(out, tensor.data, tensor_bytes(row));

@@ -1,9 +1,4 @@
-/*
- * Putting one input's values for many rows end to end, as the operand of a batch.
- *
- * These rows may never be asked for. So a bad value makes a function here return false, and the
- * error is left for the row's own call to raise.
- */
+/* Putting one input's values for many rows end to end, as the operand of a batch. */
 #pragma once
 
 #include "pg/functions/site.h"
@@ -17,9 +12,6 @@ reads_stored_tensor(const SiteInput *input)
 
 /* Options cannot be stacked, and so split a batch into groups. */
 bool can_stack(const SiteInput *input);
-
-/* Whether reading the value will raise no error, and, if it is to be stacked, is worth it. */
-bool is_safe_to_read(Context *cx, const SiteInput *input, Datum datum, bool is_stacked);
 
 /* Gives the input's operand the dtype and shape of this value. */
 void stack_start(Context *cx, CallSite *site, int input, Datum datum);

@@ -1,27 +1,24 @@
 /* Choosing the calls to batch in a node's expressions, and making the columns of a batch node. */
 #include "pg/planner/batch_columns.h"
 
-#include "pg/batch/features.h"
 #include "pg/batch/graphs.h"
 #include "pg/batch/lookup.h"
 #include "pg/catalog.h"
-#include "pg/planner/read_ahead.h"
+#include "pg/planner/effects.h"
+#include "pg/planner/widths.h"
 #include "pg/recognise.h"
 
 #include "core/graph/program.h"
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 
 /* With fewer calls on short tensors, the node costs as much as it saves. */
 #define FEWEST_SHORT_CALLS 3
-
-typedef struct Substitution
-{
-	const BatchColumns *columns;
-	bool use_calls;
-} Substitution;
+#define SHORT_VALUE_BYTES 288
 
 /* False if the program is not a literal, or is malformed. */
 static bool
@@ -41,39 +38,48 @@ read_program(Node *call, Graph *graph)
 	return is_valid;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the walkers check the stack's depth */
 static bool
-can_batch(Node *call, BatchFunction *function)
+reads_row(Node *node, void *unused)
 {
-	Graph graph = graph_start(NULL);
-
-	return function != NULL && !is_same_for_all_rows(call) &&
-		   (function != batch_features || is_feature_call(call)) &&
-		   (function != batch_program || read_program(call, &graph));
+	return node != NULL && (IsA(node, Var) || expression_tree_walker(node, reads_row, NULL));
 }
 
-/* NOLINTBEGIN(misc-no-recursion): the walkers check the stack's depth */
+static bool
+is_same_for_all_rows(Node *expression)
+{
+	return !reads_row(expression, NULL) && !contain_volatile_functions(expression) &&
+		   !contain_subplans(expression);
+}
+
 static bool
 reads_long_value(Node *node, void *argument)
 {
 	const BatchColumns *columns = argument;
 
-	if (node != NULL && IsA(node, Var))
-		return !columns->is_short((Var *) node, columns->argument);
-	return expression_tree_walker(node, reads_long_value, argument);
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_walker(node, reads_long_value, argument);
+
+	int64 bytes = estimate_value_bytes(columns->statement, columns->plan, (Var *) node);
+
+	return bytes < 0 || bytes > SHORT_VALUE_BYTES;
 }
 
 static bool
-is_worth_batching(BatchColumns *columns, Node *call, BatchFunction *function)
+is_worth_batching(BatchColumns *columns, Node *call)
 {
+	BatchFunction *function = batch_function_of(function_of(call));
 	Graph graph = graph_start(NULL);
 
+	if (function == NULL || is_same_for_all_rows(call) ||
+		expression_has_effects(columns->statement, call))
+		return false;
 	if (function == batch_operator)
-		return operator_of_function(function_of(call))->kind == OPERATOR_PRODUCT;
-	if (function != batch_program)
-		return function != batch_features;
-	return read_program(call, &graph) &&
-		   (graph_has_product(&graph) ||
-			(graph.call_count >= FEWEST_SHORT_CALLS && !reads_long_value(call, columns)));
+		return operator_has_product(operator_of_function(function_of(call)));
+	return function != batch_program ||
+		   (read_program(call, &graph) &&
+			(graph_has_product(&graph) ||
+			 (graph.call_count >= FEWEST_SHORT_CALLS && !reads_long_value(call, columns))));
 }
 
 static Node *
@@ -85,8 +91,20 @@ without_relabeling(Node *node)
 	return node;
 }
 
-/* Adds the call and what it needs, or returns false having added only some. */
-static bool
+/* Counts from 1; 0 if the expression is not in the list. */
+static int
+position_in(const List *expressions, const Node *expression)
+{
+	for (int i = 0; i < list_length(expressions); i++)
+		if (equal(list_nth(expressions, i), expression))
+			return i + 1;
+	return 0;
+}
+
+static bool collect_walker(Node *node, void *columns);
+
+/* Adds the call, after a column for each argument that needs one. */
+static void
 add_call(BatchColumns *columns, Node *call)
 {
 	List *arguments = arguments_of(call);
@@ -95,65 +113,61 @@ add_call(BatchColumns *columns, Node *call)
 	foreach (cell, arguments)
 	{
 		Node *argument = without_relabeling(lfirst(cell));
-		BatchFunction *function = batch_function_of(function_of(argument));
 
 		if (IsA(argument, Var) || is_same_for_all_rows(argument))
 			continue;
-
-		Risk risk = expression_risk(argument);
-
-		/*
-		 * A graph that would give up on long rows is better computed row by row. Features gain
-		 * nothing from a batch, but in one they need no subtransaction.
-		 */
-		if (can_batch(argument, function) && (risk == RISK_UNKNOWN || function == batch_features ||
-											  is_worth_batching(columns, argument, function)))
-		{
-			TRY(add_call(columns, argument));
-			continue;
-		}
-		TRY(risk != RISK_UNKNOWN);
-		columns->may_fail |= risk == RISK_ERROR;
-		columns->computed = list_append_unique(columns->computed, argument);
+		collect_walker(argument, columns);
+		columns->derived = list_append_unique(columns->derived, argument);
 	}
-	columns->calls = list_append_unique(columns->calls, call);
-	return true;
+	columns->derived = list_append_unique(columns->derived, call);
+	columns->calls =
+		list_append_unique_int(columns->calls, position_in(columns->derived, call) - 1);
 }
 
-/* Whether all of the node's arguments are evaluated whenever the node is. */
+/* Visits only what is evaluated whenever the node is. */
 static bool
-evaluates_all_arguments(const Node *node)
+collect_walker(Node *node, void *columns)
 {
-	return IsA(node, List) || IsA(node, TargetEntry) || IsA(node, FuncExpr) || IsA(node, OpExpr) ||
-		   IsA(node, RelabelType) || IsA(node, CoerceViaIO) || IsA(node, CoerceToDomain) ||
-		   IsA(node, ArrayExpr) || IsA(node, RowExpr) || IsA(node, SubscriptingRef) ||
-		   IsA(node, FieldSelect) || IsA(node, NullTest) || IsA(node, ScalarArrayOpExpr) ||
-		   IsA(node, MinMaxExpr) || IsA(node, ArrayCoerceExpr);
-}
-
-static bool
-collect_walker(Node *node, void *argument)
-{
-	BatchColumns *columns = argument;
-
-	if (node == NULL || !evaluates_all_arguments(node))
+	if (node == NULL)
 		return false;
-
-	BatchFunction *function = batch_function_of(function_of(node));
-
-	if (can_batch(node, function) && is_worth_batching(columns, node, function))
+	if (is_worth_batching(columns, node))
 	{
-		BatchColumns trial = *columns;
-
-		trial.computed = list_copy(columns->computed);
-		trial.calls = list_copy(columns->calls);
-		if (add_call(&trial, node))
-		{
-			*columns = trial;
-			return false;
-		}
+		add_call(columns, node);
+		return false;
 	}
-	return expression_tree_walker(node, collect_walker, columns);
+	switch (nodeTag(node))
+	{
+		case T_List:
+		case T_TargetEntry:
+		case T_FuncExpr:
+		case T_OpExpr:
+		case T_ScalarArrayOpExpr:
+		case T_RelabelType:
+		case T_CoerceViaIO:
+		case T_CoerceToDomain:
+		case T_ArrayExpr:
+		case T_RowExpr:
+		case T_FieldSelect:
+		case T_NullTest:
+		case T_MinMaxExpr:
+			return expression_tree_walker(node, collect_walker, columns);
+		case T_SubscriptingRef:
+			return collect_walker((Node *) ((SubscriptingRef *) node)->refexpr, columns);
+		case T_ArrayCoerceExpr:
+			return collect_walker((Node *) ((ArrayCoerceExpr *) node)->arg, columns);
+		case T_BoolExpr:
+			return collect_walker(linitial(((BoolExpr *) node)->args), columns);
+		case T_CoalesceExpr:
+			return collect_walker(linitial(((CoalesceExpr *) node)->args), columns);
+		case T_CaseExpr:
+			return collect_walker(
+				(Node *) (((CaseExpr *) node)->arg != NULL
+							  ? ((CaseExpr *) node)->arg
+							  : linitial_node(CaseWhen, ((CaseExpr *) node)->args)->expr),
+				columns);
+		default:
+			return false;
+	}
 }
 
 bool
@@ -179,74 +193,57 @@ collect_copied_columns(BatchColumns *columns, Node *expression)
 	copied_walker(expression, columns);
 }
 
-/* Counts from 1; 0 if the expression is not in the list. */
-static int
-position_in(const List *expressions, const Node *expression)
-{
-	for (int i = 0; i < list_length(expressions); i++)
-		if (equal(list_nth(expressions, i), expression))
-			return i + 1;
-	return 0;
-}
-
-static int
-column_of(const Substitution *substitution, const Node *node)
-{
-	const BatchColumns *columns = substitution->columns;
-
-	if (IsA(node, Var))
-		return position_in(columns->copied, node);
-	if (!substitution->use_calls)
-		return 0;
-
-	int position = position_in(list_concat_copy(columns->computed, columns->calls), node);
-
-	return position > 0 ? list_length(columns->copied) + position : 0;
-}
-
 static Node *
-substitute(Node *node, void *substitution)
+substitute(Node *node, void *argument)
 {
-	int column = node != NULL ? column_of(substitution, node) : 0;
+	const BatchColumns *columns = argument;
 
-	if (column > 0)
-		return (Node *) makeVar(INDEX_VAR, (AttrNumber) column, exprType(node), exprTypmod(node),
-								exprCollation(node), 0);
-	return expression_tree_mutator(node, substitute, substitution);
+	if (node == NULL)
+		return NULL;
+
+	int column = position_in(IsA(node, Var) ? columns->copied : columns->derived, node);
+
+	ASSERT(column > 0 || !IsA(node, Var));
+	if (column == 0)
+		return expression_tree_mutator(node, substitute, argument);
+	if (!IsA(node, Var))
+		column += list_length(columns->copied);
+	return (Node *) makeVar(INDEX_VAR, (AttrNumber) column, exprType(node), exprTypmod(node),
+							exprCollation(node), 0);
 }
 /* NOLINTEND(misc-no-recursion) */
 
 Node *
-over_scan_tuple(const BatchColumns *columns, Node *expression, bool use_calls)
+over_scan_tuple(const BatchColumns *columns, Node *expression)
 {
-	return substitute(expression, &(Substitution){columns, use_calls});
+	return substitute(expression, (void *) columns);
 }
 
-/* Each argument becomes a bare Var, unless all rows share it. */
+/* A derived column reads those before it. Each argument of a call is a bare Var, or is shared. */
 static Node *
-call_over_scan_tuple(const BatchColumns *columns, Node *call)
+derived_column(const BatchColumns *columns, int index)
 {
-	Node *copy = over_scan_tuple(columns, call, false);
-	List *arguments = arguments_of(copy);
+	BatchColumns earlier = {.copied = columns->copied,
+							.derived = list_truncate(list_copy(columns->derived), index)};
+	Node *column = over_scan_tuple(&earlier, list_nth(columns->derived, index));
+	List *arguments = list_member_int(columns->calls, index) ? arguments_of(column) : NIL;
 	ListCell *cell = NULL;
 
-	foreach (cell, arguments_of(call))
-		if (!is_same_for_all_rows(lfirst(cell)))
-			lfirst(list_nth_cell(arguments, foreach_current_index(cell))) =
-				over_scan_tuple(columns, without_relabeling(lfirst(cell)), true);
-	return copy;
+	foreach (cell, arguments)
+		if (IsA(without_relabeling(lfirst(cell)), Var))
+			lfirst(cell) = without_relabeling(lfirst(cell));
+	return column;
 }
 
 List *
 scan_tuple_columns(const BatchColumns *columns, List *sources)
 {
-	List *expressions = list_concat_copy(
-		sources, (List *) over_scan_tuple(columns, (Node *) columns->computed, false));
+	List *expressions = list_copy(sources);
 	List *entries = NIL;
 	ListCell *cell = NULL;
 
-	foreach (cell, columns->calls)
-		expressions = lappend(expressions, call_over_scan_tuple(columns, lfirst(cell)));
+	for (int i = 0; i < list_length(columns->derived); i++)
+		expressions = lappend(expressions, derived_column(columns, i));
 	foreach (cell, expressions)
 		entries =
 			lappend(entries, makeTargetEntry(lfirst(cell), (AttrNumber) (list_length(entries) + 1),

@@ -8,13 +8,13 @@
 /* The expressions that are given here all read the same row, through Vars of any kind. */
 typedef struct BatchColumns
 {
+	const PlannedStmt *statement;
+	/* The node that the expressions belong to. */
+	const Plan *plan;
 	List *copied;
-	List *computed;
+	List *derived;
+	/* The positions in `derived` of the calls. */
 	List *calls;
-	bool may_fail;
-	/* Whether the row's tensors are short enough for a graph without a product to gain. */
-	bool (*is_short)(const Var *var, void *argument);
-	void *argument;
 } BatchColumns;
 
 /* Adds the calls that are worth batching and are made for every row. Says whether it found any. */
@@ -24,7 +24,7 @@ bool collect_batch_calls(BatchColumns *columns, Node *expression);
 void collect_copied_columns(BatchColumns *columns, Node *expression);
 
 /* A copy of the expression that reads the batch node's scan tuple. */
-Node *over_scan_tuple(const BatchColumns *columns, Node *expression, bool use_calls);
+Node *over_scan_tuple(const BatchColumns *columns, Node *expression);
 
 /* The scan tuple. `sources` has the child's Var for each copied column. */
 List *scan_tuple_columns(const BatchColumns *columns, List *sources);

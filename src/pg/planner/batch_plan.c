@@ -2,128 +2,81 @@
  * Putting batch nodes into a finished plan.
  *
  * A batch node goes above a scan or a join and takes over its target list, or goes below an
- * aggregate and computes its arguments.
+ * aggregate and computes its arguments. demand.h has the rule for where it may read ahead.
  */
 #include "pg/planner/batch_plan.h"
 
 #include "pg/batch/node.h"
 #include "pg/planner/batch_columns.h"
+#include "pg/planner/demand.h"
+#include "pg/planner/effects.h"
 #include "pg/planner/plan_tree.h"
-#include "pg/planner/read_ahead.h"
-#include "pg/planner/widths.h"
 
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-#include <float.h>
-
 #define FEWEST_ROWS 8
-#define SHORT_VALUE_BYTES 288
-
-/* What the nodes above may do with a node's rows. */
-typedef struct Demand
-{
-	/* Move backward, go back to a mark, or ask which row of the table is the current one. */
-	bool needs_position;
-	/* Stop early, after about `rows` rows. */
-	bool is_limited;
-	double rows;
-} Demand;
 
 typedef struct Batching
 {
 	PlannedStmt *statement;
 	int node_count;
-	/* The node whose expressions are being looked at. */
-	Plan *plan;
+	/* For each subplan; NULL until something that reads it has been seen. */
+	Demand **subplan_demands;
 } Batching;
 
-static const Demand every_row = {false, false, DBL_MAX};
-
 static bool
-is_short(const Var *var, void *argument)
+allows_batches(const Demand *demand, const Plan *source)
 {
-	const Batching *batching = argument;
-	int64 bytes = estimate_value_bytes(batching->statement, batching->plan, var);
-
-	return bytes >= 0 && bytes <= SHORT_VALUE_BYTES;
+	return !demand->is_one_at_a_time && Min(source->plan_rows, demand->rows) >= FEWEST_ROWS;
 }
 
-static BatchColumns
-start_columns(Batching *batching, Plan *plan)
-{
-	batching->plan = plan;
-	return (BatchColumns){.is_short = is_short, .argument = batching};
-}
-
-/* `like` is the node whose estimates and parameters the new one shares. */
-static CustomScan *
-make_batch_node(Batching *batching, const Plan *like, Plan *child, const BatchColumns *columns,
-				List *sources, int early_quals)
+/* The node shares its child's estimates and parameters. */
+static Plan *
+make_batch_node(Batching *batching, Plan *child, const BatchColumns *columns, List *sources,
+				const Demand *demand, int flags)
 {
 	CustomScan *scan = makeNode(CustomScan);
 	Plan *plan = &scan->scan.plan;
 
-	plan->startup_cost = like->startup_cost;
-	plan->total_cost = like->total_cost;
-	plan->plan_rows = like->plan_rows;
-	plan->plan_width = like->plan_width;
-	plan->parallel_safe = like->parallel_safe;
-	plan->extParam = bms_copy(like->extParam);
-	plan->allParam = bms_copy(like->allParam);
+#if PG_VERSION_NUM >= 180000
+	plan->disabled_nodes = child->disabled_nodes;
+	/* EXPLAIN looks only here for the child to blame. The executor never does. */
+	if (child->disabled_nodes > 0)
+		scan->custom_plans = list_make1(child);
+#endif
+	plan->startup_cost = child->startup_cost;
+	plan->total_cost = child->total_cost;
+	plan->plan_rows = child->plan_rows;
+	plan->plan_width = child->plan_width;
+	plan->parallel_safe = child->parallel_safe;
+	plan->extParam = bms_copy(child->extParam);
+	plan->allParam = bms_copy(child->allParam);
 	/* An id need only be unique. PostgreSQL counts up from 0, so these count down from the top. */
 	plan->plan_node_id = PG_INT32_MAX - batching->node_count++;
 	plan->lefttree = child;
 	scan->methods = &batch_scan_methods;
 	scan->custom_scan_tlist = scan_tuple_columns(columns, sources);
 	scan->custom_private =
-		list_make4_int(list_length(columns->copied), list_length(columns->computed), early_quals,
-					   columns->may_fail);
-	return scan;
-}
-
-/*
- * A node evaluates a row's expressions only when that row is due, so a sequence advances as it
- * would without it. A subquery would be started twice.
- */
-static bool
-can_take_over(Node *expression)
-{
-	return !contain_subplans(expression) && !contain_volatile_functions_not_nextval(expression);
-}
-
-/* The leading quals that cannot fail stay where they are, and so drop rows before they are copied.
- */
-static int
-count_safe_quals(List *quals)
-{
-	int count = 0;
-
-	while (count < list_length(quals) && expression_risk(list_nth(quals, count)) == RISK_NONE)
-		count++;
-	return count;
+		list_make5(makeInteger(list_length(columns->copied)), makeInteger(demand->run_count),
+				   makeInteger(flags), columns->calls, demand->stoppers);
+	return plan;
 }
 
 /*
  * Collects the calls of the first qual that has any, or else those of the target list. Returns how
- * many quals come before the calls, or -1 if there is nothing to batch. Row-level security puts its
- * quals before any call of ours, so no call sees a row that they hide.
+ * many quals come before the calls, or -1 if there is nothing to batch. Those quals stay below the
+ * node, so no call sees a row that they drop, or that row-level security hides.
  */
 static int
-collect_after_quals(BatchColumns *columns, List *quals, List *targets)
+collect_after_quals(BatchColumns *columns, const Plan *plan)
 {
-	for (int i = 0; i < list_length(quals); i++)
-	{
-		if (collect_batch_calls(columns, list_nth(quals, i)))
+	for (int i = 0; i < list_length(plan->qual); i++)
+		if (collect_batch_calls(columns, list_nth(plan->qual, i)))
 			return i;
-		if (expression_risk(list_nth(quals, i)) == RISK_UNKNOWN)
-			return -1;
-		columns->may_fail = true;
-	}
-	return collect_batch_calls(columns, (Node *) targets) ? list_length(quals) : -1;
+	return collect_batch_calls(columns, (Node *) plan->targetlist) ? list_length(plan->qual) : -1;
 }
 
 /* Makes the plan's target list the copied columns, and returns Vars that read them from above. */
@@ -145,6 +98,16 @@ project_copied_columns(Plan *plan, const BatchColumns *columns)
 	return sources;
 }
 
+/* A batch node can show one table's position, but WHERE CURRENT OF asks each table of an Append. */
+static bool
+leads_to_append(const Plan *plan)
+{
+	while (plan != NULL && (IsA(plan, Result) || IsA(plan, Limit) || IsA(plan, SubqueryScan)))
+		plan = IsA(plan, SubqueryScan) ? ((const SubqueryScan *) plan)->subplan : plan->lefttree;
+	return plan != NULL && IsA(plan, Append);
+}
+
+/* Whether the node's quals and target list read nothing but its input's columns. */
 static bool
 can_go_above(const Plan *plan, const Demand *demand)
 {
@@ -162,13 +125,12 @@ can_go_above(const Plan *plan, const Demand *demand)
 		case T_NestLoop:
 		case T_HashJoin:
 		case T_MergeJoin:
+		case T_Gather:
+		case T_GatherMerge:
 			return true;
 		case T_Result:
 		case T_SubqueryScan:
-		case T_Gather:
-		case T_GatherMerge:
-			/* These pass a LIMIT down to a sort, which a batch node could not. */
-			return !demand->is_limited;
+			return !demand->shows_position || !leads_to_append(plan);
 		default:
 			return false;
 	}
@@ -178,31 +140,41 @@ can_go_above(const Plan *plan, const Demand *demand)
 static Plan *
 batch_above(Batching *batching, Plan *plan, const Demand *demand)
 {
-	if (demand->needs_position || Min(plan->plan_rows, demand->rows) < FEWEST_ROWS ||
-		!can_go_above(plan, demand))
+	if (!allows_batches(demand, plan) || !can_go_above(plan, demand))
 		return plan;
 
-	BatchColumns columns = start_columns(batching, plan);
-	int kept_quals = count_safe_quals(plan->qual);
-	List *quals = list_copy_tail(plan->qual, kept_quals);
+	BatchColumns columns = {batching->statement, plan, NIL, NIL, NIL};
+	int kept_quals = collect_after_quals(&columns, plan);
+
+	if (kept_quals < 0)
+		return plan;
+
+	List *all_quals = plan->qual;
+	List *quals = list_copy_tail(all_quals, kept_quals);
 	List *targets = plan->targetlist;
-	Node *all = (Node *) list_make2(quals, targets);
-	int early_quals = collect_after_quals(&columns, quals, targets);
+	Node *taken = (Node *) list_make2(quals, targets);
 
-	if (early_quals < 0 || !can_take_over(all) || !can_read_ahead(batching->statement, plan, true))
+	plan->qual = list_truncate(list_copy(all_quals), kept_quals);
+	plan->targetlist = NIL;
+	/* A row's target list is evaluated when the row is due, so a sequence advances in order. */
+	if (contain_volatile_functions_not_nextval(taken) ||
+		later_rows_have_effects(batching->statement, plan))
+	{
+		plan->qual = all_quals;
+		plan->targetlist = targets;
 		return plan;
-	collect_copied_columns(&columns, all);
+	}
+	collect_copied_columns(&columns, taken);
 
-	List *sources = project_copied_columns(plan, &columns);
-	Plan *node = (Plan *) make_batch_node(batching, plan, plan, &columns, sources, early_quals);
+	int flags = (demand->has_sort_bound && quals == NIL ? BATCH_BOUNDS_SORT : 0) |
+				(demand->shows_position ? BATCH_SHOWS_POSITION : 0);
+	Plan *node = make_batch_node(batching, plan, &columns, project_copied_columns(plan, &columns),
+								 demand, flags);
 
-	for (int i = 0; i < list_length(quals); i++)
-		node->qual =
-			lappend(node->qual, over_scan_tuple(&columns, list_nth(quals, i), i >= early_quals));
-	node->targetlist = (List *) over_scan_tuple(&columns, (Node *) targets, true);
+	node->qual = (List *) over_scan_tuple(&columns, (Node *) quals);
+	node->targetlist = (List *) over_scan_tuple(&columns, (Node *) targets);
 	node->initPlan = plan->initPlan;
 	plan->initPlan = NIL;
-	plan->qual = list_truncate(plan->qual, kept_quals);
 	return node;
 }
 
@@ -216,51 +188,47 @@ list_aggregates(Node *node, void *found)
 	return false;
 }
 
-/* Inlining evaluates an output of the child at another time, and perhaps twice. */
-static bool
-can_inline_outputs(const Plan *plan)
-{
-	ListCell *cell = NULL;
-
-	foreach (cell, plan->targetlist)
-		if (expression_risk((Node *) lfirst_node(TargetEntry, cell)->expr) != RISK_NONE)
-			return false;
-	return true;
-}
-
-static Node *
-inline_child_columns(Node *node, void *child)
-{
-	if (node == NULL || !IsA(node, Var))
-		return expression_tree_mutator(node, inline_child_columns, child);
-	return (Node *) list_nth_node(TargetEntry, ((Plan *) child)->targetlist,
-								  ((Var *) node)->varattno - 1)
-		->expr;
-}
-
 /* The calls become new columns after those of the aggregate's old child. */
 typedef struct AggregateInputs
 {
-	List *calls;
+	const BatchColumns *columns;
 	List *used;
 	int old_count;
 } AggregateInputs;
 
+static bool
+is_batched_call(const BatchColumns *columns, const Node *node)
+{
+	ListCell *cell = NULL;
+
+	foreach (cell, columns->calls)
+		if (equal(list_nth(columns->derived, lfirst_int(cell)), node))
+			return true;
+	return false;
+}
+
+/* The aggregate makes the call itself for a row that no batch has computed, if it comes to that. */
 static Node *
 read_calls_from_child(Node *node, void *argument)
 {
 	AggregateInputs *inputs = argument;
 
-	if (node == NULL || !list_member(inputs->calls, node))
+	if (node == NULL || !is_batched_call(inputs->columns, node))
 		return expression_tree_mutator(node, read_calls_from_child, inputs);
-	inputs->used = list_append_unique(inputs->used, node);
 
+	CoalesceExpr *either = makeNode(CoalesceExpr);
 	int position = 0;
 
+	inputs->used = list_append_unique(inputs->used, node);
 	while (!equal(list_nth(inputs->used, position), node))
 		position++;
-	return (Node *) makeVar(OUTER_VAR, (AttrNumber) (inputs->old_count + position + 1),
-							exprType(node), exprTypmod(node), exprCollation(node), 0);
+	either->coalescetype = exprType(node);
+	either->coalescecollid = exprCollation(node);
+	either->args = list_make2(makeVar(OUTER_VAR, (AttrNumber) (inputs->old_count + position + 1),
+									  exprType(node), exprTypmod(node), exprCollation(node), 0),
+							  node);
+	either->location = -1;
+	return (Node *) either;
 }
 
 /* What the aggregate still reads keeps its position. The other positions hold NULL. */
@@ -294,78 +262,72 @@ targets_for_aggregate(const Agg *agg, List *calls)
 	return targets;
 }
 
-/* An aggregate that is stopped early may have read a row whose arguments it never evaluates. */
 static void
-batch_below(Batching *batching, Agg *agg, const Demand *demand)
+batch_below(Batching *batching, Agg *agg, const Demand *own)
 {
 	Plan *child = agg->plan.lefttree;
-	BatchColumns columns = start_columns(batching, &agg->plan);
+	Demand demand = demand_on_arguments(agg, own);
+	BatchColumns columns = {batching->statement, &agg->plan, NIL, NIL, NIL};
 	List *aggregates = NIL;
 	ListCell *cell = NULL;
 
-	if (agg->groupingSets != NIL || child->plan_rows < FEWEST_ROWS ||
-		(agg->aggstrategy != AGG_PLAIN && (demand->is_limited || demand->needs_position)))
+	if (agg->groupingSets != NIL || !allows_batches(&demand, child))
 		return;
 	list_aggregates((Node *) list_make2(agg->plan.targetlist, agg->plan.qual), &aggregates);
 	foreach (cell, aggregates)
 		if (lfirst_node(Aggref, cell)->aggfilter == NULL)
 			collect_batch_calls(&columns, (Node *) lfirst_node(Aggref, cell)->args);
-	if (columns.calls == NIL)
+	if (columns.calls == NIL || later_rows_have_effects(batching->statement, child))
 		return;
 
-	/* Quals of the child that can fail move into the batch node, through batch_above(). */
-	bool is_direct = can_read_ahead(batching->statement, child, false);
-	AggregateInputs inputs = {columns.calls, NIL, list_length(child->targetlist)};
-	Agg changed = *agg;
+	AggregateInputs inputs = {&columns, NIL, list_length(child->targetlist)};
 
-	changed.plan.targetlist =
-		(List *) read_calls_from_child((Node *) agg->plan.targetlist, &inputs);
-	changed.plan.qual = (List *) read_calls_from_child((Node *) agg->plan.qual, &inputs);
-
-	List *targets = targets_for_aggregate(&changed, inputs.used);
-	Plan *node = NULL;
-
-	if (is_direct)
+	foreach (cell, aggregates)
 	{
-		collect_copied_columns(&columns, (Node *) targets);
-		node = (Plan *) make_batch_node(batching, child, child, &columns, columns.copied, 0);
-		node->targetlist = (List *) over_scan_tuple(&columns, (Node *) targets, true);
-	}
-	else
-	{
-		Plan *merged = copyObject(child);
+		Aggref *aggregate = lfirst(cell);
 
-		merged->targetlist = (List *) inline_child_columns((Node *) targets, child);
-		node = batch_above(batching, merged, &every_row);
-		if (node == merged || !can_inline_outputs(child))
-			return;
+		aggregate->args = (List *) read_calls_from_child((Node *) aggregate->args, &inputs);
 	}
+
+	List *targets = targets_for_aggregate(agg, inputs.used);
+
+	collect_copied_columns(&columns, (Node *) targets);
+
+	Plan *node =
+		make_batch_node(batching, child, &columns, columns.copied, &demand, BATCH_LEAVES_NULLS);
+
+	node->targetlist = (List *) over_scan_tuple(&columns, (Node *) targets);
 	/* The calls may read the parameters of the aggregate's own subqueries. */
 	node->extParam = bms_union(node->extParam, agg->plan.allParam);
 	node->allParam = bms_union(node->allParam, agg->plan.allParam);
-	changed.plan.lefttree = node;
-	*agg = changed;
+	agg->plan.lefttree = node;
 }
 
-static Demand
-demand_on_child(const Plan *parent, const Plan *child, Demand demand)
+static void
+add_reader(Batching *batching, int plan_id, Demand demand)
 {
-	if (IsA(parent, Sort) || IsA(parent, Hash) ||
-		(IsA(parent, Agg) && ((const Agg *) parent)->aggstrategy != AGG_SORTED))
-		return every_row;
-	if (IsA(parent, Material))
-		demand.needs_position = false;
-	if (IsA(parent, MergeJoin) && child == parent->righttree)
-		demand.needs_position = true;
-	if (IsA(parent, Limit))
-	{
-		demand.is_limited = true;
-		demand.rows = Min(demand.rows, parent->plan_rows);
-	}
-	/* A join may stop reading either side. */
-	else if (parent->righttree != NULL)
-		demand.is_limited = true;
-	return demand;
+	Demand **known = &batching->subplan_demands[plan_id - 1];
+
+	if (*known == NULL)
+		*(*known = palloc(sizeof(Demand))) = all_rows;
+	**known = demand_of_either(*known, &demand);
+}
+
+static void
+note_subplan_readers(Batching *batching, Plan *plan, const Demand *demand)
+{
+	List *expressions = plan_expressions(plan);
+	List *subplans = list_copy(plan->initPlan);
+	ListCell *cell = NULL;
+
+	foreach (cell, expressions)
+		subplans = list_concat(subplans, subplans_in(*(Node **) lfirst(cell)));
+	foreach (cell, subplans)
+		if (lfirst_node(SubPlan, cell)->subLinkType != CTE_SUBLINK)
+			add_reader(batching, lfirst_node(SubPlan, cell)->plan_id,
+					   demand_on_subplan(lfirst(cell)));
+	if (IsA(plan, CteScan))
+		add_reader(batching, ((CteScan *) plan)->ctePlanId, *demand);
 }
 
 static Plan *
@@ -374,44 +336,48 @@ batch_plan(Batching *batching, Plan *plan, const Demand *demand)
 	if (plan == NULL)
 		return NULL;
 	check_stack_depth();
-	if (IsA(plan, ForeignScan) ||
-		(IsA(plan, CustomScan) && ((CustomScan *) plan)->methods != &batch_scan_methods))
-		return plan;
-	if (IsA(plan, Agg))
-		batch_below(batching, (Agg *) plan, demand);
+	if (batching->statement->subplans != NIL)
+		note_subplan_readers(batching, plan, demand);
 
 	Plan *top = batch_above(batching, plan, demand);
 	List *children = plan_children(plan);
+	Demand own = top == plan ? *demand : demand_without_count(demand);
 	ListCell *cell = NULL;
 
 	foreach (cell, children)
 	{
 		Plan **child = lfirst(cell);
-		Demand own = demand_on_child(plan, *child, *demand);
+		Demand below = demand_on_child(plan, *child, &own);
 
-		*child = batch_plan(batching, *child, &own);
+		*child = batch_plan(batching, *child, &below);
 	}
+	if (IsA(plan, Agg))
+		batch_below(batching, (Agg *) plan, demand);
 	return top;
 }
-
 /* NOLINTEND(misc-no-recursion) */
 
 void
 batch_statement(PlannedStmt *statement, bool is_cursor)
 {
-	Demand top = {is_cursor, false, DBL_MAX};
-	/* A subquery may be read only as far as its first row. */
-	Demand partial = {false, true, DBL_MAX};
-	ListCell *cell = NULL;
-
-	/* Rechecking a locked row runs the plan again for that row alone. */
-	if (statement->invalItems == NIL || statement->rowMarks != NIL || statement->hasModifyingCTE ||
-		(statement->commandType != CMD_SELECT && statement->commandType != CMD_INSERT))
+	/* A plan depends on every function in it that is not built in. */
+	if (statement->invalItems == NIL)
 		return;
 
-	Batching batching = {statement, 0, NULL};
+	int subplan_count = list_length(statement->subplans);
+	Batching batching = {statement, 0, palloc0(sizeof(Demand *) * (size_t) subplan_count)};
+	Demand top = demand_on_root(is_cursor);
 
 	statement->planTree = batch_plan(&batching, statement->planTree, &top);
-	foreach (cell, statement->subplans)
-		lfirst(cell) = batch_plan(&batching, lfirst(cell), &partial);
+	/* A subplan is planned before any that reads it. */
+	for (int i = subplan_count - 1; i >= 0; i--)
+	{
+		Plan **subplan = (Plan **) &lfirst(list_nth_cell(statement->subplans, i));
+		const Demand *demand = batching.subplan_demands[i];
+
+		/* A write in WITH runs to its end, whatever reads it. */
+		if (*subplan != NULL && IsA(*subplan, ModifyTable))
+			demand = &all_rows;
+		*subplan = batch_plan(&batching, *subplan, demand != NULL ? demand : &one_at_a_time);
+	}
 }

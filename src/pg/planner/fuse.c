@@ -240,12 +240,12 @@ calls_operator(Node *node, void *unused)
 static void
 fuse_plan(Plan *plan, PlannedStmt *statement)
 {
-	/* Another extension's node may read its expressions, or send them to another server. */
-	if (plan == NULL || IsA(plan, CustomScan))
+	if (plan == NULL)
 		return;
 	check_stack_depth();
 
-	List *expressions = plan_expressions(plan);
+	/* Another extension's node may read its own expressions, or send them to another server. */
+	List *expressions = IsA(plan, CustomScan) ? NIL : plan_expressions(plan);
 	List *children = plan_children(plan);
 	ListCell *cell = NULL;
 

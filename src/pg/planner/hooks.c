@@ -9,6 +9,7 @@
  */
 #include "pg/planner/hooks.h"
 
+#include "pg/batch/demand.h"
 #include "pg/batch/node.h"
 #include "pg/catalog.h"
 #include "pg/planner/batch_plan.h"
@@ -98,6 +99,7 @@ planner_hooks_install(void)
 	/* A prepared statement that is being planned right now is planned again for its next run. */
 	ResetPlanCache();
 	RegisterCustomScanMethods(&batch_scan_methods);
+	demand_install();
 	next_planner = planner_hook;
 	planner_hook = plan_and_rewrite;
 	next_executor_start = ExecutorStart_hook;

@@ -1,6 +1,8 @@
 /* Visiting the nodes and the expressions of a finished plan. */
 #include "pg/planner/plan_tree.h"
 
+#include "nodes/nodeFuncs.h"
+
 static List *
 append_if_set(List *fields, void *field)
 {
@@ -12,6 +14,7 @@ plan_children(Plan *plan)
 {
 	List *children = append_if_set(append_if_set(NIL, &plan->lefttree), &plan->righttree);
 	List *members = IsA(plan, Append)		 ? ((Append *) plan)->appendplans
+					: IsA(plan, CustomScan)	 ? ((CustomScan *) plan)->custom_plans
 					: IsA(plan, MergeAppend) ? ((MergeAppend *) plan)->mergeplans
 											 : NIL;
 	ListCell *cell = NULL;
@@ -42,6 +45,8 @@ plan_expressions(Plan *plan)
 			return append_if_set(fields, &((Result *) plan)->resconstantqual);
 		case T_FunctionScan:
 			return append_if_set(fields, &((FunctionScan *) plan)->functions);
+		case T_TableFuncScan:
+			return append_if_set(fields, &((TableFuncScan *) plan)->tablefunc);
 		case T_ValuesScan:
 			return append_if_set(fields, &((ValuesScan *) plan)->values_lists);
 		case T_ModifyTable:
@@ -53,4 +58,21 @@ plan_expressions(Plan *plan)
 		default:
 			return fields;
 	}
+}
+
+static bool
+collect_subplans(Node *node, void *found)
+{
+	if (node != NULL && IsA(node, SubPlan))
+		*(List **) found = lappend(*(List **) found, node);
+	return expression_tree_walker(node, collect_subplans, found);
+}
+
+List *
+subplans_in(Node *expression)
+{
+	List *found = NIL;
+
+	collect_subplans(expression, &found);
+	return found;
 }

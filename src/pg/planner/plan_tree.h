@@ -11,3 +11,6 @@
 List *plan_children(Plan *plan);
 /* The expressions that a node evaluates for its rows, as Node **. */
 List *plan_expressions(Plan *plan);
+
+/* The SubPlan nodes in an expression. */
+List *subplans_in(Node *expression);
