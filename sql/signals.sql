@@ -21,6 +21,8 @@ SELECT convolve(:m, '[1,1]', 'valid', 0), convolve('[1,2]', '[1,1,1]', mode => '
 SELECT convolve('[NaN,1,1,1]', '[1,1]', 'valid'), convolve('[1,1,1]', '[NaN,1]');
 SELECT convolve('float16:[1,2]', 'uint8:[1,1]'), convolve('[1]', '[1]', NULL) IS NULL;
 SELECT size(convolve(tensor_ones('{1000000}', 'float32'), tensor_ones('{201}', 'float32'), 'same'));
+SELECT (convolve(tensor_ones('{300}') || '[1e20]', tensor_ones('{300}')))[0:3];
+SELECT (convolve(tensor_ones('{2000}', 'float32') || 'float32:[9.96921e36]', tensor_ones('{300}', 'float32'), 'valid'))[0:2];
 SELECT convolve('[9223372036854775807,1]', '[1,1]');
 SELECT convolve('[1,2]', '[[1]]');
 SELECT convolve('[1,2]', '[]');

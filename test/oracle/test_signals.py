@@ -1,7 +1,9 @@
 """Signals and images. Each tolerance is the bound that docs/reference/signals.md states."""
 
+from bisect import bisect_right
+from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 
 import numpy as np
 import pytest
@@ -184,10 +186,12 @@ def convolution(mode, axis, t, kernel):
         return exact.astype(INT64)
     x, k = widen(t), widen(kernel)
     exact, terms = convolved(x, k), min(length, taps)
-    if terms <= DIRECT_TAPS or np.isinf(x).any() or not np.isfinite(k).all():
-        return summed(dtype, exact, convolved(np.abs(x), np.abs(k)), terms)
-    bound = 2.0**-44 * norm(np.nan_to_num(x), axis) * norm(k, 0)
-    return Near(dtype, exact, bound + ulp(exact, dtype) / 2)
+    magnitude = convolved(np.abs(x), np.abs(k))
+    if terms <= DIRECT_TAPS or not np.isfinite(k).all():
+        return summed(dtype, exact, magnitude, terms)
+    share = 2.0**-40 * terms + (0 if dtype == FLOAT64 else 2.0**-24)
+    underflow = terms * np.finfo(FLOAT64).smallest_subnormal
+    return Near(dtype, exact, share * magnitude + underflow + ulp(exact, dtype) / 2)
 
 
 def check_convolutions(oracle, pairs, mode, axis=-1):
@@ -238,6 +242,47 @@ def test_a_value_that_is_not_finite_reaches_only_its_windows(oracle, rng, mode, 
         pair[side][[1, len(pair[side]) * 2 // 3]] = bad
         pairs.append(pair)
     check_convolutions(oracle, pairs, mode)
+
+
+def uneven_signals(rng, length, dtype):
+    """Their outputs differ widely in size."""
+    noise, at = rng.standard_normal(length), np.arange(length)
+    largest = float(finfo(dtype).max) / 16
+    return [
+        *(np.where(at == length // 3, big, noise) for big in (1e9, 9.96921e36, largest, -np.inf)),
+        np.where(at == length // 3, 1e20, np.where(at == length // 2, np.nan, noise)),
+        noise * np.where(at // (length // 5) % 2, 1e-15, 1e3),
+        noise * np.where(at < length // 2, largest**-0.7, largest**0.7),
+        noise * (at // (length // 7) % 2),
+        noise * (rng.random(length) < 0.004),
+        noise * np.exp(-70 * at / length),
+    ]
+
+
+def uneven_kernels(rng, taps):
+    noise, at = rng.standard_normal(taps), np.linspace(-1, 1, taps)
+    return [
+        noise,
+        np.exp(-70 * at**2),
+        noise * (np.abs(at) > 0.9),
+        np.where(at == 1, 1, noise / 1e18),
+    ]
+
+
+@both_floats
+def test_each_output_of_a_long_convolution_is_as_precise_as_its_own_terms(oracle, rng, dtype):
+    """With 900 taps, a long run of small outputs goes through the FFT again."""
+    signals, kernels = uneven_signals(rng, 3000, dtype), uneven_kernels(rng, 300)
+    pairs = [*product(signals, kernels), *zip(kernels, signals[1::2], strict=False)]
+    pairs += zip(uneven_signals(rng, 9000, dtype), cycle(uneven_kernels(rng, 900)[:3]))
+    check_convolutions(oracle, [(t.astype(dtype), k.astype(dtype)) for t, k in pairs], "full")
+
+
+@both_floats
+def test_a_run_of_zeros_gives_zeros(oracle, rng, dtype):
+    t = np.concatenate([small(rng, dtype, 700), np.zeros(900, dtype), small(rng, dtype, 700)])
+    zeros = Case((t, small(rng, dtype, 300)), np.zeros(601, dtype))
+    oracle.check("(convolve({}, {}))[999:1600]", [zeros])
 
 
 def test_a_long_convolution_overflows_only_where_its_sums_do(oracle):
@@ -361,3 +406,45 @@ def test_interp(oracle, rng):
         ]
     ]
     oracle.check("interp({}, {}, {})", [case(model, *triple) for triple in triples])
+
+
+def exact_interp(x, xp, fp):
+    xs, ys = ([Fraction(value) for value in a.tolist()] for a in (xp, fp))
+
+    def at(value):
+        i = bisect_right(xs, value)
+        if i in (0, len(xs)):
+            return ys[min(i, len(xs) - 1)]
+        return ys[i - 1] + (ys[i] - ys[i - 1]) * (value - xs[i - 1]) / (xs[i] - xs[i - 1])
+
+    exact = np.array([float(at(Fraction(value))) for value in x.tolist()])
+    return Near(FLOAT64, widen(exact), 6 * eps(FLOAT64) * np.abs(widen(fp)).max())
+
+
+def test_interp_keeps_every_digit_of_an_integer_position(oracle, rng):
+    cases = []
+    for start, dtype in [
+        (17 * 10**17, "i8"),
+        (-(2**63), "i8"),
+        (2**53 - 999, "i8"),
+        (2**64 - 9000, "u8"),
+    ]:
+        x, xp = (
+            np.array([start + int(i) for i in rng.integers(0, 9000, n)], dtype) for n in (99, 40)
+        )
+        xp, fp = np.sort(xp), small(rng, FLOAT64, 40)
+        triples = [(x, xp, fp), (x.astype(FLOAT64), xp, fp), (x, xp.astype(FLOAT64), fp)]
+        cases += [case(exact_interp, *triple) for triple in triples]
+    falling = np.array([2**60 + 1, 2**60])
+    cases.append(Case((falling, falling, falling), Refusal("22023")))
+    oracle.check("interp({}, {}, {})", cases)
+
+
+def test_interp_neither_overflows_nor_underflows(oracle, rng):
+    cases = []
+    for width, height in product([1.7e308, 1, 1e-300], repeat=2):
+        ends = np.array([-1.0, 1.0])
+        cases.append(
+            case(exact_interp, rng.uniform(-1, 1, 50) * width, ends * width, ends * height)
+        )
+    oracle.check("interp({}, {}, {})", cases)

@@ -17,5 +17,8 @@ typedef struct Convolution
 	const Tensor *result;
 } Convolution;
 
+/* Refuses a `count` of outputs whose FFT would be too large. `taps` is the shorter length. */
+bool convolution_check_size(Context *cx, size_t taps, size_t count);
+
 /* A plan for long kernels stays in `kept`, for the next call. */
 bool convolve_lines(Context *cx, KeptMemory *kept, const Convolution *convolution);

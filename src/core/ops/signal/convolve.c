@@ -48,7 +48,7 @@ infer_convolve(Context *cx, const Call *call, Operand *result)
 	if (mode != MODE_SAME)
 		*length += taps - 1 - 2 * (i32) state->first;
 	result->tensor.dtype = product_dtype(source->dtype, kernel->dtype);
-	return true;
+	return source->count == 0 || convolution_check_size(cx, (size_t) shorter, (size_t) *length);
 }
 
 static bool
