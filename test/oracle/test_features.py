@@ -118,9 +118,9 @@ def scatter(adds, x, indices, updates, axis):
         raise Refusal("2202E")
     where = (slice(None),) * axis + (indices,)
     result, updates = x.copy(), assign(updates, x.dtype)
-    if adds and x.dtype in INTEGERS:
-        wide = x.astype(INT64)
-        np.add.at(wide, where, updates.astype(INT64))
+    if adds and x.dtype != BOOL:
+        wide = x.astype(INT64 if x.dtype in INTEGERS else float)
+        np.add.at(wide, where, updates.astype(wide.dtype))
         return astype(wide, x.dtype)
     if adds:
         np.add.at(result, where, updates)
@@ -140,13 +140,30 @@ def test_scatter(oracle, rng, name):
         picked = (*shape[: axis % len(shape)], *indices.shape, *shape[axis % len(shape) + 1 :])
         source = dtype if turn % 4 else choose(rng, DTYPES)
         updates = with_nan(rng, source, generate.broadcastable(rng, picked))
-        # Of one sign, so that a total overflows only if the last one does.
+        # Of one sign, so that they fit an unsigned dtype.
         updates = np.asarray(np.abs(updates) if source in INTEGERS else updates)
         if turn % 4 or source in INTEGERS or source == BOOL or is_float(dtype):
             x = with_nan(rng, dtype, shape)
             model = partial(scatter, name == "scatter_add")
             cases.append(case(model, x, indices, updates, Number("int4", axis)))
     oracle.check(f"{name}({{}}, {{}}, {{}}, {{}})", cases)
+
+
+def test_scatter_add_rounds_or_checks_only_the_totals(oracle):
+    totals = [
+        ("f2", 0, [1] * 3000),
+        ("f4", 2**24, [1] * 1000),
+        ("f2", 6e4, [6e4, -6e4]),
+        ("i1", 100, [100, -99]),
+    ]
+    cases = [
+        Case(
+            (np.array([7, start], dtype), np.ones(len(updates), INT64), np.array(updates, dtype)),
+            np.array([7, start + sum(updates)], dtype),
+        )
+        for dtype, start, updates in totals
+    ]
+    oracle.check("scatter_add({}, {}, {})", cases)
 
 
 def test_bincount(oracle, rng):

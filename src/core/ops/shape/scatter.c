@@ -16,23 +16,16 @@ replace_elements(Context *cx, DType dtype, void *elements, const void *updates, 
 	return true;
 }
 
-/* As in NumPy, booleans add up to whether any is true, and 16-bit floats round after each sum. */
+/* As in NumPy, booleans add up to whether any is true. */
 static bool
 add_elements(Context *cx, DType dtype, void *elements, const void *updates, size_t count)
 {
-	const Kernels *kernels = cx->host->kernels;
-	Kernel add = kernel_for_operation(kernels, dtype == DT_b8 ? OP_maximum : OP_add,
+	Kernel add = kernel_for_operation(cx->host->kernels, dtype == DT_b8 ? OP_maximum : OP_add,
 									  dtype_computed_in(dtype));
-	f32 wide[2][BLOCK];
 
-	if (!dtype_is_half(dtype))
-		return add(elements, (const void *[MAX_ARITY]){elements, updates}, count) == 0 ||
-			   fail_overflow(cx, "sum", dtype);
-	kernels_cast(kernels, wide[0], DT_f32, elements, dtype, count);
-	kernels_cast(kernels, wide[1], DT_f32, updates, dtype, count);
-	add(wide[0], (const void *[MAX_ARITY]){wide[0], wide[1]}, count);
-	kernels_cast(kernels, elements, dtype, wide[0], DT_f32, count);
-	return true;
+	ASSERT(!dtype_is_half(dtype));
+	return add(elements, (const void *[MAX_ARITY]){elements, updates}, count) == 0 ||
+		   fail_overflow(cx, "sum", dtype);
 }
 
 /* The state of a call. */
@@ -60,18 +53,20 @@ infer_scatter(Context *cx, const Call *call, Operand *result)
 	return true;
 }
 
+/* `target` has the result's shape but along the axis, and may have a wider dtype. */
 static bool
-apply_updates(Context *cx, const Call *call, const i32 *positions, const void *updates,
-			  const Tensor *result)
+apply_updates(Context *cx, const Call *call, const i32 *positions, const Tensor *updates,
+			  const Tensor *target)
 {
 	const ScatterPlan *plan = call->state;
 	UpdateFunction update = call->op->variant != 0 ? add_elements : replace_elements;
-	size_t size = dtype_size(result->dtype);
-	size_t row = shape_span(&result->shape, plan->axis + 1, result->shape.rank);
+	size_t size = dtype_size(target->dtype);
+	size_t row = shape_span(&target->shape, plan->axis + 1, target->shape.rank);
 	/* The next update is for this column of the row at positions[index], in this plane. */
 	size_t plane = 0;
 	size_t index = 0;
 	size_t column = 0;
+	Element narrow[BLOCK];
 	Element block[BLOCK];
 
 	for (size_t done = 0; done < plan->update_count; done += BLOCK)
@@ -79,12 +74,15 @@ apply_updates(Context *cx, const Call *call, const i32 *positions, const void *u
 		size_t count = LESSER(BLOCK, plan->update_count - done);
 
 		TRY(context_continue(cx));
-		walk_read(cx->host->kernels, &plan->updates, updates, size, done, count, block);
+		walk_read(cx->host->kernels, &plan->updates, updates->data, dtype_size(updates->dtype),
+				  done, count, updates->dtype == target->dtype ? block : narrow);
+		if (updates->dtype != target->dtype)
+			kernels_cast(cx->host->kernels, block, target->dtype, narrow, updates->dtype, count);
 		for (size_t used = 0, run = 0; used < count; used += run)
 		{
 			run = LESSER(count - used, row - column);
-			TRY(update(cx, result->dtype,
-					   tensor_at(result, (plane + (size_t) positions[index]) * row + column),
+			TRY(update(cx, target->dtype,
+					   tensor_at(target, (plane + (size_t) positions[index]) * row + column),
 					   (char *) block + used * size, run));
 			column += run;
 			if (column < row)
@@ -93,10 +91,97 @@ apply_updates(Context *cx, const Call *call, const i32 *positions, const void *u
 			if (++index < call->args[1]->tensor.count)
 				continue;
 			index = 0;
-			plane += (size_t) result->shape.lengths[plan->axis];
+			plane += (size_t) target->shape.lengths[plan->axis];
 		}
 	}
 	return true;
+}
+
+/* The entries that get updates, in 64 bits. Each has a slot along the axis of `sums`. */
+typedef struct WideEntries
+{
+	Tensor sums;
+	/* Of each slot. */
+	i32 *positions;
+} WideEntries;
+
+/* Replaces each of the positions by its slot. */
+static bool
+assign_slots(Context *cx, const Tensor *result, int axis, i32 *positions, size_t count,
+			 WideEntries *wide)
+{
+	size_t length = (size_t) result->shape.lengths[axis];
+	/* For each position, its slot + 1, or 0. */
+	i32 *marks = NULL;
+	i32 slots = 0;
+
+	TRY(ALLOCATE(cx, wide->positions, LESSER(length, count)) && ALLOCATE(cx, marks, length));
+	TRY(context_clear(cx, marks, length * sizeof(i32)));
+	for (size_t i = 0; i < count; i++)
+	{
+		TRY(context_continue_at(cx, i));
+		if (marks[positions[i]] == 0)
+		{
+			wide->positions[slots] = positions[i];
+			marks[positions[i]] = ++slots;
+		}
+		positions[i] = marks[positions[i]] - 1;
+	}
+	context_drop(cx, marks);
+	wide->sums =
+		(Tensor){.dtype = dtype_is_float(result->dtype) ? DT_f64 : DT_i64, .shape = result->shape};
+	wide->sums.shape.lengths[axis] = slots;
+	wide->sums.count = shape_count(&wide->sums.shape);
+	wide->sums.data = context_allocate(cx, tensor_bytes(&wide->sums));
+	return wide->sums.data != NULL;
+}
+
+/* Reads the entries from the result, or with `stores` rounds them back into it. */
+static bool
+move_entries(Context *cx, const WideEntries *wide, int axis, const Tensor *result, bool stores)
+{
+	const Tensor *sums = &wide->sums;
+	size_t row = shape_span(&result->shape, axis + 1, result->shape.rank);
+	size_t plane = 0;
+	size_t slot = 0;
+
+	for (size_t start = 0; start < sums->count; start += row)
+	{
+		for (size_t column = 0; column < row; column += BLOCK)
+		{
+			size_t count = LESSER(BLOCK, row - column);
+			void *entry =
+				tensor_at(result, (plane + (size_t) wide->positions[slot]) * row + column);
+			void *sum = tensor_at(sums, start + column);
+
+			TRY(context_continue(cx));
+			if (!stores)
+				kernels_cast(cx->host->kernels, sum, sums->dtype, entry, result->dtype, count);
+			else if (kernels_cast(cx->host->kernels, entry, result->dtype, sum, sums->dtype,
+								  count) != 0 &&
+					 sums->dtype == DT_i64)
+				return fail_overflow(cx, "sum", result->dtype);
+		}
+		if (++slot < (size_t) sums->shape.lengths[axis])
+			continue;
+		slot = 0;
+		plane += (size_t) result->shape.lengths[axis];
+	}
+	return true;
+}
+
+/* A narrow dtype is summed in 64 bits, and each total is rounded or checked once. */
+static bool
+add_widely(Context *cx, const Call *call, i32 *positions, const Tensor *updates,
+		   const Tensor *result)
+{
+	int axis = ((const ScatterPlan *) call->state)->axis;
+	WideEntries wide;
+
+	TRY(assign_slots(cx, result, axis, positions, call->args[1]->tensor.count, &wide));
+	return move_entries(cx, &wide, axis, result, false) &&
+		   apply_updates(cx, call, positions, updates, &wide.sums) &&
+		   move_entries(cx, &wide, axis, result, true);
 }
 
 static bool
@@ -107,14 +192,18 @@ run_scatter(Context *cx, const Call *call, Tensor *result)
 	i32 length = result->shape.lengths[plan->axis];
 	i32 *positions = NULL;
 	Element number;
-	Tensor updates = {.data = &number};
+	Tensor updates = {.dtype = result->dtype, .data = &number};
 
 	TRY(tensor_from_data(cx, result->dtype, &result->shape, call->args[0]->tensor.data, result));
 	TRY(resolve_indices(cx, &call->args[1]->tensor, plan->axis, -length, length, &positions));
 	TRY(given->kind == OPERAND_NUMBER
 			? number_convert(cx, &given->number, result->dtype, CAST_ASSIGN, &number)
 			: tensor_convert(cx, &given->tensor, result->dtype, CAST_ASSIGN, &updates));
-	return apply_updates(cx, call, positions, updates.data, result);
+	if (plan->update_count == 0)
+		return true;
+	if (call->op->variant != 0 && result->dtype != DT_b8 && dtype_size(result->dtype) < sizeof(f64))
+		return add_widely(cx, call, positions, &updates, result);
+	return apply_updates(cx, call, positions, &updates, result);
 }
 
 #define SCATTER(label, adds)                                                                       \
