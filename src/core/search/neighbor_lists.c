@@ -72,6 +72,7 @@ lists_insert(const NeighborLists *lists, size_t query, size_t offered, Neighbor 
 	size_t k = (size_t) lists->question.k;
 	size_t at = lists->count + offered;
 
+	ASSERT(query < (size_t) lists->question.query_count && LESSER(at, k - 1) < lists->capacity);
 	if (at >= k)
 	{
 		if (is_farther(heap[0], neighbor))

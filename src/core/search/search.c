@@ -144,6 +144,7 @@ measure_block(Context *cx, Search *search, Vector rows, const i64 *ids, size_t c
 				   measurement_for(cx, question->metric, length, rows.dtype, search->queries.dtype),
 				   rows, ids, count};
 
+	ASSERT(count > 0 && search->query_squares != NULL);
 	TRY(lists_reserve(cx, lists, count));
 	if (question->query_count >= FEWEST_SCREENED_QUERIES &&
 		count - filling >= FEWEST_SCREENED_ROWS && screen_suits(question->metric, length))
@@ -240,6 +241,7 @@ search_add(Context *cx, Search *search, const Tensor *row, i64 id)
 		if (capacity != search->capacity || row->dtype != search->dtype)
 			TRY(replace_block(cx, search, row, capacity));
 	}
+	ASSERT(search->waiting < search->capacity && row->dtype == search->dtype);
 	memcpy((char *) search->rows + search->waiting * tensor_bytes(row), row->data,
 		   tensor_bytes(row));
 	search->ids[search->waiting++] = id;

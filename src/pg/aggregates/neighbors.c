@@ -5,6 +5,7 @@
  * Its flat form holds only the neighbours found. While an aggregate runs it is an expanded object,
  * which also holds the queries and the rows that wait to be measured.
  */
+#include "pg/aggregates/fixed_argument.h"
 #include "pg/aggregates/flat_state.h"
 #include "pg/metric.h"
 #include "pg/rows.h"
@@ -12,7 +13,6 @@
 
 #include "core/search/neighbor_state.h"
 #include "core/search/search.h"
-#include "kernels/cache_line.h"
 
 #include "common/hashfn.h"
 #include "utils/datum.h"
@@ -20,7 +20,6 @@
 #include "utils/memutils.h"
 
 #define PIECE_BYTES ((size_t) 1 << 20)
-#define SPOT_CHECK_BYTES ((size_t) 1024)
 
 enum
 {
@@ -40,9 +39,8 @@ typedef struct ExpandedSearch
 	struct varlena *queries;
 	/* Their TOAST pointer or compressed form, if they arrived so. */
 	struct varlena *stored;
-	/* Where the last row's queries lay, and where the next spot check starts. */
-	Datum last_address;
-	size_t checked;
+	/* Whether the plan proves that every row has the same queries. */
+	bool has_fixed_queries;
 } ExpandedSearch;
 
 static Size
@@ -86,19 +84,50 @@ flat_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 	return state_arg(cx, fcinfo, n, neighbor_state_check);
 }
 
-static ExpandedSearch *
-new_search(FunctionCallInfo fcinfo, const Question *question)
+static const char group_memory_name[] = "nearest_neighbors groups";
+
+static MemoryContext
+private_memory(MemoryContext parent)
+{
+	return AllocSetContextCreate(parent, "nearest_neighbors", ALLOCSET_SMALL_SIZES);
+}
+
+/*
+ * The executor keeps an expanded state only if its context is a child of the aggregate's. But a
+ * hashed aggregate visits every such child for each new group. So the groups share one, which is
+ * safe because only a state that is replaced gets deleted, and ours never is. A window may hand its
+ * state to an inverse function, which could delete it.
+ */
+static MemoryContext
+state_memory(FunctionCallInfo fcinfo)
 {
 	MemoryContext parent = NULL;
 
-	if (AggCheckCallContext(fcinfo, &parent) == 0)
-		parent = CurrentMemoryContext;
+	if (AggCheckCallContext(fcinfo, &parent) != AGG_CONTEXT_AGGREGATE)
+		return private_memory(parent != NULL ? parent : CurrentMemoryContext);
+	for (MemoryContext child = parent->firstchild; child != NULL; child = child->nextchild)
+		if (child->name == group_memory_name)
+			return child;
+	return AllocSetContextCreateInternal(parent, group_memory_name, ALLOCSET_START_SMALL_SIZES);
+}
 
-	MemoryContext memory = AllocSetContextCreate(parent, "nearest_neighbors", ALLOCSET_SMALL_SIZES);
+static ExpandedSearch *
+new_search(MemoryContext memory, const Question *question)
+{
 	ExpandedSearch *state = MemoryContextAllocZero(memory, sizeof(ExpandedSearch));
 
 	EOH_init_header(&state->header, &methods, memory);
 	state->search.lists = (NeighborLists){.pool = memory, .question = *question};
+	return state;
+}
+
+static ExpandedSearch *
+copied_search(Context *cx, FunctionCallInfo fcinfo, MemoryContext memory)
+{
+	const NeighborState *flat = flat_arg(cx, fcinfo, ARG_STATE);
+	ExpandedSearch *state = new_search(memory, &flat->question);
+
+	CHECK(lists_merge(cx, &state->search.lists, flat));
 	return state;
 }
 
@@ -111,12 +140,7 @@ writable_search(Context *cx, FunctionCallInfo fcinfo)
 	if (likely(state != NULL && VARATT_IS_EXTERNAL_EXPANDED_RW(PG_GETARG_POINTER(ARG_STATE)) &&
 			   AggCheckCallContext(fcinfo, NULL) != 0))
 		return state;
-
-	const NeighborState *flat = flat_arg(cx, fcinfo, ARG_STATE);
-
-	state = new_search(fcinfo, &flat->question);
-	CHECK(lists_merge(cx, &state->search.lists, flat));
-	return state;
+	return copied_search(cx, fcinfo, state_memory(fcinfo));
 }
 
 /* Only an aggregate gets an expanded state. Anyone else could keep it past a failed flush. */
@@ -130,6 +154,7 @@ state_result(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
 
 	Datum flat = datumCopy(expanded, false, -1);
 
+	ASSERT(state->header.eoh_context->name != group_memory_name);
 	DeleteExpandedObject(expanded);
 	return end_call(cx, flat);
 }
@@ -173,12 +198,15 @@ take_queries(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
 	Question question = question_arg(cx, fcinfo, &queries);
 
 	if (state == NULL)
-		state = new_search(fcinfo, &question);
+		state = new_search(state_memory(fcinfo), &question);
 	CHECK(memcmp(&question, &state->search.lists.question, sizeof(Question)) == 0 ||
 		  fail_other_question(cx));
 	if (VARATT_IS_EXTERNAL_ONDISK(given) || VARATT_IS_COMPRESSED(given) ||
 		(VARATT_IS_SHORT(given) && !VARATT_IS_EXTERNAL(given)))
 		state->stored = own_copy(cx, state, given);
+	state->has_fixed_queries = is_fixed_argument(fcinfo, ARG_QUERIES);
+	if (!state->has_fixed_queries)
+		elog(DEBUG1, "nearest_neighbors compares its queries on every row");
 	state->queries = own_copy(cx, state, (struct varlena *) queries.stored);
 	CHECK(tensor_open(cx, state->queries, VARSIZE(state->queries), &queries) &&
 		  search_set_queries(cx, &state->search, &queries));
@@ -200,28 +228,18 @@ is_same_value(Context *cx, const struct varlena *a, const struct varlena *b)
 	return same;
 }
 
-/*
- * Comparing all of the queries for each row would take longer than the search does. So of a value
- * that lies where the last one did, only the start and one more piece are compared, each in turn.
- */
 static bool
-has_same_queries(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
+has_same_queries(Context *cx, FunctionCallInfo fcinfo, const ExpandedSearch *state)
 {
 	const struct varlena *given = PG_GETARG_RAW_VARLENA_P(ARG_QUERIES);
-	size_t size = VARSIZE(state->queries);
-	bool is_in_place = PointerGetDatum(given) == state->last_address;
 
-	state->last_address = PointerGetDatum(given);
-	if (VARATT_IS_EXTENDED(given))
-		return (state->stored != NULL && is_same_value(cx, given, state->stored)) ||
-			   is_same_value(cx, (struct varlena *) tensor_arg(cx, fcinfo, ARG_QUERIES).stored,
-							 state->queries);
-	if (!is_in_place || VARSIZE(given) != size || size <= 8 * SPOT_CHECK_BYTES)
+	if (state->has_fixed_queries)
+		return true;
+	if (!VARATT_IS_EXTENDED(given))
 		return is_same_value(cx, given, state->queries);
-	state->checked = (state->checked + SPOT_CHECK_BYTES) % size;
-	return memcmp(given, state->queries, CACHE_LINE) == 0 &&
-		   memcmp((const char *) given + state->checked, (char *) state->queries + state->checked,
-				  LESSER(SPOT_CHECK_BYTES, size - state->checked)) == 0;
+	return (state->stored != NULL && is_same_value(cx, given, state->stored)) ||
+		   is_same_value(cx, (struct varlena *) tensor_arg(cx, fcinfo, ARG_QUERIES).stored,
+						 state->queries);
 }
 
 static inline void
@@ -268,8 +286,8 @@ ENTRY_POINT(tensor_neighbor_state_combine)
 
 	BEGIN_CALL(cx);
 	const NeighborState *other = flat_arg(cx, fcinfo, 1);
-	ExpandedSearch *state =
-		PG_ARGISNULL(0) ? new_search(fcinfo, &other->question) : writable_search(cx, fcinfo);
+	ExpandedSearch *state = PG_ARGISNULL(0) ? new_search(state_memory(fcinfo), &other->question)
+											: writable_search(cx, fcinfo);
 
 	CHECK(lists_merge(cx, &state->search.lists, other));
 	return state_result(cx, fcinfo, state);
@@ -284,7 +302,7 @@ ENTRY_POINT(tensor_neighbor_state_result)
 	Tensor distances;
 
 	if (is_copy)
-		state = writable_search(cx, fcinfo);
+		state = copied_search(cx, fcinfo, private_memory(CurrentMemoryContext));
 	CHECK(search_flush(cx, &state->search) &&
 		  lists_result(cx, &state->search.lists, &ids, &distances));
 	if (is_copy)
