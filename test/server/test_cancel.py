@@ -104,7 +104,6 @@ OPERATIONS = {
 VALUES = "tensor_random('{33554432}', 1)"
 BYTES = "tensor_zeros('{268435456}', 'bool')"
 DIGITS = "tensor_ones('{16000000}', 'int8')"
-# Not by way of an aggregate, whose first state PostgreSQL copies in one go.
 STATE = "tensor_state_add_sum(NULL, t)"
 STAGED = {
     "sort": (VALUES, "sort(t)"),
@@ -117,6 +116,8 @@ STAGED = {
     "wide product": ("tensor_ones('{256,2}')", "matmul(t, tensor_ones('{2,262144}'))"),
     "sum of rows": (VALUES, f"tensor_state_sum(tensor_state_add_sum({STATE}, t))"),
     "variance of rows": (DIGITS, "tensor_state_var_pop(tensor_state_add_moments(NULL, t))"),
+    "first state of a sum": (VALUES, "sum(t) FROM generate_series(1, 2)"),
+    "wide covariance": ("tensor_ones('{8192}')", "covariance(t) FROM generate_series(1, 70)"),
     "tensor_agg": (DIGITS, "tensor_agg(t) FROM generate_series(1, 32)"),
     "many neighbors": (
         "tensor_random('{4000,2}', 1)",

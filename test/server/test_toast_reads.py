@@ -271,7 +271,7 @@ def test_a_scan_on_a_standby_outlasts_maintenance_on_the_primary(standby, mainte
         db.execute("ALTER TABLE items DROP CONSTRAINT items_pkey")
         db.execute("DELETE FROM items WHERE id > 200")
         # This keeps the catalogs from being pruned, which would cancel any query.
-        db.execute("SELECT pg_create_logical_replication_slot(current_database(), 'pgoutput', true)")
+        db.execute("SELECT pg_create_logical_replication_slot(current_catalog, 'pgoutput', true)")
         toast = value(db, TOAST)
         files = "SELECT array_agg((indexrelid, pg_relation_size(indrelid))::text) FROM pg_index"
         files += f" WHERE indrelid = '{toast}'::regclass"

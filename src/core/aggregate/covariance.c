@@ -19,8 +19,11 @@
 
 /* With the extra row, a full block is a multiple of BLAS's unrolling. */
 #define BLOCK_ROWS 255
-/* BLAS cannot be interrupted, so wide rows go in shorter blocks. */
+/* Wide rows go in shorter blocks. A stored state is held to this too. */
 #define BLOCK_PRODUCTS ((size_t) 1 << 31)
+/* The work of one call to BLAS. Reading and writing a sum takes as long as this many products. */
+#define BAND_PRODUCTS ((size_t) 1 << 29)
+#define PRODUCTS_PER_VISIT 64
 /* Deviations between values up to this magnitude can be squared and summed over 2^63 rows. */
 #define SAFE_EXPONENT 470
 #define SAFE_MAGNITUDE 0x1p470
@@ -106,6 +109,7 @@ copy_with_capacity(Context *cx, const Covariance *state, size_t capacity, Covari
 {
 	size_t size = size_with_capacity(state, capacity);
 
+	ASSERT(capacity >= state->pending && capacity <= BLOCK_ROWS);
 	*copy = state_allocate(cx, size);
 	TRY(*copy != NULL && context_copy(cx, *copy, state, LESSER(size, covariance_size(state))));
 	(*copy)->capacity = (u16) capacity;
@@ -210,6 +214,7 @@ covariance_add(Context *cx, Covariance **given, const Tensor *row)
 	const Kernels *kernels = cx->host->kernels;
 	SafeRange safe = {TINY_MAGNITUDE, SAFE_MAGNITUDE};
 
+	ASSERT(state->pending < state->capacity);
 	kernels_cast(kernels, line, DT_f64, row->data, row->dtype, own.width);
 	if (state->is_scaled ||
 		(row->dtype == DT_f64 && kernels->accumulators->any_outside(line, own.width, safe)))
@@ -243,16 +248,32 @@ merge_mean(Covariance *state, f64 *mean, i64 added)
 	state->rows += added;
 }
 
+/* BLAS cannot be interrupted, so a wide triangle is updated a band of rows at a time. */
 static bool
 add_outer_products(Context *cx, const Parts *own, const f64 *lines, size_t count)
 {
 	int width = (int) own->width;
+	int band = (int) LESSER(own->width,
+							BAND_PRODUCTS / (count + PRODUCTS_PER_VISIT) / GREATER(own->width, 1));
 	void *syrk = NULL;
+	void *gemm = NULL;
 
-	TRY(context_continue(cx) && blas_symbol(cx, "cblas_dsyrk", &syrk));
-	if (width > 0)
-		((__typeof__(cblas_dsyrk) *) syrk)(CblasRowMajor, CblasUpper, CblasTrans, width,
-										   (int) count, 1, lines, width, 1, own->products, width);
+	ASSERT(count <= BLOCK_ROWS + 1 && (band > 0 || width == 0));
+	TRY(blas_symbol(cx, "cblas_dsyrk", &syrk) &&
+		(band == width || blas_symbol(cx, "cblas_dgemm", &gemm)));
+	for (int first = 0; first < width; first += band)
+	{
+		int rows = LESSER(band, width - first);
+		f64 *diagonal = own->products + (size_t) first * (own->width + 1);
+
+		TRY(context_continue(cx));
+		((__typeof__(cblas_dsyrk) *) syrk)(CblasRowMajor, CblasUpper, CblasTrans, rows, (int) count,
+										   1, lines + first, width, 1, diagonal, width);
+		if (first + rows < width)
+			((__typeof__(cblas_dgemm) *) gemm)(
+				CblasRowMajor, CblasTrans, CblasNoTrans, rows, width - first - rows, (int) count, 1,
+				lines + first, width, lines + first + rows, width, 1, diagonal + rows, width);
+	}
 	return true;
 }
 
@@ -375,6 +396,7 @@ covariance_matrix(Context *cx, const Covariance *state, Tensor *result)
 	Parts own = parts_of(state);
 	f64 *line = NULL;
 
+	ASSERT(state->pending == 0 && state->rows >= 2);
 	TRY(start_matrix(cx, state, result, &line));
 	for (size_t i = 0; i < own.width; i++)
 	{

@@ -5,13 +5,13 @@
 
 STATE_TYPE(tensor_covariance_state, covariance_check, covariance_check)
 
-static Datum
-compact_result(Context *cx, FunctionCallInfo fcinfo, int n)
+static Covariance *
+compact_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 {
 	Covariance *compact = NULL;
 
 	CHECK(covariance_compact(cx, state_arg(cx, fcinfo, n, covariance_check), &compact));
-	return new_state_result(cx, compact, covariance_size(compact));
+	return compact;
 }
 
 /* Not STRICT, since the state of no rows is NULL. */
@@ -35,13 +35,11 @@ ENTRY_POINT(tensor_covariance_state_combine)
 		return unchanged_first_argument(fcinfo);
 
 	BEGIN_CALL(cx);
+	Covariance *state =
+		PG_ARGISNULL(0) ? compact_arg(cx, fcinfo, 1) : writable_state(cx, fcinfo, covariance_check);
 
-	if (PG_ARGISNULL(0))
-		return compact_result(cx, fcinfo, 1);
-
-	Covariance *state = writable_state(cx, fcinfo, covariance_check);
-
-	CHECK(covariance_combine(cx, state, state_arg(cx, fcinfo, 1, covariance_check)));
+	CHECK(PG_ARGISNULL(0) ||
+		  covariance_combine(cx, state, state_arg(cx, fcinfo, 1, covariance_check)));
 	return STATE_RESULT(cx, fcinfo, state, covariance_size);
 }
 
@@ -49,8 +47,9 @@ ENTRY_POINT(tensor_covariance_state_combine)
 ENTRY_POINT(tensor_covariance_state_compact)
 {
 	BEGIN_CALL(cx);
+	Covariance *compact = compact_arg(cx, fcinfo, 0);
 
-	return compact_result(cx, fcinfo, 0);
+	return new_state_result(cx, compact, covariance_size(compact));
 }
 
 /* Flushing changes how the state is kept and not what it says, so a window can go on after it. */

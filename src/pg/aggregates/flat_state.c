@@ -1,7 +1,21 @@
-/* The input and output functions of a state type. */
+/* The results of a state type's transition, input and output functions. */
 #include "pg/aggregates/flat_state.h"
 
 #include "lib/stringinfo.h"
+
+/* The executor copies a smaller state to the aggregate's memory within a few milliseconds. */
+#define LARGE_STATE_BYTES ((size_t) 8 << 20)
+
+Datum
+next_state_result(Context *cx, FunctionCallInfo fcinfo, void *state, size_t size)
+{
+	MemoryContext memory = NULL;
+
+	if (size < LARGE_STATE_BYTES || AggCheckCallContext(fcinfo, &memory) == 0)
+		return new_state_result(cx, state, size);
+	SET_VARSIZE(state, size);
+	return end_call(cx, wrap_state(cx, memory, state));
+}
 
 Datum
 flat_state_in(FunctionCallInfo fcinfo, StateCheck check)

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "pg/aggregates/wrapped_state.h"
 #include "pg/arguments.h"
 #include "pg/storage/fetch.h"
 
@@ -16,9 +17,10 @@
 static inline void *
 state_arg(Context *cx, FunctionCallInfo fcinfo, int n, StateCheck check)
 {
-	struct varlena *value = flat_value(cx, PG_GETARG_DATUM(n), CurrentMemoryContext);
+	Datum given = unwrapped_state(PG_GETARG_DATUM(n));
+	struct varlena *value = flat_value(cx, given, CurrentMemoryContext);
 
-	if (PointerGetDatum(value) != PG_GETARG_DATUM(n))
+	if (PointerGetDatum(value) != given)
 		context_hold(cx, value);
 	CHECK(check(cx, value, VARSIZE(value), STATUS_DAMAGED));
 	return value;
@@ -29,7 +31,7 @@ copied_state_arg(Context *cx, FunctionCallInfo fcinfo, int n, StateCheck check)
 {
 	void *state = state_arg(cx, fcinfo, n, check);
 
-	if (PointerGetDatum(state) != PG_GETARG_DATUM(n))
+	if (PointerGetDatum(state) != unwrapped_state(PG_GETARG_DATUM(n)))
 		return state;
 
 	void *copy = context_allocate(cx, VARSIZE(state));
@@ -38,19 +40,23 @@ copied_state_arg(Context *cx, FunctionCallInfo fcinfo, int n, StateCheck check)
 	return copy;
 }
 
-/* Whether the first argument, which is not NULL, may be changed where it lies. */
-static inline bool
-owns_state(FunctionCallInfo fcinfo)
+/* The first argument, which is not NULL, if it may be changed where it lies. Else NULL. */
+static inline void *
+owned_state(FunctionCallInfo fcinfo)
 {
-	return likely(AggCheckCallContext(fcinfo, NULL) != 0 &&
-				  !VARATT_IS_EXTENDED(PG_GETARG_POINTER(0)));
+	Pointer state = DatumGetPointer(unwrapped_state(PG_GETARG_DATUM(0)));
+
+	return likely(AggCheckCallContext(fcinfo, NULL) != 0 && !VARATT_IS_EXTENDED(state)) ? state
+																						: NULL;
 }
 
 /* The first argument, or a copy if it is not ours to change. */
 static inline void *
 writable_state(Context *cx, FunctionCallInfo fcinfo, StateCheck check)
 {
-	return owns_state(fcinfo) ? PG_GETARG_POINTER(0) : copied_state_arg(cx, fcinfo, 0, check);
+	void *state = owned_state(fcinfo);
+
+	return state != NULL ? state : copied_state_arg(cx, fcinfo, 0, check);
 }
 
 static inline Datum
@@ -61,11 +67,14 @@ new_state_result(Context *cx, void *state, size_t size)
 	return end_call(cx, PointerGetDatum(state));
 }
 
-/* The executor moves a state to the aggregate's memory if it is not the one that it passed in. */
-#define STATE_RESULT(cx, fcinfo, state, size_of)                                            \
-	(likely(!(fcinfo)->args[0].isnull && PointerGetDatum(state) == (fcinfo)->args[0].value) \
-		 ? end_call(cx, PointerGetDatum(state))                                             \
-		 : new_state_result(cx, state, size_of(state)))
+/* For a transition or combine function's state that is not the one it was given. */
+Datum next_state_result(Context *cx, FunctionCallInfo fcinfo, void *state, size_t size);
+
+#define STATE_RESULT(cx, fcinfo, state, size_of)                                \
+	(likely(!(fcinfo)->args[0].isnull &&                                        \
+			PointerGetDatum(state) == unwrapped_state((fcinfo)->args[0].value)) \
+		 ? end_call(cx, (fcinfo)->args[0].value)                                \
+		 : next_state_result(cx, fcinfo, state, size_of(state)))
 
 Datum flat_state_in(FunctionCallInfo fcinfo, StateCheck check);
 Datum flat_state_out(FunctionCallInfo fcinfo, StateCheck check);

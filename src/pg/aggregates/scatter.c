@@ -34,16 +34,16 @@ is_shape(const Shape *shape, const ArrayType *given)
 static pg_attribute_always_inline Datum
 add_at(FunctionCallInfo fcinfo, const i64 *index, int length)
 {
-	ScatteredSums *state = (ScatteredSums *) PG_GETARG_POINTER(0);
+	ScatteredSums *state = PG_ARGISNULL(0) ? NULL : owned_state(fcinfo);
 	u32 offset = 0;
 	int axis = 0;
 
-	if (PG_ARGISNULL(0) || !owns_state(fcinfo) || state->shape.rank != length ||
+	if (state == NULL || state->shape.rank != length ||
 		!is_shape(&state->shape, (const ArrayType *) PG_GETARG_POINTER(3)) ||
 		!scattered_locate(&state->shape, index, &offset, &axis))
 		return add_with_checks(fcinfo, index, length);
 	scattered_add_at(state, offset, PG_GETARG_FLOAT8(2));
-	return PointerGetDatum(state);
+	return PG_GETARG_DATUM(0);
 }
 
 static inline bool
