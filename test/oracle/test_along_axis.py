@@ -215,3 +215,13 @@ def test_histogram(oracle, rng, bins, low, high):
     tenths = [(np.arange(-2, 13) / 10).astype(dtype) for dtype in filter(is_float, DTYPES)]
     tensors = [*everyday(rng), *tenths, small(rng, FLOAT64, 5000)]
     oracle.check(f"histogram({{}}, {bins}, {low}, {high})", [case(histogram, x) for x in tensors])
+
+
+def test_histogram_keeps_every_digit_of_a_bigint_end(oracle, rng):
+    low = 17 * 10**17 + 1
+    x = low + rng.integers(-20, 120, 500)
+    counts = np.histogram(x - low, 4, (0, 100))[0]
+    oracle.check(f"histogram({{}}, 4, {low}, {low + 100})", [case(lambda _: counts, x)])
+    oracle.check(
+        "histogram({}, 1, 0::bigint, '2.5')", [case(lambda _: np.array([3]), np.arange(9))]
+    )

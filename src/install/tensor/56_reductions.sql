@@ -115,6 +115,11 @@ CREATE FUNCTION top_k(t tensor, k integer, axis integer DEFAULT -1, OUT scores t
 --- each element's place among ordered edges, as numpy.digitize
 CREATE FUNCTION bucketize(t tensor, edges tensor) RETURNS tensor
     STRICT COST 50 FUSED(bucketize);
+-- A bigint end stays exact. With all four pairs, an untyped end beside it is still a float8.
+@for LOW in int8 float8
+@for HIGH in int8 float8
 --- how many elements fall in each of several equal bins from low to high
-CREATE FUNCTION histogram(t tensor, bins integer, low float8, high float8) RETURNS tensor
+CREATE FUNCTION histogram(t tensor, bins integer, low {LOW}, high {HIGH}) RETURNS tensor
     STRICT COST 50 FUSED(histogram);
+@end
+@end

@@ -212,20 +212,39 @@ space_integer_edges(Context *cx, size_t bins, __int128 twice_low, __int128 twice
 	return true;
 }
 
-static bool
-space_edges(Context *cx, DType dtype, size_t bins, f64 low, f64 high, Edges *edges)
+/* An end of a histogram's range. A long double holds any 64-bit integer exactly. */
+static long double
+exact_end(const Number *end)
 {
-	int is_point = low == high ? 1 : 0;
+	if (!end->integer || end->beyond)
+		return end->real;
+	return end->negative ? -(long double) end->whole : (long double) end->whole;
+}
+
+static bool
+space_edges(Context *cx, DType dtype, size_t bins, const Number *from, const Number *to,
+			Edges *edges)
+{
+	f64 low = from->real;
+	f64 high = to->real;
 	f64 magnitude = GREATER(fabs(low), fabs(high));
 
+	ASSERT(bins > 0 && low <= high);
 	TRY(edges_start(cx, dtype, bins + 1, edges));
 	/* Where float64 has few digits left for an edge's fraction, it could misplace an integer. */
 	if (!dtype_is_float(dtype) && magnitude > 0x1p32 && magnitude < 0x1p90 && low == floor(low) &&
 		high == floor(high))
-		return space_integer_edges(cx, bins, 2 * (__int128) low - is_point,
-								   2 * (__int128) high + is_point, edges);
-	return space_float_edges(cx, dtype_real(dtype), bins, low - 0.5 * is_point,
-							 high + 0.5 * is_point, edges);
+	{
+		__int128 first = (__int128) exact_end(from);
+		__int128 last = (__int128) exact_end(to);
+
+		return space_integer_edges(cx, bins, 2 * first - (first == last),
+								   2 * last + (first == last), edges);
+	}
+
+	f64 margin = low == high ? 0.5 : 0;
+
+	return space_float_edges(cx, dtype_real(dtype), bins, low - margin, high + margin, edges);
 }
 
 static bool
@@ -244,15 +263,15 @@ run_histogram(Context *cx, const Call *call, Tensor *result)
 {
 	Tensor batch;
 	Stream stream = call_stream(call, &batch);
-	f64 low = call->args[2]->number.real;
-	f64 high = call->args[3]->number.real;
+	const Number *low = &call->args[2]->number;
+	const Number *high = &call->args[3]->number;
 	u64 keys[STREAM_BLOCK];
 	Edges edges;
 
-	if (!isfinite(low) || !isfinite(high) || low > high)
+	if (!isfinite(low->real) || !isfinite(high->real) || exact_end(low) > exact_end(high))
 		return FAIL(cx, STATUS_PARAMETER, "histogram range from %s to %s is not finite and rising",
-					element_text(cx->host, DT_f64, &low).text,
-					element_text(cx->host, DT_f64, &high).text);
+					element_text(cx->host, DT_f64, &low->real).text,
+					element_text(cx->host, DT_f64, &high->real).text);
 	TRY(tensor_filled(cx, DT_i64, &result->shape, &(Element){.as_i64 = 0}, result));
 	TRY(space_edges(cx, stream.tensor->dtype, result->count, low, high, &edges));
 	for (size_t done = 0; done < stream.tensor->count; done += STREAM_BLOCK)
