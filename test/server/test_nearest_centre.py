@@ -1,4 +1,4 @@
-"""argmin(pairwise_distance(...)) is one call, batched as a product, and gives what the two give."""
+"""argmin(pairwise_distance(...)) is one call, batched as a product, with the unfused result."""
 
 import pytest
 
@@ -25,12 +25,12 @@ BATCHED = [
     "argmin(pairwise_distance({c}, v))",
     "argmin(pairwise_distance({c}, expand_dims(v, 0)), 0)",
     "argmin(pairwise_distance(v, {c}), -1, keepdims => true)",
-    "argmin(pairwise_distance(stack(v, v * v), {c}), 1)",
-    "argmin(pairwise_distance({c}, stack(v, -v)), 0) + 1",
+    "argmin(pairwise_distance(reshape(v || v * v, '{{2,-1}}'), {c}), 1)",
+    "argmin(pairwise_distance({c}, reshape(v || (-v), '{{2,-1}}')), 0) + 1",
 ]
 OTHERS = [
-    "argmin(pairwise_distance(stack(v, -v), {c}))",
-    "argmin(pairwise_distance(stack(v, -v), {c}), 0)",
+    "argmin(pairwise_distance(reshape(v || (-v), '{{2,-1}}'), {c}))",
+    "argmin(pairwise_distance(reshape(v || (-v), '{{2,-1}}'), {c}), 0)",
     "argmin(pairwise_distance(v, v))",
     "argmin(pairwise_distance({c}, expand_dims(v, 0)), 1)",
     "argmin(pairwise_distance((expand_dims(v, 0))[:0], {c}), 1)",
