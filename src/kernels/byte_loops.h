@@ -163,7 +163,7 @@ differing_bits(const u8 *a, const u8 *b, size_t count)
 }
 
 static DistanceSums
-sums_of_bits(const void *a, const void *b, size_t count, ptrdiff_t ahead)
+sums_of_bits(const void *a, const void *b, size_t count)
 {
 	return (DistanceSums){differing_bits(a, b, count), 0};
 }

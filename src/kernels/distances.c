@@ -6,7 +6,6 @@
 #include "kernels/distances.h"
 
 #include "kernels/byte_loops.h"
-#include "kernels/cache_line.h"
 #include "kernels/wide.h"
 #include "scalar/split_integer.h"
 
@@ -38,8 +37,7 @@ TERM(f64, fabs)
 TERM(f64_vector, VECTOR_MAGNITUDE)
 
 SCALAR DistanceSums
-float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_dtype, size_t count,
-		   ptrdiff_t ahead)
+float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_dtype, size_t count)
 {
 	f64_vector terms[SUM_VECTORS] = {0};
 	f64_vector squares[SUM_VECTORS] = {0};
@@ -47,8 +45,6 @@ float_sums(Metric metric, const void *a, DType a_dtype, const void *b, DType b_d
 
 	for (; i + SUM_LANES <= count; i += SUM_LANES)
 	{
-		prefetch_bytes((const char *) a + i * dtype_size(a_dtype) + ahead,
-					   SUM_LANES * dtype_size(a_dtype));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
@@ -93,12 +89,11 @@ widen_integers(f64 *out, const u64 *in, size_t count, bool is_signed)
 	return 64 - __builtin_clzll(magnitudes);
 }
 
-#define KERNEL(metric, A, B)                                                                     \
-	static DistanceSums sums_##metric##_##A##_##B(const void *a, const void *b, size_t count,    \
-												  ptrdiff_t ahead)                               \
-	{                                                                                            \
-		return sizeof(B) == 1 ? byte_sums(METRIC_##metric, a, b, DT_##A, count)                  \
-							  : float_sums(METRIC_##metric, a, DT_##A, b, DT_##B, count, ahead); \
+#define KERNEL(metric, A, B)                                                                  \
+	static DistanceSums sums_##metric##_##A##_##B(const void *a, const void *b, size_t count) \
+	{                                                                                         \
+		return sizeof(B) == 1 ? byte_sums(METRIC_##metric, a, b, DT_##A, count)               \
+							  : float_sums(METRIC_##metric, a, DT_##A, b, DT_##B, count);     \
 	}
 #define ENTRY(metric, A, B) [DT_##A][METRIC_##metric] = sums_##metric##_##A##_##B,
 

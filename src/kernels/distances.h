@@ -25,11 +25,8 @@ typedef struct DistanceSums
 	f64 squares;
 } DistanceSums;
 
-/*
- * For at most DISTANCE_BLOCK elements. The sums depend on the values alone, not on their dtypes.
- * A kernel for floats prefetches `ahead` bytes from where it reads `a`.
- */
-typedef DistanceSums (*DistanceKernel)(const void *a, const void *b, size_t count, ptrdiff_t ahead);
+/* For at most DISTANCE_BLOCK elements. The sums depend on the values alone, not on their dtypes. */
+typedef DistanceSums (*DistanceKernel)(const void *a, const void *b, size_t count);
 
 /* By the dtype of `a`. Floats and 8-bit integers have kernels, and the rest NULL. */
 typedef struct DistanceKernels

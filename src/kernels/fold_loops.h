@@ -8,15 +8,13 @@
 	 (unsigned_high) = GREATER(unsigned_high, (BITS) (x)))
 
 SCALAR f64
-OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given, ptrdiff_t ahead)
+OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given)
 {
 	f64_vector sums[SUM_VECTORS] = {{0}};
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i += SUM_LANES)
 	{
-		if (fold_prefetches(fold))
-			prefetch_bytes((const char *) (row + i) + ahead, SUM_LANES * sizeof(T));
 #pragma GCC unroll 8
 		for (size_t v = 0; v < SUM_VECTORS; v++)
 		{
@@ -37,7 +35,7 @@ OF_T(sum_in_lanes)(Fold fold, const T *row, size_t count, f64 given, ptrdiff_t a
  * from 0 and NaN from a number the same way at every level.
  */
 SCALAR T
-OF_T(extreme)(Fold fold, const T *row, size_t count, ptrdiff_t ahead)
+OF_T(extreme)(Fold fold, const T *row, size_t count)
 {
 	const SIGNED *bits = (const SIGNED *) row;
 	SIGNED least = bits[0];
@@ -55,7 +53,6 @@ OF_T(extreme)(Fold fold, const T *row, size_t count, ptrdiff_t ahead)
 			unsigned_highs[i] = lows[i] = highs[i] = bits[count - LINE + i];
 		for (size_t line = 0; line + LINE <= count; line += LINE)
 		{
-			prefetch_bytes((const char *) (row + line) + ahead, 1);
 #pragma GCC unroll 4
 			for (size_t i = 0; i < LINE; i++)
 				WIDEN_EXTREMES(lows[i], highs[i], unsigned_highs[i], bits[line + i]);
@@ -122,8 +119,7 @@ OF_T(find)(const T *row, size_t count, T wanted)
 }
 
 SCALAR f64
-OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size_t position,
-			   ptrdiff_t ahead)
+OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size_t position)
 {
 	size_t done = 0;
 
@@ -135,7 +131,7 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 		return done < count ? (f64) (position + done) : total;
 	}
 	if (fold == FOLD_MIN || fold == FOLD_MAX)
-		return fold_one(fold, total, OF_T(extreme)(fold, row, count, ahead), 0, 0);
+		return fold_one(fold, total, OF_T(extreme)(fold, row, count), 0, 0);
 	if (fold == FOLD_NONZERO || fold == FOLD_PRESENT)
 	{
 		SIGNED found = 0;
@@ -148,7 +144,7 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 	if (fold != FOLD_PRODUCT && count >= SUM_LANES)
 	{
 		done = count - count % SUM_LANES;
-		total += OF_T(sum_in_lanes)(fold, row, done, given, ahead);
+		total += OF_T(sum_in_lanes)(fold, row, done, given);
 	}
 	for (; done < count; done++)
 		total = fold_one(fold, total, row[done], given, 0);
@@ -158,9 +154,8 @@ OF_T(fold_row)(Fold fold, f64 total, const T *row, size_t count, f64 given, size
 SCALAR void
 OF_T(across_row)(Fold fold, f64 *totals, FoldBlock block, size_t r)
 {
-	totals[r] =
-		OF_T(fold_row)(fold, totals[r], (const T *) block.data + r * block.stride, block.columns,
-					   given_at(fold, block.given, r), block.position, block.ahead);
+	totals[r] = OF_T(fold_row)(fold, totals[r], (const T *) block.data + r * block.stride,
+							   block.columns, given_at(fold, block.given, r), block.position);
 }
 
 SCALAR void

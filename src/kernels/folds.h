@@ -34,16 +34,7 @@ typedef struct FoldBlock
 	const void *given;
 	/* How many elements each total has taken in before this block. */
 	size_t position;
-	/* How many bytes ahead to prefetch, for the folds of fold_prefetches(). */
-	ptrdiff_t ahead;
 } FoldBlock;
-
-/* Whether the fold of a row of floats prefetches as it reads. */
-SCALAR bool
-fold_prefetches(Fold fold)
-{
-	return fold == FOLD_SUM || fold == FOLD_SQUARES || fold == FOLD_MIN || fold == FOLD_MAX;
-}
 
 typedef void (*FoldKernel)(void *totals, const FoldBlock *block);
 

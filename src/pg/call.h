@@ -16,7 +16,6 @@
 #include "varatt.h"
 #endif
 
-#include "core/base/next_row.h"
 #include "core/base/number.h"
 #include "core/base/tensor.h"
 
@@ -43,11 +42,10 @@ __attribute__((noreturn, cold)) void raise_error(Context *cx);
 /* For input functions: returns if the caller asked to be told of errors rather than to get them. */
 Datum report_error(Context *cx, FunctionCallInfo fcinfo);
 
-/* Prefetches what is left of the next row, releases what the call holds, and gives `result`. */
+/* Releases what the call holds, and gives `result`. */
 static inline Datum
 end_call(Context *cx, Datum result)
 {
-	prefetch_next_row(cx, 1);
 	context_release(cx, 0);
 	return result;
 }

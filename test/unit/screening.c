@@ -19,17 +19,16 @@
 static const DistanceKernels *real_kernels;
 static size_t measurements;
 
-#define COUNTED(metric)                                                                            \
-	static DistanceSums same_##metric(const void *a, const void *b, size_t count, ptrdiff_t ahead) \
-	{                                                                                              \
-		measurements += a != b;                                                                    \
-		return real_kernels->with_same[DT_f32][METRIC_##metric](a, b, count, ahead);               \
-	}                                                                                              \
-	static DistanceSums with_f64_##metric(const void *a, const void *b, size_t count,              \
-										  ptrdiff_t ahead)                                         \
-	{                                                                                              \
-		measurements++;                                                                            \
-		return real_kernels->with_f64[DT_f32][METRIC_##metric](a, b, count, ahead);                \
+#define COUNTED(metric)                                                               \
+	static DistanceSums same_##metric(const void *a, const void *b, size_t count)     \
+	{                                                                                 \
+		measurements += a != b;                                                       \
+		return real_kernels->with_same[DT_f32][METRIC_##metric](a, b, count);         \
+	}                                                                                 \
+	static DistanceSums with_f64_##metric(const void *a, const void *b, size_t count) \
+	{                                                                                 \
+		measurements++;                                                               \
+		return real_kernels->with_f64[DT_f32][METRIC_##metric](a, b, count);          \
 	}
 #define INSTALL(metric)                                          \
 	counted->with_same[DT_f32][METRIC_##metric] = same_##metric; \

@@ -61,9 +61,6 @@ typedef struct Host
 typedef struct Context
 {
 	const Host *host;
-	/* What is still to be prefetched of the row that the next call will read; see next_row.h. */
-	const char *next_row;
-	size_t next_row_bytes;
 	int held_count;
 	void *held[MAX_HELD];
 	Error error;
@@ -99,8 +96,6 @@ static inline void
 context_start(Context *cx, const Host *host)
 {
 	cx->host = host;
-	cx->next_row = NULL;
-	cx->next_row_bytes = 0;
 	cx->held_count = 0;
 	cx->error.status = STATUS_NONE;
 }

@@ -1,7 +1,6 @@
 /* Running a pass on the CPU, in blocks that fit the L1 cache. */
 #include "core/pass/runner.h"
 
-#include "core/base/next_row.h"
 #include "core/base/operation.h"
 #include "core/base/walk.h"
 #include "kernels/cache_line.h"
@@ -253,9 +252,6 @@ run_block(Context *cx, Runner *runner, size_t start, size_t count, void *out)
 		const Step *step = &pass->steps[i];
 		const void *in[MAX_ARITY] = {slots[step->in[0]], slots[step->in[1]], slots[step->in[2]],
 									 slots[step->in[3]]};
-
-		prefetch_next_row(cx, (unsigned) (pass->step_count - i) + 1);
-
 		unsigned faults = runner->kernels[i](slots[step->out], in, count) & step->errors;
 
 		if (faults != 0)

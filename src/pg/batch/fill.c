@@ -14,7 +14,7 @@ memory_limit(void)
 }
 
 static void
-copy_row(Context *cx, BatchState *state, TupleTableSlot *slot)
+copy_row(BatchState *state, TupleTableSlot *slot)
 {
 	RowBuffer *buffer = &state->buffer;
 
@@ -26,11 +26,10 @@ copy_row(Context *cx, BatchState *state, TupleTableSlot *slot)
 		bool is_null = slot->tts_isnull[state->sources[i]];
 
 		if (column->length == -1 && !is_null)
-			guess_next_row(cx, &column->lookahead, (struct varlena *) DatumGetPointer(value));
-		prefetch_next_row(cx, 2);
+			guess_next_row(&column->lookahead, (struct varlena *) DatumGetPointer(value));
 		buffer_set(buffer, column, buffer->rows, value, is_null);
+		finish_prefetch(&column->lookahead);
 	}
-	prefetch_next_row(cx, 1);
 	buffer->rows++;
 }
 
@@ -38,7 +37,6 @@ copy_row(Context *cx, BatchState *state, TupleTableSlot *slot)
 static void
 read_rows(BatchState *state, int most)
 {
-	BEGIN_CALL(cx);
 	RowBuffer *buffer = &state->buffer;
 	PlanState *child = outerPlanState(state);
 
@@ -52,7 +50,7 @@ read_rows(BatchState *state, int most)
 			state->child_is_exhausted = true;
 			return;
 		}
-		copy_row(cx, state, slot);
+		copy_row(state, slot);
 	}
 }
 

@@ -277,6 +277,8 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 			operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
 	}
 	CHECK(expression_run(cx, expression));
+	for (int i = 0; i < count; i++)
+		finish_prefetch(&site->inputs[i].source.lookahead);
 
 	const Tensor *result = &expression_result(expression)->tensor;
 

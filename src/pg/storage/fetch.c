@@ -64,7 +64,8 @@ scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 
 	if (unlikely(function->fn_extra == NULL))
 		function->fn_extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(Lookahead));
-	guess_next_row(cx, function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
+	guess_next_row(function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
+	finish_prefetch(function->fn_extra);
 	return tensor_arg(cx, fcinfo, n);
 }
 

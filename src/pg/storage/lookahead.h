@@ -1,10 +1,15 @@
 /*
  * Guessing which row a scan will reach next, so that it can be prefetched. The processor does not
  * guess that itself, since a page fills from its end. A wrong guess changes no result.
+ *
+ * A processor queues only so many requests, so one long burst stalls it. Half of the next row is
+ * therefore prefetched before the work on the present one, and the rest after it.
  */
 #pragma once
 
 #include "pg/call.h"
+
+#include "kernels/cache_line.h"
 
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
@@ -18,6 +23,9 @@ typedef struct Lookahead
 	size_t buffer;
 	/* In bytes, to the buffer that will be next; 0 if that is not known. */
 	ptrdiff_t distance;
+	/* What is still to be prefetched of the next row. */
+	const char *rest;
+	size_t rest_bytes;
 } Lookahead;
 
 /*
@@ -25,7 +33,7 @@ typedef struct Lookahead
  * down, the next buffer holds rows at the same places. Otherwise the next row is just below this.
  */
 static inline void
-guess_next_row(Context *cx, Lookahead *scan, const struct varlena *value)
+guess_next_row(Lookahead *scan, const struct varlena *value)
 {
 	size_t position = (uintptr_t) value - (uintptr_t) BufferBlocks;
 	size_t buffer = position / BLCKSZ;
@@ -46,9 +54,18 @@ guess_next_row(Context *cx, Lookahead *scan, const struct varlena *value)
 	if (scan->distance == 0 && position % BLCKSZ <= row_size)
 		return;
 
-	/* The Context has room for one guess, and an earlier argument may have made one. */
-	prefetch_next_row(cx, 1);
-	cx->next_row = scan->distance != 0 ? row + scan->distance : row - row_size;
-	cx->next_row_bytes = row_size;
-	prefetch_bytes(cx->next_row, 1);
+	const char *next = scan->distance != 0 ? row + scan->distance : row - row_size;
+	size_t half = TYPEALIGN(CACHE_LINE, row_size / 2);
+
+	prefetch_bytes(next, half);
+	scan->rest = next + half;
+	scan->rest_bytes = row_size - Min(half, row_size);
+}
+
+/* For a value that has been read. */
+static inline void
+finish_prefetch(Lookahead *scan)
+{
+	prefetch_bytes(scan->rest, scan->rest_bytes);
+	scan->rest_bytes = 0;
 }

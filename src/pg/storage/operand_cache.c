@@ -352,7 +352,7 @@ fetch_flat(Context *cx, OperandSource *source, struct varlena *given, Operand *o
 	if (source->is_literal)
 		operand->cached = &source->literal.cached;
 	else
-		guess_next_row(cx, &source->lookahead, given);
+		guess_next_row(&source->lookahead, given);
 	if (unlikely(may_repeat) && source->watches_flat && pin_flat(cx, source, given))
 		open_pinned(cx, source, operand);
 	else
@@ -371,7 +371,7 @@ operand_fetch(Context *cx, OperandSource *source, Datum datum, Operand *operand)
 		fetch_flat(cx, source, given, operand);
 	else if (VARATT_IS_SHORT(given) && !VARATT_IS_EXTERNAL(given))
 	{
-		guess_next_row(cx, &source->lookahead, given);
+		guess_next_row(&source->lookahead, given);
 		given = unpack_short(source, given);
 		CHECK(tensor_open(cx, given, VARSIZE(given), &operand->tensor));
 	}

@@ -22,6 +22,8 @@
 
 #include "pg/call.h"
 
+#include "kernels/cache_line.h"
+
 #include "access/detoast.h"
 #include "access/genam.h"
 #include "access/heapam.h"

@@ -56,7 +56,7 @@ add_exact_products(const Context *cx, Vector a, Vector b, size_t count, WideSum 
 		DistanceKernel kernel = kernel_for(cx, METRIC_INNER, DT_f64, DT_f64);
 
 		wide_sum_add(
-			sum, (unsigned __int128) (i64) kernel(vectors[0].data, vectors[1].data, count, 0).terms,
+			sum, (unsigned __int128) (i64) kernel(vectors[0].data, vectors[1].data, count).terms,
 			true);
 		return;
 	}
@@ -124,7 +124,7 @@ sum_differences(Context *cx, Metric metric, Vector a, Vector b, size_t count,
 	(void) widen_if_exact(cx, &a, count, buffers[0]);
 	(void) widen_if_exact(cx, &b, count, buffers[1]);
 	if (a.dtype == DT_f64 && b.dtype == DT_f64)
-		return kernel_for(cx, metric, DT_f64, DT_f64)(a.data, b.data, count, 0);
+		return kernel_for(cx, metric, DT_f64, DT_f64)(a.data, b.data, count);
 	for (size_t i = 0; i < count; i++)
 	{
 		SplitInteger x = split_at(a, i);
@@ -133,7 +133,7 @@ sum_differences(Context *cx, Metric metric, Vector a, Vector b, size_t count,
 		buffers[0][i] = (x.high - y.high) + (x.low - y.low);
 		buffers[1][i] = 0;
 	}
-	return kernel_for(cx, metric, DT_f64, DT_f64)(buffers[0], buffers[1], count, 0);
+	return kernel_for(cx, metric, DT_f64, DT_f64)(buffers[0], buffers[1], count);
 }
 
 static DistanceSums
@@ -154,7 +154,7 @@ sum_block(Context *cx, Metric metric, Vector a, Vector b, size_t count)
 		b = widened(cx, b, count, buffers[1]);
 	if (kernel_for(cx, metric, a.dtype, b.dtype) == NULL)
 		a = widened(cx, a, count, buffers[0]);
-	return kernel_for(cx, metric, a.dtype, b.dtype)(a.data, b.data, count, 0);
+	return kernel_for(cx, metric, a.dtype, b.dtype)(a.data, b.data, count);
 }
 
 bool
@@ -248,7 +248,7 @@ measure_rows(const Measurement *given, Vector rows, size_t count, Vector query, 
 	/* All the sums come first, so that the processor can overlap them. */
 	for (size_t i = 0; i < count; i++)
 		TRY(sum_terms(measurement.cx, measurement.metric, vector_from(rows, i * length), query,
-					  length, 0, &sums[i]));
+					  length, &sums[i]));
 	for (size_t i = 0; i < count; i++)
 		if (!finish_distance(&measurement, sums[i].terms, sums[i].squares, query_squares,
 							 &distances[i]))

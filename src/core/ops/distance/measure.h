@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/base/integers.h"
-#include "core/base/next_row.h"
 #include "kernels/distances.h"
 
 /* Between these, a sum of squares lost nothing to underflow, and two of them can be multiplied. */
@@ -90,14 +89,13 @@ check_metric_dtypes(Context *cx, Metric metric, DType a, DType b)
 bool sum_blocks(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums);
 
 static inline bool
-sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, ptrdiff_t ahead,
-		  DistanceSums *sums)
+sum_terms(Context *cx, Metric metric, Vector a, Vector b, size_t length, DistanceSums *sums)
 {
 	DistanceKernel kernel = kernel_for(cx, metric, a.dtype, b.dtype);
 
 	if (kernel == NULL || length > DISTANCE_BLOCK)
 		return sum_blocks(cx, metric, a, b, length, sums);
-	*sums = kernel(a.data, b.data, length, ahead);
+	*sums = kernel(a.data, b.data, length);
 	return true;
 }
 
@@ -110,7 +108,7 @@ sum_squares(const Measurement *measurement, Vector vector, f64 *squares)
 	DistanceSums sums = {0};
 
 	if (measurement->metric == METRIC_COSINE)
-		TRY(sum_terms(measurement->cx, metric, vector, vector, measurement->length, 0, &sums));
+		TRY(sum_terms(measurement->cx, metric, vector, vector, measurement->length, &sums));
 	*squares = sums.terms;
 	return true;
 }
@@ -163,12 +161,9 @@ measure_pair(const Measurement *measurement, Vector row, Vector query, f64 query
 {
 	Context *cx = measurement->cx;
 	size_t length = measurement->length;
-	ptrdiff_t ahead = dtype_is_float(row.dtype) && length <= DISTANCE_BLOCK
-						  ? claim_next_row(cx, row.data, length * dtype_size(row.dtype))
-						  : 0;
 	DistanceSums sums;
 
-	TRY(sum_terms(cx, measurement->metric, row, query, length, ahead, &sums));
+	TRY(sum_terms(cx, measurement->metric, row, query, length, &sums));
 	return finish_distance(measurement, sums.terms, sums.squares, query_squares, distance) ||
 		   measure_scaled(measurement, row, query, distance);
 }

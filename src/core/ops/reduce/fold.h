@@ -10,7 +10,6 @@
  */
 #pragma once
 
-#include "core/base/next_row.h"
 #include "core/executor/stream.h"
 #include "kernels/folds.h"
 
@@ -165,8 +164,6 @@ fold_group(Reducer *reducer, const FoldPass *pass, void *totals)
 	for (size_t i = 0; i < reducer->count; i++)
 		((Element *) totals)[i] = neutral_total(pass->fold, DT_f64);
 	reducer->whole.given = pass->given;
-	if (reducer->outputs == 1 && fold_prefetches(pass->fold))
-		reducer->whole.ahead = claim_next_row(reducer->cx, tensor->data, tensor_bytes(tensor));
 	reducer->kernels[pass->fold][tensor->dtype](totals, &reducer->whole);
 	return true;
 }
