@@ -387,9 +387,27 @@ evaluate_steps(Context *cx, Expression *expression)
 	return true;
 }
 
+/*
+ * For a call of a number that reads one other step's value, as in l2_distance(a - b, c). Nothing
+ * follows that could use the memory, so the Context may hold that value until the end.
+ */
+static inline bool
+evaluate_step_and_number(Context *cx, Expression *expression)
+{
+	int root = expression->graph.root;
+	int mark = cx->held_count;
+
+	TRY(evaluate_node(cx, expression, expression->schedule[0]));
+	TRY(evaluate_number(cx, &expression->plans[root].call, &expression->operands[root]));
+	context_release(cx, mark);
+	return true;
+}
+
 bool
 evaluate_schedule(Context *cx, Expression *expression)
 {
+	if (expression->schedule_length == 2 && expression->ends_in_number)
+		return evaluate_step_and_number(cx, expression);
 	/* A single step has nothing to free, and nothing to chain. */
 	return expression->schedule_length == 1 ? evaluate_node(cx, expression, expression->graph.root)
 											: evaluate_steps(cx, expression);

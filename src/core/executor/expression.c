@@ -190,7 +190,7 @@ expression_run(Context *cx, Expression *expression)
 
 	TRY(ensure_plan(cx, expression));
 	/* On a row of a few hundred elements, going by the schedule would add a twentieth. */
-	return expression->is_one_number
+	return expression->ends_in_number && expression->schedule_length == 1
 			   ? evaluate_number(cx, &expression->plans[root].call, &expression->operands[root])
 			   : evaluate_schedule(cx, expression);
 }

@@ -87,8 +87,8 @@ typedef struct Expression
 	/* The nodes to evaluate, in order. The last is the root. */
 	int *schedule;
 	int schedule_length;
-	/* Whether all the work is one call that makes a number of its inputs. */
-	bool is_one_number;
+	/* Whether the root makes one number, of arguments that are all in memory. */
+	bool ends_in_number;
 	bool has_view;
 	/* Whether an input is an option of an element-wise call, so that a pass depends on its value.
 	 */

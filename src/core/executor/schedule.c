@@ -283,7 +283,6 @@ schedule_nodes(const Host *host, Expression *expression)
 	ASSERT(expression->schedule_length > 0 &&
 		   expression->schedule[expression->schedule_length - 1] == graph->root);
 	plans[graph->root].call.source = NULL;
-	expression->is_one_number = expression->schedule_length == 1 &&
-								plans[graph->root].deferred == NO_NODE &&
-								result->kind == OPERAND_NUMBER && !result->is_batched;
+	expression->ends_in_number = plans[graph->root].deferred == NO_NODE &&
+								 result->kind == OPERAND_NUMBER && !result->is_batched;
 }

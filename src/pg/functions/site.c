@@ -252,6 +252,19 @@ nulls_make_result_null(Context *cx, const Graph *graph, const NullableDatum *arg
 	return is_null;
 }
 
+/* tensor_fused() returns a number as a tensor. For one element, tensor_result() would be slow. */
+static Datum
+tensor_of_result(const Operand *number)
+{
+	size_t size = HEADER_BYTES(0) + dtype_size(number->tensor.dtype);
+	char *stored = palloc(HEADER_BYTES(0) + sizeof(Element));
+
+	tensor_write_header(&number->tensor, (StoredHeader *) stored);
+	SET_VARSIZE(stored, size);
+	memcpy(stored + HEADER_BYTES(0), &number->element, sizeof(Element));
+	return PointerGetDatum(stored);
+}
+
 Datum
 site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 {
@@ -280,8 +293,10 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 	for (int i = 0; i < count; i++)
 		finish_prefetch(&site->inputs[i].source.lookahead);
 
-	const Tensor *result = &expression_result(expression)->tensor;
+	const Operand *result = expression_result(expression);
 
-	return site_returns_tensor(site) ? tensor_result(cx, result)
-									 : end_call(cx, site_number_result(site, result->data));
+	if (!site_returns_tensor(site))
+		return end_call(cx, site_number_result(site, result->tensor.data));
+	return result->kind == OPERAND_NUMBER ? end_call(cx, tensor_of_result(result))
+										  : tensor_result(cx, &result->tensor);
 }
