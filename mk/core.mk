@@ -20,7 +20,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter $(if $(WERROR),-Werror) 
 	$(if $(findstring clang,$(CC)),$(CLANG_WARNINGS))
 # Templates compare an integer with itself and an unsigned one with 0, and the compiler drops it.
 TEMPLATE_WARNINGS = -Wno-tautological-compare -Wno-type-limits
-SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all -DWITH_ASSERTIONS)
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all -DWITH_ASSERTIONS -UNDEBUG)
 comma := ,
 
 INCLUDES = -Isrc -I$(CORE_BUILD)

@@ -120,6 +120,7 @@ rows_compute(Batch *batch, int key_count, GroupFunction *function)
 	RowGroup group = {.batch = batch, .bytes_used = &bytes_used};
 	bool may_gain = count == 0;
 
+	ASSERT(batch->rows > 0 && key_count >= 1 && key_count <= batch->fcinfo->nargs);
 	for (int first = 0; first < count; first += group.count)
 	{
 		CHECK_FOR_INTERRUPTS();

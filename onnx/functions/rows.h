@@ -31,6 +31,7 @@ group_has_memory(const RowGroup *group)
 static inline void
 group_set_result(const RowGroup *group, int row, Datum result)
 {
+	ASSERT(row >= 0 && row < group->batch->rows);
 	group->batch->results[row] = (NullableDatum){result, false};
 	group->batch->is_done[row] = true;
 	*group->bytes_used += VARSIZE(DatumGetPointer(result));

@@ -389,6 +389,7 @@ session_run(Context *cx, Session *session, const Tensor *inputs, const Port *out
 	Run run = {session, inputs, output};
 	OrtStatus *failure = NULL;
 
+	ASSERT(output >= session->outputs && output < session->outputs + session->output_count);
 	session_release_output();
 	counters.runs++;
 	TRY(watchdog_perform(cx, &(WatchedWork){perform_run, stop_run, &run}, &failure));
@@ -400,6 +401,7 @@ session_run(Context *cx, Session *session, const Tensor *inputs, const Port *out
 bool
 session_output_string(Context *cx, size_t index, char **string, size_t *length)
 {
+	ASSERT(last_output != NULL);
 	TRY_ORT(ort->GetStringTensorElementLength(last_output, index, length));
 	TRY(shape_append(cx, &(Shape){0}, (i64) *length));
 	TRY(ALLOCATE(cx, *string, *length));

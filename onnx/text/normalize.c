@@ -10,6 +10,8 @@
 i32
 read_character(const char **at, const char *end)
 {
+	ASSERT(*at < end);
+
 	i32 character = (u8) * *at;
 	ssize_t length =
 		character < 0x80 ? 1 : utf8proc_iterate((const u8 *) *at, end - *at, &character);

@@ -50,6 +50,7 @@ add_longest_piece(Encoding *encoding, const char *start, const char *end, bool c
 	size_t length = Min((size_t) (end - start), tokenizer->longest_piece);
 	const char *text = start;
 
+	ASSERT(start < end);
 	if (continues_word)
 	{
 		encoding->candidate.len = (int) prefix;
@@ -200,6 +201,7 @@ tokenize(const Tokenizer *tokenizer, const char *text, size_t length)
 {
 	Encoding encoding = {.tokenizer = tokenizer};
 
+	ASSERT(tokenizer->max_text_tokens >= 0);
 	initStringInfo(&encoding.ids);
 	initStringInfo(&encoding.normalized);
 	initStringInfo(&encoding.candidate);

@@ -41,6 +41,7 @@ convert_planes(Context *cx, const Accumulator *state, DType plane_dtype, Accumul
 	size_t count = shape_count(&state->shape);
 	Accumulator header = *state;
 
+	ASSERT(state->plane_dtype != DT_f64 && !accumulator_is_scaled(state));
 	header.plane_dtype = plane_dtype;
 	TRY(accumulator_allocate(cx, &header, result));
 	if (!accumulator_has_integer_totals(state))
@@ -88,6 +89,7 @@ add_integers(const Kernels *kernels, TotalsKind kind, f64 *planes, size_t stride
 {
 	int operation = kind == TOTALS_min || kind == TOTALS_nanmin ? OP_minimum : OP_maximum;
 
+	ASSERT(dtype_exceeds_f64(dtype) && (totals_are_sums(kind) || totals_are_extremes(kind)));
 	if (totals_are_sums(kind))
 		kernels->accumulators->add_exactly((u64 *) planes, (u64 *) planes + stride, row, count,
 										   dtype == DT_i64);
@@ -116,6 +118,7 @@ add_elements(Context *cx, Accumulator **state, const Tensor *row, f64 share)
 	DType dtype = extreme_weight ? DT_f64 : dtype_for_kernels(*state, row->dtype);
 	f64 converted[ROW_BLOCK];
 
+	ASSERT(row->count == shape_count(&(*state)->shape));
 	for (size_t done = 0; done < row->count; done += ROW_BLOCK)
 	{
 		size_t count = LESSER(ROW_BLOCK, row->count - done);
@@ -237,6 +240,7 @@ accumulator_combine(Context *cx, Accumulator **state, const Accumulator *other)
 
 	size_t count = shape_count(&other->shape);
 
+	ASSERT(other->version == (*state)->version && other->plane_dtype == (*state)->plane_dtype);
 	if (totals_are_extremes(other->kind))
 	{
 		Tensor extremes = {

@@ -47,6 +47,7 @@ release_oldest(const Host *host, MovingFrame *frame)
 {
 	FrameRow *row = frame->oldest;
 
+	ASSERT(frame->row_count > 0 && frame->bytes >= row_bytes(&row->tensor));
 	frame->oldest = row->newer;
 	frame->row_count--;
 	frame->bytes -= row_bytes(&row->tensor);
@@ -143,6 +144,7 @@ make_all_rows_older(Context *cx, MovingFrame *frame)
 	size_t count = frame->row_count;
 	bool is_dense = count * accumulator_size(frame->newer) <= DENSE_SUFFIX_BYTES;
 
+	ASSERT(frame->older_count == 0 && frame->suffixes == NULL);
 	frame->older_count = count;
 	return set_newer(cx, frame, NULL) &&
 		   extend_suffixes(cx, frame, is_dense ? 1 : (size_t) sqrt((f64) count));
@@ -151,6 +153,7 @@ make_all_rows_older(Context *cx, MovingFrame *frame)
 bool
 moving_remove_oldest(Context *cx, MovingFrame *frame)
 {
+	ASSERT(frame->row_count > 0 && !frame->is_too_large);
 	TRY(frame->older_count > 0 || make_all_rows_older(cx, frame));
 	if (frame->suffixes->length == frame->older_count)
 		pop_suffix(cx->host, frame);
@@ -168,6 +171,7 @@ moving_state(Context *cx, MovingFrame *frame, const Accumulator **state)
 	if (frame->older_count == 0)
 		return true;
 	TRY(frame->suffixes->length == frame->older_count || extend_suffixes(cx, frame, 1));
+	ASSERT(frame->suffixes->length == frame->older_count);
 	*state = (const Accumulator *) frame->suffixes->state;
 	if (frame->newer == NULL)
 		return true;

@@ -8,6 +8,7 @@ shape_of_row(const Tensor *rows)
 {
 	Shape shape = {.rank = rows->shape.rank - 1};
 
+	ASSERT(rows->shape.rank >= 1);
 	memcpy(shape.lengths, rows->shape.lengths + 1, sizeof(i32) * (size_t) shape.rank);
 	return shape;
 }
@@ -64,6 +65,7 @@ append(Context *cx, RowStack *stack, const Tensor *source, const Shape *row, i32
 	TRY(reserve(cx, stack, dtype, rows->count + source->count));
 	TRY(convert_elements(cx, tensor_at(rows, rows->count), dtype, source->data, source->dtype,
 						 source->count, CAST_ROUND));
+	ASSERT(rows->count + source->count == shape_count(&shape));
 	rows->shape = shape;
 	rows->count += source->count;
 	stack->dtypes = dtypes;

@@ -80,6 +80,7 @@ set_exponent(Accumulator *state, size_t count, size_t index, int exponent)
 	f64 *totals = state->planes + index;
 	int shift = scaling_exponent(state, count, index) - exponent;
 
+	ASSERT(accumulator_is_scaled(state) && index < count);
 	if (shift == 0)
 		return;
 	totals[0] = ldexp(totals[0], shift);
@@ -100,6 +101,7 @@ scaling_was_rounded(const Kernels *kernels, const Tensor *row, size_t first, siz
 	const AccumulatorKernels *all = kernels->accumulators;
 	f64 lost[ROW_BLOCK];
 
+	ASSERT(count <= ROW_BLOCK && dtype_exceeds_f64(row->dtype));
 	if (!all->any_outside(values, count, (SafeRange){0, MAX_EXACT_INTEGER - 1}))
 		return false;
 	memset(lost, 0, count * sizeof(f64));
@@ -112,6 +114,7 @@ scaling_upgrade(Context *cx, const Accumulator *state, u8 version, Accumulator *
 {
 	Accumulator header = *state;
 
+	ASSERT(version >= state->version && version <= ACCUMULATOR_VERSION_COMPENSATED);
 	header.version = version;
 	return accumulator_allocate(cx, &header, result) &&
 		   context_copy(cx, (*result)->planes, state->planes,
@@ -177,6 +180,8 @@ scaling_add(Context *cx, Accumulator **state, const Tensor *row, size_t first, s
 	const AccumulatorKernels *kernels = cx->host->kernels->accumulators;
 	Block block;
 
+	ASSERT(count <= ROW_BLOCK && first + count <= row->count);
+	ASSERT((*state)->plane_dtype == DT_f64);
 	block.first = first;
 	block.count = count;
 	block.share = share;

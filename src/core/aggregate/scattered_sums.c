@@ -57,6 +57,7 @@ add_queue(const ScatteredSums *state, f64 *totals)
 	{
 		u32 slot = (state->oldest + i) % SCATTERED_QUEUE;
 
+		ASSERT(state->offsets[slot] < shape_count(&state->shape));
 		totals[state->offsets[slot]] += state->values[slot];
 	}
 }

@@ -61,6 +61,7 @@ state_write_text(Context *cx, const void *state, size_t size, char **text)
 {
 	size_t bytes = size - STATE_BODY_OFFSET;
 
+	ASSERT(bytes < size && size <= MAX_STATE_BYTES);
 	TRY(ALLOCATE(cx, *text, base64_length(bytes) + 1));
 	(*text)[base64_length(bytes)] = '\0';
 	return base64_encode(cx, *text, (const u8 *) state + STATE_BODY_OFFSET, bytes);

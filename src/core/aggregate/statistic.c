@@ -44,6 +44,7 @@ result_dtype(Measure measure, DType rows)
 static bool
 write_integer_totals(Context *cx, const Accumulator *state, const Tensor *result)
 {
+	ASSERT(accumulator_has_integer_totals(state) && dtype_exceeds_f64(result->dtype));
 	for (size_t i = 0; i < result->count; i++)
 	{
 		__int128 total = accumulator_total(state, result->count, i);

@@ -9,6 +9,7 @@ context_allocate_in(Context *cx, void *pool, size_t bytes)
 {
 	void *block = cx->host->allocate(pool, GREATER(bytes, 1));
 
+	ASSERT((uintptr_t) block % 8 == 0);
 	if (block == NULL)
 	{
 		error_set(cx, STATUS_MEMORY, "out of memory");
@@ -20,6 +21,7 @@ context_allocate_in(Context *cx, void *pool, size_t bytes)
 void *
 context_allocate(Context *cx, size_t bytes)
 {
+	ASSERT(cx->held_count >= 0 && cx->held_count <= MAX_HELD);
 	if (cx->held_count == MAX_HELD)
 	{
 		error_set(cx, STATUS_LIMIT, "too many intermediate results");

@@ -34,6 +34,7 @@ convert_elements(Context *cx, void *out, DType to, const void *in, DType from, s
 {
 	const Kernels *kernels = cx->host->kernels;
 
+	ASSERT(to >= 0 && to < DTYPE_COUNT && from >= 0 && from < DTYPE_COUNT);
 	if (to == from)
 		return context_copy(cx, out, in, count * dtype_size(to));
 	for (size_t done = 0; done < count; done += PIECE)

@@ -128,6 +128,7 @@ element_text(const Host *host, DType dtype, const void *element)
 {
 	ElementText out;
 
+	ASSERT(dtype >= 0 && dtype < DTYPE_COUNT);
 	*element_print(host, dtype, element, out.text) = '\0';
 	return out;
 }

@@ -35,6 +35,7 @@ operand_set_option(Operand *operand, i64 value)
 void
 operand_set_list(Operand *operand, const Shape *list)
 {
+	ASSERT(list->rank >= 0 && list->rank <= MAX_RANK);
 	operand_set_option(operand, 0);
 	operand->tensor.shape = *list;
 }
@@ -59,6 +60,7 @@ conversion_add(Context *cx, CachedOperand *cached, DType dtype, u64 layout, size
 		cx->host->release(conversion);
 		return false;
 	}
+	ASSERT(conversion_find(cached, dtype, layout) == NULL);
 	cached->conversions = conversion;
 	*data = conversion->data;
 	return true;
@@ -83,6 +85,7 @@ widen(Context *cx, const void *job, void *out)
 bool
 operand_converted(Context *cx, const Operand *operand, DType dtype, const void **data)
 {
+	ASSERT(operand->kind == OPERAND_TENSOR || operand->kind == OPERAND_NUMBER);
 	*data = conversion_find(operand->cached, dtype, 0);
 	return *data != NULL ||
 		   conversion_add(cx, operand->cached, dtype, 0, operand->tensor.count * dtype_size(dtype),

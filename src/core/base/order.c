@@ -46,6 +46,7 @@ tensor_order(Context *cx, const Tensor *a, const Tensor *b, int *order)
 void
 tensor_canonical(const Kernels *kernels, const Tensor *tensor, size_t start, size_t count, f64 *out)
 {
+	ASSERT(start + count <= tensor->count);
 	kernels_cast(kernels, out, DT_f64, tensor_at(tensor, start), tensor->dtype, count);
 	for (size_t i = 0; i < count; i++)
 		out[i] = isnan(out[i]) ? NAN : out[i] + 0.0;

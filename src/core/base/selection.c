@@ -21,6 +21,7 @@ selection_bounds(const Selection *selection, size_t *begin, size_t *end)
 		lowest += LESSER(reach, 0);
 		highest += GREATER(reach, 0);
 	}
+	ASSERT(lowest >= 0);
 	*begin = (size_t) lowest;
 	*end = (size_t) highest + 1;
 }
@@ -37,6 +38,9 @@ select_range(Selection *selection, int axis, i32 start, i32 count)
 {
 	Walk *walk = &selection->walk;
 
+	ASSERT(axis >= 0 && axis < walk->rank);
+	ASSERT(count >= 0 && count <= walk->lengths[axis]);
+	ASSERT(count == 0 || (start >= 0 && start < walk->lengths[axis]));
 	walk->lengths[axis] = count;
 	selection->offset += (ptrdiff_t) start * walk->strides[axis];
 	for (int other = 0; other < walk->rank; other++)
@@ -70,6 +74,8 @@ clamp_end(i64 given, i64 length, bool backwards)
 void
 select_slice(Selection *selection, int axis, Slice slice)
 {
+	ASSERT(slice.step != 0);
+
 	i64 length = selection->walk.lengths[axis];
 	i64 start = clamp_end(slice.start, length, slice.step < 0);
 	i64 stop = clamp_end(slice.stop, length, slice.step < 0);
@@ -161,6 +167,7 @@ select_windows(Context *cx, const Shape *shape, i32 length, int axis, Selection 
 {
 	Walk *walk = &result->walk;
 
+	ASSERT(axis >= 0 && axis < shape->rank);
 	if (length < 0 || length > shape->lengths[axis])
 		return FAIL(cx, STATUS_PARAMETER, "a window of length %d does not fit axis %d of shape %s",
 					length, axis, shape_text(shape).text);
@@ -175,6 +182,7 @@ select_windows(Context *cx, const Shape *shape, i32 length, int axis, Selection 
 bool
 selection_read(Context *cx, const Tensor *source, const Selection *selection, Tensor *result)
 {
+	ASSERT(selection->offset == 0 || (size_t) selection->offset < source->count);
 	return tensor_gather(cx, source->dtype, &selection->walk,
 						 tensor_at(source, (size_t) selection->offset), result);
 }

@@ -11,6 +11,7 @@ shape_text(const Shape *shape)
 	ShapeText out = {"("};
 	size_t length = 1;
 
+	ASSERT(shape->rank >= 0 && shape->rank <= MAX_RANK);
 	for (int axis = 0; axis < shape->rank; axis++)
 		length += (size_t) snprintf(out.text + length, sizeof(out.text) - length,
 									axis > 0 ? ",%d" : "%d", shape->lengths[axis]);
@@ -29,6 +30,8 @@ shape_check(Context *cx, const Shape *shape, DType dtype)
 {
 	size_t bytes = dtype_size(dtype);
 
+	ASSERT(shape->rank >= 0 && shape->rank <= MAX_RANK);
+	ASSERT(dtype >= 0 && dtype < DTYPE_COUNT);
 	for (int axis = 0; axis < shape->rank; axis++)
 	{
 		if (shape->lengths[axis] < 0)
@@ -53,6 +56,7 @@ shape_check_rank(Context *cx, i64 rank)
 bool
 shape_append(Context *cx, Shape *shape, i64 length)
 {
+	ASSERT(shape->rank >= 0);
 	TRY(shape_check_rank(cx, shape->rank + 1));
 	if (length < 0)
 		return FAIL(cx, STATUS_PARAMETER, "length %lld is negative", (long long) length);

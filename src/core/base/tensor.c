@@ -6,6 +6,8 @@ tensor_write_header(const Tensor *tensor, StoredHeader *header)
 {
 	int rank = tensor->shape.rank;
 
+	ASSERT(rank >= 0 && rank <= MAX_RANK);
+	ASSERT(tensor->dtype >= 0 && tensor->dtype < DTYPE_COUNT);
 	*header = (StoredHeader){0, STORAGE_VERSION, (u8) tensor->dtype, (u8) rank, 0};
 	for (int axis = 0; axis < rank; axis += 2)
 	{
@@ -17,6 +19,9 @@ tensor_write_header(const Tensor *tensor, StoredHeader *header)
 bool
 tensor_allocate(Context *cx, Tensor *tensor)
 {
+	ASSERT(tensor->count == shape_count(&tensor->shape));
+	ASSERT(tensor_bytes(tensor) <= MAX_DATA_BYTES);
+
 	int rank = tensor->shape.rank;
 	StoredHeader *header = context_allocate(cx, HEADER_BYTES(rank) + tensor_bytes(tensor));
 

@@ -41,6 +41,7 @@ walk_permuted(const Walk *walk, const Shape *axes)
 {
 	Walk permuted = {.rank = walk->rank};
 
+	ASSERT(axes->rank == walk->rank);
 	for (int axis = 0; axis < walk->rank; axis++)
 	{
 		permuted.lengths[axis] = walk->lengths[axes->lengths[axis]];
@@ -54,6 +55,8 @@ walk_of_rows(const Walk *walk, size_t rows, size_t stride)
 {
 	Walk of_rows = {walk->rank + 1, {(i32) rows}, {(i32) stride}};
 
+	ASSERT(walk->rank < MAX_RANK);
+	ASSERT(rows <= INT32_MAX && stride <= INT32_MAX);
 	for (int axis = 0; axis < walk->rank; axis++)
 	{
 		of_rows.lengths[axis + 1] = walk->lengths[axis];
@@ -117,6 +120,9 @@ void
 walk_read(const Kernels *kernels, const Walk *walk, const void *data, size_t size, size_t start,
 		  size_t count, void *out)
 {
+	ASSERT(walk->rank >= 1 && walk->rank <= MAX_RANK);
+	ASSERT(size == 1 || size == 2 || size == 4 || size == 8);
+
 	int inner = walk->rank - 1;
 	ptrdiff_t stride = walk->strides[inner];
 	i32 position[MAX_RANK] = {0};
@@ -197,6 +203,8 @@ bool
 transpose_matrix(Context *cx, size_t size, void *out, ptrdiff_t out_stride, const void *in,
 				 ptrdiff_t in_stride, size_t rows, size_t columns)
 {
+	ASSERT(size == 1 || size == 2 || size == 4 || size == 8);
+	ASSERT(out != in || rows * columns == 0);
 	for (size_t r = 0; r < rows; r += TILE)
 		for (size_t c = 0; c < columns; c += TILE)
 		{
@@ -226,6 +234,7 @@ copy_transposing(Context *cx, const Walk *walk, int dense, const char *data, Ten
 	ptrdiff_t in_stride = from.strides[inner];
 	ptrdiff_t out_stride = to.strides[dense];
 
+	ASSERT(dense < inner && walk->strides[dense] == 1);
 	from.lengths[dense] = from.lengths[inner] = to.lengths[dense] = to.lengths[inner] = 1;
 	for (size_t plane = 0; plane < result->count / (rows * columns); plane++)
 	{

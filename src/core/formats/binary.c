@@ -20,6 +20,7 @@ binary_write(Context *cx, const Tensor *tensor, u8 *out)
 {
 	int rank = tensor->shape.rank;
 
+	ASSERT(tensor->count == shape_count(&tensor->shape));
 	memcpy(out, (u8[]){WIRE_VERSION, (u8) tensor->dtype, (u8) rank, 0}, 4);
 	memcpy(out + 4, tensor->shape.lengths, sizeof(i32) * (size_t) rank);
 	return context_copy(cx, out + header_size(rank), tensor->data, tensor_bytes(tensor));

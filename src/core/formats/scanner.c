@@ -78,6 +78,7 @@ scanner_accept(Scanner *in, const char *token)
 {
 	size_t length = strlen(token);
 
+	ASSERT(in->at <= in->end);
 	scanner_skip_space(in);
 	if ((size_t) (in->end - in->at) < length || memcmp(in->at, token, length) != 0)
 		return false;
@@ -90,6 +91,7 @@ scanner_locate_error(Scanner *in)
 {
 	size_t position = 1;
 
+	ASSERT(in->start <= in->at && in->at <= in->end);
 	/* Count characters, not bytes. The text before the error is ASCII or UTF-8. */
 	for (const char *at = in->start; at < in->at; at++)
 		position += !is_continuation(*at);

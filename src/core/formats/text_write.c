@@ -39,6 +39,7 @@ buffer_grow(Context *cx, Buffer *buffer, size_t capacity)
 	if (buffer->capacity == MAX_TEXT_BYTES)
 		return fail_too_long(cx);
 	buffer->capacity = LESSER(capacity, MAX_TEXT_BYTES);
+	ASSERT(used < buffer->capacity);
 	TRY(ALLOCATE(cx, larger, buffer->capacity));
 	if (buffer->start != NULL)
 	{
@@ -119,6 +120,7 @@ write_nested(Context *cx, const Tensor *tensor, TextStyle style, Buffer *buffer)
 		}
 		if (i + 1 < count)
 			*at++ = ',';
+		ASSERT(at < buffer->start + buffer->capacity);
 		buffer->at = at;
 	}
 	return true;
@@ -148,6 +150,7 @@ text_write(Context *cx, const Tensor *tensor, TextStyle style, char **text, size
 			buffer.at = stpcpy(stpcpy(buffer.at, dtype_name(dtype)), ":");
 		TRY(write_nested(cx, tensor, style, &buffer));
 	}
+	ASSERT(buffer.at < buffer.start + buffer.capacity);
 	*buffer.at = '\0';
 	*text = buffer.start;
 	*length = (size_t) (buffer.at - buffer.start);

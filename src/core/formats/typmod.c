@@ -128,6 +128,7 @@ typmod_parse(Context *cx, const char *const *words, int count, i32 *typmod)
 				  shape_text(&shape).text);
 		return FAIL_HINT(cx, "Use -1 for some axes, or a CHECK constraint on shape().");
 	}
+	ASSERT(number >= 0 && number < 1 << SHAPE_BITS);
 	*typmod = (dtype + 1) << SHAPE_BITS | number;
 	return true;
 }

@@ -37,6 +37,7 @@ add_step(GpuChain *chain, GpuValue *values, const ChainStep *step)
 
 	const Pass *pass = &step->pass->pass;
 
+	ASSERT(pass->count % chain->rows == 0);
 	for (int i = 0; i < pass->load_count; i++)
 		TRY(pass->loads[i].kind == LOAD_SINGLE ||
 			add_input(chain, values, step->pass->sources[i].operand));
@@ -50,6 +51,7 @@ add_step(GpuChain *chain, GpuValue *values, const ChainStep *step)
 bool
 chain_describe(const Chain *chain, size_t rows, GpuValue *values, GpuChain *described)
 {
+	ASSERT(rows > 0);
 	*described = (GpuChain){rows, 0, values};
 	for (int i = 0; i < chain->step_count; i++)
 		TRY(add_step(described, values, &chain->steps[i]));

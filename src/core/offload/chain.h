@@ -32,6 +32,8 @@ typedef struct Chain
 static inline void
 chain_record_product(Chain *chain, const ProductJob *job)
 {
+	ASSERT(chain->step_count < MAX_CHAIN_STEPS);
+
 	ChainStep *step = &chain->steps[chain->step_count++];
 
 	*step = (ChainStep){true, *job, *job->result, job->epilogue, job->result->data, false};
@@ -41,6 +43,7 @@ chain_record_product(Chain *chain, const ProductJob *job)
 static inline void
 chain_record_pass(Chain *chain, Runner *pass, void *out)
 {
+	ASSERT(chain->step_count < MAX_CHAIN_STEPS);
 	chain->steps[chain->step_count++] = (ChainStep){.pass = pass, .out = out};
 }
 

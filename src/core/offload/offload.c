@@ -131,6 +131,7 @@ offload_chain(Context *cx, const Chain *chain, size_t rows)
 	GpuChain described;
 	bool done = false;
 
+	ASSERT(gpu->recording == NULL);
 	if (chain_describe(chain, rows, values, &described) &&
 		worth_it(gpu, chain_saving(cx->host->kernels, &described)))
 	{

@@ -29,6 +29,7 @@ exact_dtype(Context *cx, const Tensor *a, const Tensor *b, size_t depth, DType *
 	f64 left = 0;
 	f64 right = 0;
 
+	ASSERT(!dtype_is_float(a->dtype) && !dtype_is_float(b->dtype));
 	TRY(largest_magnitude(cx, a, &left) && largest_magnitude(cx, b, &right));
 
 	f64 bound = left * right * (f64) depth;
@@ -61,6 +62,7 @@ exact_dot(Context *cx, const char *what, const IntegerLine *a, const IntegerLine
 	i64 wraps = 0;
 	bool overflow = false;
 
+	ASSERT(!dtype_is_float(a->dtype) && !dtype_is_float(b->dtype));
 	for (ptrdiff_t i = 0; i < (ptrdiff_t) count; i++)
 	{
 		__int128_t term = 0;
@@ -95,6 +97,7 @@ exact_multiply(const ProductJob *job)
 	const Product *product = &job->product;
 	size_t work = 0;
 
+	ASSERT(job->result->dtype == DT_i64);
 	for (size_t line = 0; line < product->batches * product->m; line++)
 	{
 		Tile row = {line / product->m, line % product->m, 0, 1, product->n};

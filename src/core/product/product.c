@@ -11,6 +11,8 @@ walk_of_matrices(const Multiplicand *given, bool is_left)
 {
 	Walk walk = walk_of_shape(&given->shape);
 
+	ASSERT(walk.rank >= 1);
+	ASSERT(!given->operand->is_transposed || walk.rank == 2);
 	if (walk.rank == 1)
 		return is_left ? (Walk){2, {1, walk.lengths[0]}, {1, 1}}
 					   : (Walk){2, {walk.lengths[0], 1}, {1, 1}};
@@ -119,6 +121,8 @@ product_run(Context *cx, const Multiplicand *a, const Multiplicand *b, const Ten
 	product->k = (size_t) left.lengths[left.rank - 1];
 	product->n = (size_t) right.lengths[right.rank - 1];
 	product->computed = dtype_computed_in(result->dtype);
+	ASSERT(product->k == (size_t) right.lengths[right.rank - 2]);
+	ASSERT(result->count == product->batches * product->m * product->n);
 	if (result->count == 0 || product->k == 0)
 		return fill_with_zeros(&job);
 	make_factor(a, &left, &batch, &product->a);

@@ -63,6 +63,7 @@ tile_finish(const ProductJob *job, const Tile *tile, const void *packed)
 	bool contiguous = tile->columns == product->n;
 	size_t length = contiguous ? tile->rows * tile->columns : tile->columns;
 
+	ASSERT(tile->row + tile->rows <= product->m && tile->column + tile->columns <= product->n);
 	for (size_t line = 0; line < (contiguous ? 1 : tile->rows); line++)
 	{
 		size_t start = result_index(product, tile) + line * product->n;
@@ -273,6 +274,7 @@ multiply_vectors(const ProductJob *job)
 bool
 tiles_multiply(const ProductJob *job)
 {
+	ASSERT(job->product.computed == DT_f32 || job->product.computed == DT_f64);
 	return job->rows_are_vectors || job->product.m == 1 || job->product.n == 1
 			   ? multiply_vectors(job)
 			   : multiply_matrices(job);

@@ -242,6 +242,9 @@ multiply_block(Blocking *blocking, size_t row, size_t first)
 bool
 vector_multiply(Context *cx, const VectorProduct *product)
 {
+	ASSERT(product->depth > 0);
+	ASSERT(product->computed == DT_f32 || product->computed == DT_f64);
+
 	int mark = cx->held_count;
 	/* With few outputs, one chain each would leave most of the processor's adders idle. */
 	Blocking blocking = {.cx = cx,
@@ -260,6 +263,7 @@ vector_multiply(Context *cx, const VectorProduct *product)
 		blocking.rows =
 			LESSER(BLOCK_VECTOR_BYTES / (blocking.depth * blocking.size), MAX_BLOCK_ROWS) /
 			ROW_UNIT * ROW_UNIT;
+	ASSERT(blocking.outputs > 0 && blocking.rows > 0 && blocking.rows <= MAX_BLOCK_ROWS);
 	TRY(product->cached == NULL || prepare_weights(&blocking));
 	for (size_t row = 0; row < product->rows; row += blocking.rows)
 		for (size_t first = 0; first < product->outputs; first += blocking.outputs)

@@ -19,7 +19,7 @@ typedef struct Report
 static void
 add_text(Report *report, const char *name, const char *value)
 {
-	Assert(report->count < MAX_REPORT_ROWS);
+	ASSERT(report->count < MAX_REPORT_ROWS);
 	report->rows[report->count][0] = CStringGetTextDatum(name);
 	report->rows[report->count++][1] = CStringGetTextDatum(value);
 }

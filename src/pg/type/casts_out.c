@@ -48,6 +48,7 @@ ENTRY_POINT(tensor_to_number)
 									shape_text(&tensor.shape).text, format_type_be(type)));
 	if (type == NUMERICOID)
 		return end_call(cx, numeric_of_element(&tensor, 0));
+	ASSERT(dtype != DT_NONE);
 	CHECK(convert_elements(cx, &element, dtype, tensor.data, tensor.dtype, 1, CAST_EXPLICIT));
 	return end_call(cx, fetch_att(&element, true, (int) dtype_size(dtype)));
 }
@@ -91,6 +92,7 @@ plain_items(Context *cx, const Tensor *tensor, DType dtype, size_t *size)
 {
 	size_t overhead = *size;
 
+	ASSERT(dtype != DT_NONE && overhead % MAXIMUM_ALIGNOF == 0);
 	*size += tensor->count * dtype_size(dtype);
 	check_array_size(cx, tensor->count <= MaxAllocSize / sizeof(Datum) && AllocSizeIsValid(*size),
 					 tensor);

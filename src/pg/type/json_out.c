@@ -123,6 +123,7 @@ ENTRY_POINT(tensor_to_jsonb)
 	initStringInfo(&out);
 	reserve_aligned(&out, VARHDRSZ);
 	write_container(&out, &text, &tensor.shape, 0);
+	ASSERT(*text == '\0');
 	SET_VARSIZE(out.data, out.len);
 	return end_call(cx, PointerGetDatum(out.data));
 }

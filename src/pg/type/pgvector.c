@@ -50,6 +50,7 @@ check_finite(Context *cx, const void *data, DType dtype, size_t count, const cha
 {
 	bool finite = true;
 
+	ASSERT(dtype == DT_f32 || dtype == DT_f16);
 	for (size_t i = 0; i < count; i++)
 		finite &= dtype == DT_f32 ? fabsf(((const f32 *) data)[i]) <= FLT_MAX
 								  : fabsf(f16_widen(((const f16 *) data)[i])) <= FLT_MAX;

@@ -128,6 +128,7 @@ select_brackets(Context *cx, const SubscriptingRefState *ref, const Shape *shape
 	Subscript subscripts[MAX_RANK];
 	Selection selection;
 
+	ASSERT(ref->numupper <= MAX_RANK);
 	for (int i = 0; i < ref->numupper; i++)
 	{
 		subscripts[i] = (Subscript){is_index[i], {BEFORE_ALL, AFTER_ALL, 1}};

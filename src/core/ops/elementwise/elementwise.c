@@ -63,6 +63,7 @@ compile_promoted(Compiler *compiler, const Call *call, Operation operation, DTyp
 	DType direct = dtype_is_half(result) ? DT_f32 : result;
 	Slot in[MAX_ARITY] = {{0}};
 
+	ASSERT(info->arity <= MAX_ARITY && info->arity <= call->arg_count);
 	/* A bound saturates to uint8, whereas any number but 0 would become true. */
 	if (info->rule == RULE_BOUND && promoted == DT_b8)
 		promoted = direct = DT_u8;

@@ -138,6 +138,8 @@ static bool
 arrange_matrices(const Contractor *contractor, const Term *term, const Labels *stack,
 				 const Labels *rows, const Labels *columns, Matrices *matrices)
 {
+	ASSERT(term->labels.count > 0);
+
 	LabelSet last = label_set_of(term->labels.items[term->labels.count - 1]);
 	bool transpose = columns->count > 0 && (labels_as_set(rows) & last) != 0;
 	const Labels *outer = transpose ? columns : rows;
@@ -184,6 +186,7 @@ read_block(const Contractor *contractor, const Term *term, const Walk *walk, siz
 	bool converts = term->dtype != contractor->dtype;
 	Element gathered[BLOCK];
 
+	ASSERT(count <= BLOCK);
 	*block = (const char *) term->data + start * size;
 	if (!walk_is_dense(walk))
 	{
@@ -382,6 +385,8 @@ contract_into_result(const Contractor *contractor, const Term *a, const Term *b)
 	Term last = *a;
 	Operand dense = {0};
 
+	ASSERT(contractor->dtype == DT_f32 || contractor->dtype == DT_f64 ||
+		   contractor->dtype == DT_i64);
 	TRY(b != NULL ? contract(contractor, a, b, kept, true, &last)
 				  : sum_labels(contractor, &last, kept));
 	if (last.data == result->data)

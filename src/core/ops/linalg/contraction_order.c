@@ -65,6 +65,7 @@ contraction_of(const Sharing *sharing, const LabelSet *terms, int left, int righ
 static void
 apply(const Contraction *contraction, LabelSet *terms, int count)
 {
+	ASSERT(contraction->left < contraction->right && contraction->right < count);
 	terms[contraction->left] = contraction->kept;
 	terms[contraction->right] = terms[count - 1];
 }
@@ -97,6 +98,7 @@ cost_to_finish(const Search *search, const Contraction *pair, const LabelSet *te
 	LabelSet rest[FEW_TERMS];
 	Contraction next;
 
+	ASSERT(count >= 2 && count <= FEW_TERMS);
 	memcpy(rest, terms, sizeof(LabelSet) * (size_t) count);
 	apply(pair, rest, count);
 	return cost_of(search, pair, terms) +

@@ -32,6 +32,7 @@ bool equation_read(Context *cx, const char *text, size_t length, const Operand *
 static inline LabelSet
 label_set_of(int label)
 {
+	ASSERT(label >= 0 && label < LABEL_COUNT);
 	return (LabelSet) 1 << label;
 }
 

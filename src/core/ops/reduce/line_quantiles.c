@@ -54,6 +54,9 @@ interpolate_integers(__int128 low, __int128 high, f64 fraction)
 f64
 quantile_between(DType dtype, long double low, long double high, f64 fraction)
 {
+	ASSERT(fraction >= 0 && fraction <= 1);
+	/* The last element has none after it. */
+	ASSERT(fraction == 0 || !(low > high));
 	if (dtype_exceeds_f64(dtype) && (low < -MAX_EXACT_INTEGER || high > MAX_EXACT_INTEGER))
 		return interpolate_integers((__int128) low, (__int128) high, fraction);
 	return interpolate((f64) low, (f64) high, fraction);
@@ -167,6 +170,9 @@ bool
 quantiles_along(Context *cx, const Tensor *source, int axis, const f64 *fractions, size_t count,
 				bool skip_nan, const Tensor *out)
 {
+	ASSERT(axis >= 0 && axis < source->shape.rank);
+	ASSERT(dtype_is_float(out->dtype));
+
 	DType dtype = source->dtype;
 	Search search = {.cx = cx,
 					 .wide = dtype_exceeds_f64(dtype) ? dtype : DT_f64,

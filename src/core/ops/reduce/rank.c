@@ -7,6 +7,7 @@ select_rank(Context *cx, Ordering ordering, const void *line, size_t length, siz
 {
 	KeyRange found = {0, ordering.last, length, rank};
 
+	ASSERT(rank < length);
 	for (size_t byte = ordering.size; byte-- > 0 && found.count > 1;)
 	{
 		u32 counts[RADIX] = {0};

@@ -102,6 +102,7 @@ select_in_stretch(Context *cx, u64 *keys, Stretch stretch, int guesses)
 bool
 select_ranks(Context *cx, u64 *keys, size_t count, const u32 *ranks, size_t rank_count)
 {
+	ASSERT(rank_count == 0 || ranks[0] <= ranks[rank_count - 1]);
 	return count < 2 || select_in_stretch(
 							cx, keys, (Stretch){0, count, 0, UINT64_MAX, ranks, ranks + rank_count},
 							2 * (64 - __builtin_clzll(count)));

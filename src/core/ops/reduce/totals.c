@@ -36,6 +36,7 @@ redo_overflowed_sums(Reducer *reducer, bool skip_nan, const f64 *counts, f64 *re
 {
 	f64 sums[MAX_GROUP_OUTPUTS];
 
+	ASSERT(reducer->count <= MAX_GROUP_OUTPUTS);
 	memset(sums, 0, reducer->count * sizeof(f64));
 	TRY(reducer_visit(reducer, skip_nan, add_scaled, sums));
 	for (size_t i = 0; i < reducer->count; i++)
@@ -93,6 +94,7 @@ redo_extreme_products(Reducer *reducer, bool skip_nan, f64 *products)
 {
 	ScaledProduct scaled[MAX_GROUP_OUTPUTS];
 
+	ASSERT(reducer->count <= MAX_GROUP_OUTPUTS);
 	for (size_t i = 0; i < reducer->count; i++)
 		scaled[i] = (ScaledProduct){1, 0};
 	TRY(reducer_visit(reducer, skip_nan, multiply_scaled, scaled));
@@ -120,6 +122,7 @@ group_float_products(Reducer *reducer, bool skip_nan, f64 *products)
 bool
 group_integer_sums(Reducer *reducer, IntegerSums *sums)
 {
+	ASSERT(!dtype_is_float(reducer->stream->tensor->dtype));
 	return fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .exact = true}, sums->wrapped) &&
 		   fold_group(reducer, &(FoldPass){.fold = FOLD_UPPER_HALVES, .exact = true},
 					  sums->upper_halves);
@@ -144,6 +147,7 @@ group_means(Reducer *reducer, bool skip_nan, f64 *means)
 {
 	f64 counts[MAX_GROUP_OUTPUTS];
 
+	ASSERT(reducer->count <= MAX_GROUP_OUTPUTS);
 	if (dtype_exceeds_f64(reducer->stream->tensor->dtype))
 		return exact_means(reducer, means);
 	TRY(fold_group(reducer, &(FoldPass){.fold = FOLD_SUM, .skip_nan = skip_nan}, means));

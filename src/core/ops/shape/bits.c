@@ -87,6 +87,7 @@ run_unpackbits(Context *cx, const Call *call, Tensor *result)
 	size_t count = last_length(&result->shape);
 	size_t lines = count == 0 ? 0 : result->count / count;
 
+	ASSERT(source->dtype == DT_u8 && result->dtype == DT_b8);
 	TRY(count > 8 * bytes
 			? tensor_filled(cx, DT_b8, &result->shape, &(Element){.as_u64 = 0}, result)
 			: tensor_allocate(cx, result));

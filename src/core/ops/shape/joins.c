@@ -57,6 +57,8 @@ join_allocate(Context *cx, Join *join)
 bool
 join_append(Context *cx, Join *join, const Tensor *part)
 {
+	ASSERT(join->dtypes != 0 && join->appended <= join->length);
+
 	const Shape *whole = &join->result.shape;
 	Selection place = select_all(whole);
 	i32 length =

@@ -2,6 +2,7 @@
 #include "core/ops/shape/random.h"
 
 #define BLOCK 512
+_Static_assert(BLOCK % 2 == 0, "normal values come in pairs");
 
 static u64
 next_bits(u64 *state)

@@ -39,6 +39,7 @@ resolve_indices(Context *cx, const Tensor *indices, int axis, i32 lowest, i32 le
 				return fail_index(
 					cx, element_text(cx->host, indices->dtype, tensor_at(indices, done + i)).text,
 					axis, length);
+			ASSERT(block[i] >= -length);
 			block[i] += block[i] < 0 ? length : 0;
 		}
 	}
@@ -48,6 +49,7 @@ resolve_indices(Context *cx, const Tensor *indices, int axis, i32 lowest, i32 le
 bool
 replace_axis(Context *cx, const Shape *source, int axis, const Shape *inserted, Shape *result)
 {
+	ASSERT(axis >= 0 && axis < source->rank);
 	*result = *source;
 	result->rank = axis;
 	for (int i = 0; i < inserted->rank; i++)
