@@ -182,16 +182,23 @@ typedef struct Review
 	size_t silence_end;
 } Review;
 
+/* The transform has overwritten the block's own copy. */
 static bool
 load_samples(Review *review)
 {
 	const Convolver *job = review->job;
+	const Block *block = review->block;
 
 	if (review->samples != NULL)
 		return true;
+	if (job->signal.dtype == DT_f64 && block->first + 1 >= job->taps.length &&
+		block->first + block->count <= job->signal.length)
+	{
+		review->samples = sequence_at(&job->signal, block->first + 1 - job->taps.length);
+		return true;
+	}
 	review->samples = job->fft->scratch.re;
-	return load_window(job, review->block->first, samples_of(job, review->block), DT_f64,
-					   job->fft->scratch.re);
+	return load_window(job, block->first, samples_of(job, block), DT_f64, job->fft->scratch.re);
 }
 
 /* An output whose window holds a NaN is NaN. One whose window holds an infinity is in doubt. */
