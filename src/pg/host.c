@@ -1,6 +1,7 @@
 /* What the core gets from a backend: memory, interrupt checks and the float printer. */
 #include "pg/call.h"
 #include "pg/interrupts.h"
+#include "pg/settings.h"
 
 #include "common/shortest_dec.h"
 #include "utils/memutils.h"
@@ -36,4 +37,5 @@ Host backend_host = {
 	.interrupted = interrupts_stop_call,
 	.print_f32 = float_to_shortest_decimal_bufn,
 	.print_f64 = double_to_shortest_decimal_bufn,
+	.lapack_limit = DEFAULT_LAPACK_LIMIT,
 };

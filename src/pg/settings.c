@@ -13,7 +13,6 @@
 Statistics statistics;
 bool fusion_enabled = true;
 bool batching_enabled = true;
-int lapack_limit = 2048;
 int operand_cache_limit;
 
 static int simd_choice;
@@ -80,8 +79,9 @@ define_settings(void)
 							"Sets the memory for operands that repeat from row to row.", NULL,
 							&operand_cache_limit, 256 * 1024, 0, MAX_KILOBYTES, PGC_USERSET,
 							SETTING_FLAGS | GUC_UNIT_KB, NULL, NULL, NULL);
-	DefineCustomIntVariable(
-		"tensor.lapack_limit", "Sets the side of the largest square matrix to solve or decompose.",
-		"That work cannot be canceled. Other shapes may take as much of it.", &lapack_limit, 2048,
-		1, MAX_LAPACK_LIMIT, PGC_SUSET, SETTING_FLAGS, NULL, NULL, NULL);
+	DefineCustomIntVariable("tensor.lapack_limit",
+							"Sets the side of the largest square matrix to solve or decompose.",
+							"That work cannot be canceled. Other shapes may take as much of it.",
+							&backend_host.lapack_limit, DEFAULT_LAPACK_LIMIT, 1, MAX_LAPACK_LIMIT,
+							PGC_SUSET, SETTING_FLAGS, NULL, NULL, NULL);
 }

@@ -17,6 +17,8 @@
 #define SETTING_FLAGS 0
 #endif
 
+#define DEFAULT_LAPACK_LIMIT 2048
+
 typedef struct Statistics
 {
 	uint64 fused_calls;
@@ -27,7 +29,6 @@ typedef struct Statistics
 extern Statistics statistics;
 extern bool fusion_enabled;
 extern bool batching_enabled;
-extern int lapack_limit;
 /* In kB. */
 extern int operand_cache_limit;
 

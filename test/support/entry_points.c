@@ -16,19 +16,14 @@
 #include "core/ops/distance/distance.h"
 #include "core/ops/distance/maxsim.h"
 #include "core/ops/distance/pairwise.h"
-#include "core/ops/linalg/decompose.h"
-#include "core/ops/linalg/solve.h"
-#include "core/ops/reduce/sort.h"
+#include "core/ops/features/codes.h"
 #include "core/ops/shape/construct.h"
 #include "core/ops/shape/joins.h"
 #include "core/ops/shape/random.h"
-#include "core/ops/signal/spectra.h"
 #include "core/search/neighbor_state.h"
 #include "core/search/search.h"
 
 #include <stdio.h>
-
-#define LAPACK_LIMIT 100
 
 /* `t` is the sample's tensor, and `variant` the table's. */
 #define CALL(name)                                                                               \
@@ -107,22 +102,16 @@ CALL(batch)
 							   2, (size_t) t->shape.lengths[0], result);
 }
 
-/* `variant` is the axis. */
-CALL(top_k)
+CALL(encode)
 {
-	Tensor scores;
+	Codes codes = {(const u32[]){2, 0, 2}, 3};
+	Operand inputs[4] = {{.kind = OPERAND_TENSOR, .tensor = *t}};
 
-	return tensor_top_k(cx, t, 2, variant, &scores, result);
-}
-
-CALL(rfft)
-{
-	KeptMemory plan = {NULL, NULL};
-	Tensor re;
-	bool worked = tensor_rfft(cx, &plan, t, variant, &re, result);
-
-	release(cx->host, plan.block);
-	return worked;
+	operand_set_codes(&inputs[1], &codes);
+	operand_set_option(&inputs[2], 3);
+	operand_set_codes(&inputs[3], &codes);
+	return evaluate_text(cx, "tensor_features($1, encode_multi_hot($2, $3), encode_hashed($4, 2))",
+						 inputs, 4, result);
 }
 
 CALL(pad_frames)
@@ -309,27 +298,18 @@ CALL(neighbors)
 	return worked;
 }
 
-CALL(solve)
+/* `variant` picks a program, whose second input is a small matrix of low rank. */
+CALL(lapack)
 {
+	static const char *const programs[] = {
+		"lstsq($2, $2) * reduce_sum(lstsq($1, $1)) * det($1) * reduce_sum(solve($1, inv($1)))",
+		"reduce_sum(qr($1, 1)) * svd($1, 2) * reduce_sum(eigh($2[:][:2])) * cholesky($2[:1][:1])"};
 	const Tensor deficient = {
 		.dtype = DT_f64, .shape = {2, {2, 3}}, .count = 6, .data = (f64[]){1, 2, 3, 2, 4, 6}};
-	f64 determinant = 0;
+	Operand inputs[] = {{.kind = OPERAND_TENSOR, .tensor = *t},
+						{.kind = OPERAND_TENSOR, .tensor = deficient}};
 
-	TRY(solve_least_squares(cx, LAPACK_LIMIT, &deficient, &deficient, result));
-	TRY(solve_least_squares(cx, LAPACK_LIMIT, t, t, result));
-	TRY(solve_determinant(cx, LAPACK_LIMIT, t, &determinant));
-	return solve_inverse(cx, LAPACK_LIMIT, t, result) &&
-		   solve_square(cx, LAPACK_LIMIT, t, t, result);
-}
-
-CALL(decompose)
-{
-	Tensor parts[MAX_PARTS];
-
-	TRY(decompose_qr(cx, LAPACK_LIMIT, t, parts) && decompose_svd(cx, LAPACK_LIMIT, t, parts));
-	TRY(construct_eye(cx, t->dtype, 4, result) && decompose_eigh(cx, LAPACK_LIMIT, result, parts));
-	return decompose_cholesky(cx, LAPACK_LIMIT, &(Tensor){DT_f32, {2, {1, 1}}, 1, &(f32){4}, NULL},
-							  result);
+	return evaluate_text(cx, programs[variant], inputs, 2, result);
 }
 
 CALL(aggregate)
@@ -446,14 +426,14 @@ const EntryPoint entry_points[] = {
 	ON_BOTH_AXES("power_spectrum($1, ", ")") ON_BOTH_AXES("irfft($1, $2, 34, ", ")")
 	ON_BOTH_AXES("convolve($1, flatten($2)[:3], null, ", ")") PROGRAM("convolve($1, flatten($2)[:300])")
 	PROGRAM("conv2d($1, expand_dims($2, 0), 2, 1)") PROGRAM("interp($1, sort(flatten($2)[:9]), flatten($1)[:9])")
-	PROGRAM("resize($1, {4,7})") ROW(pad_frames, 0) ROW(rfft, 0)
-	ROW(batch, 0) ROW(top_k, 0) ROW(top_k, -1)
+	PROGRAM("resize($1, {4,7})") ROW(pad_frames, 0) PROGRAM("rfft($1, 0, 1)") ROW(encode, 0)
+	ROW(batch, 0) ON_BOTH_AXES("top_k($1, 2, ", ", 1)")
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
 	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)
 	ROW(distance, METRIC_L1) ROW(distance, METRIC_L2) ROW(distance, METRIC_COSINE)
 	ROW(maxsim, 0) ROW(neighbors, METRIC_COSINE) PROGRAM("unpackbits(packbits($1), 11)")
-	ROW(solve, 0) ROW(decompose, 0)
+	ROW(lapack, 0) ROW(lapack, 1)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)
 	ROW(stack, 0) ROW(covariance, 0) ROW(scattered, 0) ROW(moving, 0) ROW(moving, 1)

@@ -68,7 +68,8 @@ print_f64(double value, char *out)
 Host
 test_host(void)
 {
-	return (Host){allocate, release, interrupted, print_f32, print_f64, kernels_best(), NULL, NULL};
+	return (Host){allocate,		  release, interrupted, print_f32, print_f64,
+				  kernels_best(), NULL,	   NULL,		100};
 }
 
 f64

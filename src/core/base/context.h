@@ -54,6 +54,8 @@ typedef struct Host
 	/* Fetches the selected elements of an operand whose data the caller has left in storage. */
 	bool (*read_part)(struct Context *cx, const void *unfetched, const struct Selection *selection,
 					  struct Tensor *result);
+	/* LAPACK cannot be interrupted, so this is the side of the largest square matrix to give it. */
+	int lapack_limit;
 } Host;
 
 #define MAX_HELD 256

@@ -196,6 +196,15 @@ expression_run(Context *cx, Expression *expression)
 }
 
 bool
+expression_run_all(Context *cx, Expression *expression, Tensor *results)
+{
+	const Call *call = &expression->plans[expression->graph.root].call;
+
+	ASSERT(expression->graph.call_count == 1 && call->op->result_count > 1);
+	return ensure_plan(cx, expression) && call->op->run_all(cx, call, results);
+}
+
+bool
 expression_evaluate_batch(Context *cx, Expression *expression, size_t rows, Tensor *result)
 {
 	const Operand *root = expression_result(expression);

@@ -16,6 +16,9 @@ void expression_destroy(const Host *host, Expression *expression);
  */
 bool expression_run(Context *cx, Expression *expression);
 
+/* For a graph of one call that has several results: gives them all. */
+bool expression_run_all(Context *cx, Expression *expression, Tensor *results);
+
 /* Plans for the present inputs without reading their data. It sets `can_batch` and `row_bytes`. */
 bool expression_plan(Context *cx, Expression *expression);
 

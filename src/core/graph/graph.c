@@ -249,6 +249,18 @@ graph_expand(Context *cx, const Graph *source, Graph *expanded)
 	return true;
 }
 
+/* `position` counts from 1. */
+static bool
+fail_null(Context *cx, const GraphNode *call, int position)
+{
+	if (operator_parameter(call->op, position - 1, call->arg_count)->if_null == NULL_IS_ERROR)
+		return FAIL(cx, STATUS_NULL, "item %d of the array of tensors is null", position);
+	error_set(cx, STATUS_NULL, "argument %d of %s() is a NULL tensor or array", position,
+			  call->op->name);
+	error_detail(cx, "Its length is unknown, so the later features would move.");
+	return FAIL_HINT(cx, "Give a replacement of the right length with coalesce().");
+}
+
 bool
 graph_propagate_nulls(Context *cx, const Graph *graph, const bool *null_inputs, bool *is_null)
 {
@@ -269,11 +281,11 @@ graph_propagate_nulls(Context *cx, const Graph *graph, const bool *null_inputs, 
 			if (nulls[graph_arguments(graph, node)[i]])
 			{
 				nulls[node] |= rule == NULL_GIVES_NULL;
-				refused = refused == 0 && rule == NULL_IS_ERROR ? i + 1 : refused;
+				refused = refused == 0 && rule >= NULL_IS_ERROR ? i + 1 : refused;
 			}
 		}
 		if (refused > 0 && !nulls[node])
-			return FAIL(cx, STATUS_NULL, "item %d of the array of tensors is null", refused);
+			return fail_null(cx, own, refused);
 		*is_null |= own->kind == NODE_CALL && nulls[node];
 	}
 	return true;

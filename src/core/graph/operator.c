@@ -67,3 +67,24 @@ tensor_of_rows(const Tensor *row, size_t rows)
 		stacked.shape.lengths[axis + 1] = row->shape.lengths[axis];
 	return stacked;
 }
+
+bool
+call_chosen_result(Context *cx, const Call *call, int *index)
+{
+	*index = option_i32(call->args[call->arg_count - 1], 0);
+	return (*index >= 0 && *index < call->op->result_count) ||
+		   FAIL(cx, STATUS_PARAMETER, "%s has no result %d", call->op->name, *index);
+}
+
+bool
+run_chosen_result(Context *cx, const Call *call, Tensor *result)
+{
+	Tensor results[MAX_RESULTS];
+	int index = 0;
+
+	TRY(call_chosen_result(cx, call, &index) && call->op->run_all(cx, call, results));
+	ASSERT(results[index].dtype == result->dtype &&
+		   shape_equal(&results[index].shape, &result->shape));
+	*result = results[index];
+	return true;
+}

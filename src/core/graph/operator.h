@@ -17,6 +17,14 @@ typedef enum ParameterType
 	PARAMETER_INDICES, /* or a number, a SQL array, or the text of a tensor */
 	/* A number, or the text of one. Its value must not affect the result's dtype or shape. */
 	PARAMETER_NUMBER,
+	/* A tensor, or a column that the caller has read as float32. */
+	PARAMETER_FEATURE,
+	/* Each of these is a Codes (ops/features/codes.h). Labels precede their categories. */
+	PARAMETER_LABEL,
+	PARAMETER_LABELS,
+	PARAMETER_TOKENS,
+	/* An option that is the number of categories. It is always an input of a graph. */
+	PARAMETER_CATEGORIES,
 	/* An option that is any text. It is always an input of a graph, even if it is constant. */
 	PARAMETER_TEXT,
 	/* These are options. A graph keeps a constant one as an attribute. */
@@ -31,7 +39,9 @@ typedef enum NullRule
 	NULL_GIVES_NULL,
 	NULL_IS_ABSENT,
 	/* For the items of an array, which SQL does not treat as arguments. */
-	NULL_IS_ERROR
+	NULL_IS_ERROR,
+	/* An error too, since the result's length would be unknown. */
+	NULL_HAS_NO_LENGTH
 } NullRule;
 
 typedef struct Parameter
@@ -131,6 +141,13 @@ typedef struct Operator
 	RunFunction run;
 
 	/*
+	 * For an operator with several results, which SQL returns as a row: `run_all` allocates and
+	 * sets them. As a node of a graph it gives one; see SEVERAL_RESULTS().
+	 */
+	int result_count;
+	RunFunction run_all;
+
+	/*
 	 * As `run`, for many rows at once; the result has the rows as a leading axis. It must give each
 	 * row the bits that `run` would. If it is NULL, the rows are run in turn.
 	 */
@@ -177,6 +194,16 @@ typedef struct Operator
 #define OPTIONAL(label, what, ...) PARAMETER(label, what, .is_optional = true, __VA_ARGS__)
 #define NULLABLE(label, what) OPTIONAL(label, what, .if_null = NULL_IS_ABSENT)
 
+#define MAX_RESULTS 3
+
+/* The last parameter is an option that counts the results from 0. `infer` describes that one. */
+#define SEVERAL_RESULTS(count, function, ...)           \
+	PARAMETERS(__VA_ARGS__, OPTIONAL(result, INTEGER)), \
+		.result_count = (count), .run_all = (function), .run = run_chosen_result
+
+bool call_chosen_result(Context *cx, const Call *call, int *index);
+bool run_chosen_result(Context *cx, const Call *call, Tensor *result);
+
 /* In the order of their names. */
 extern const Operator *const operators[];
 extern const int operator_count;
@@ -209,9 +236,15 @@ parameter_takes_tensor(ParameterType type)
 }
 
 static inline bool
+parameter_takes_codes(ParameterType type)
+{
+	return type == PARAMETER_LABEL || type == PARAMETER_LABELS || type == PARAMETER_TOKENS;
+}
+
+static inline bool
 parameter_is_option(ParameterType type)
 {
-	return !parameter_takes_tensor(type) && type != PARAMETER_NUMBER;
+	return type >= PARAMETER_CATEGORIES;
 }
 
 /*
@@ -221,7 +254,8 @@ parameter_is_option(ParameterType type)
 static inline bool
 parameter_takes_call(const Parameter *parameter, const Operator *op)
 {
-	return !parameter_is_option(parameter->type) && parameter->if_null != NULL_IS_ABSENT &&
+	return !parameter_is_option(parameter->type) && !parameter_takes_codes(parameter->type) &&
+		   parameter->if_null != NULL_IS_ABSENT &&
 		   (op->infer != NULL || op->select != NULL || op->expand != NULL);
 }
 
@@ -232,11 +266,12 @@ operator_has_product(const Operator *op)
 	return op->kind == OPERATOR_PRODUCT || op->batches_as_product;
 }
 
-/* Whether one input of a graph can be the argument of both. */
+/* Whether one input of a graph can be the argument of both. Labels belong to their categories. */
 static inline bool
 parameters_can_share(ParameterType a, ParameterType b)
 {
-	return a == b || (parameter_takes_tensor(a) && parameter_takes_tensor(b));
+	return (a == b && !parameter_takes_codes(a)) ||
+		   (parameter_takes_tensor(a) && parameter_takes_tensor(b));
 }
 
 /* For `infer`: the result is a number of this dtype, which is bool, int64 or float64. */

@@ -110,7 +110,7 @@ CREATE FUNCTION argsort(t tensor, axis integer DEFAULT -1, descending boolean DE
     RETURNS tensor STRICT COST 100 FUSED(argsort);
 --- the k largest elements along an axis, largest first, and their positions
 CREATE FUNCTION top_k(t tensor, k integer, axis integer DEFAULT -1, OUT scores tensor,
-    OUT indices tensor) STRICT COST 50 SIZED(tensor_lanes_top_k);
+    OUT indices tensor) STRICT COST 50 FUSED(top_k);
 
 --- each element's place among ordered edges, as numpy.digitize
 CREATE FUNCTION bucketize(t tensor, edges tensor) RETURNS tensor

@@ -16,7 +16,7 @@ CREATE FUNCTION conv2d(x tensor, weight tensor, stride integer DEFAULT 1, paddin
 
 --- the Fourier transform along one axis, from frequency 0 to half the sampling rate
 CREATE FUNCTION rfft(t tensor, axis integer DEFAULT -1, OUT re tensor, OUT im tensor)
-    STRICT COST 100 PURE(tensor_rfft_parts);
+    STRICT COST 100 FUSED(rfft);
 --- the signal of the given length that has this Fourier transform
 CREATE FUNCTION irfft(re tensor, im tensor, length integer, axis integer DEFAULT -1) RETURNS tensor
     STRICT COST 100 FUSED(irfft);

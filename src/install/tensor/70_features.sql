@@ -1,17 +1,17 @@
 -- Making feature vectors from the columns of a row.
 
 --- numbers, booleans, arrays and flattened tensors, joined into one float32 vector
-CREATE FUNCTION tensor_features(VARIADIC columns "any") RETURNS tensor COST 10 PURE(tensor_features);
+CREATE FUNCTION tensor_features(VARIADIC columns "any") RETURNS tensor COST 10 FUSED(tensor_features);
 
 --- a float32 vector with 1 at the value's category, and 0 elsewhere
 CREATE FUNCTION encode_one_hot(value anycompatible, categories anycompatiblearray) RETURNS tensor
-    COST 10 PURE(tensor_encode_one_hot);
+    COST 10 FUSED(encode_one_hot);
 --- a float32 vector with 1 at each item's category, and 0 elsewhere
 CREATE FUNCTION encode_multi_hot(items anycompatiblearray, categories anycompatiblearray)
-    RETURNS tensor COST 20 PURE(tensor_encode_multi_hot);
+    RETURNS tensor COST 20 FUSED(encode_multi_hot);
 --- signed counts of tokens in a float32 vector, as scikit-learn's FeatureHasher gives
 CREATE FUNCTION encode_hashed(tokens text[], width integer) RETURNS tensor
-    COST 20 PURE(tensor_encode_hashed);
+    COST 20 FUSED(encode_hashed);
 
 @for F in tensor float8 text
 --- t with each NaN replaced by the element of fill at its place

@@ -77,8 +77,8 @@ choose_stacked_inputs(Grouping *grouping, int leader)
 		const SiteInput *input = &grouping->site->inputs[i];
 		NullableDatum value = input_value(grouping, i, leader);
 
-		grouping->is_stacked[i] = !input_values(grouping, i)->is_shared && !value.isnull &&
-								  can_stack(input) &&
+		grouping->is_stacked[i] = !input_values(grouping, i)->is_shared &&
+								  !input_is_null(input, value) && can_stack(input) &&
 								  !(grouping->has_product && reads_stored_tensor(input) &&
 									header_of_datum(grouping->cx, value.value).shape.rank >= 2);
 		stacks_any |= grouping->is_stacked[i];
@@ -94,7 +94,7 @@ has_result(const Grouping *grouping, int row)
 	bool is_null = false;
 
 	for (int i = 0; i < grouping->input_count; i++)
-		nulls[i] = input_value(grouping, i, row).isnull;
+		nulls[i] = input_is_null(&grouping->site->inputs[i], input_value(grouping, i, row));
 	TRY(graph_propagate_nulls(grouping->cx, &grouping->site->expression->graph, nulls, &is_null));
 	grouping->batch->results[row] = (NullableDatum){0, true};
 	grouping->batch->is_done[row] = is_null;
@@ -116,13 +116,16 @@ plan_for_leader(Grouping *grouping, int leader)
 
 	TRY(choose_stacked_inputs(grouping, leader));
 	for (int i = 0; i < grouping->input_count; i++)
+		if (grouping->site->inputs[i].reading == READING_CATEGORIES)
+			site_read_input(grouping->cx, grouping->site, i, input_value(grouping, i, leader));
+	for (int i = 0; i < grouping->input_count; i++)
 	{
 		NullableDatum value = input_value(grouping, i, leader);
 
 		/* Stacking would fetch all of a large value, of which the graph reads only a part. */
 		TRY(!grouping->is_stacked[i] || !reads_part(&grouping->site->inputs[i], value.value));
 		if (grouping->is_stacked[i])
-			stack_start(grouping->cx, grouping->site, i, value.value);
+			stack_start(grouping->cx, grouping->site, i, value);
 		else if (!expression->operands[i].is_constant)
 			site_read_input(grouping->cx, grouping->site, i, value);
 		expression->operands[i].is_batched = grouping->is_stacked[i];
@@ -151,7 +154,7 @@ may_join_group(const Grouping *grouping, int leader, int row)
 		if (!grouping->is_stacked[i])
 			TRY(is_same_value(input, argument->values[leader], argument->values[row]));
 		else
-			TRY(!argument->values[row].isnull &&
+			TRY(!input_is_null(input, argument->values[row]) &&
 				may_stack(input, &grouping->site->expression->operands[i],
 						  argument->values[row].value));
 	}
@@ -164,7 +167,7 @@ stack_row(Grouping *grouping, int row)
 	for (int i = 0; i < grouping->input_count; i++)
 		TRY(!grouping->is_stacked[i] ||
 			stack_put(grouping->cx, grouping->site, i, (size_t) grouping->member_count,
-					  input_values(grouping, i)->values[row].value));
+					  input_values(grouping, i)->values[row]));
 	return true;
 }
 

@@ -16,17 +16,18 @@ is_plain_number(const SiteInput *input)
 bool
 can_stack(const SiteInput *input)
 {
-	return reads_stored_tensor(input) || is_plain_number(input) || input->reading == READING_ARRAY;
+	return reads_stored_tensor(input) || is_plain_number(input) ||
+		   input->reading == READING_ARRAY || input->reading >= READING_FEATURES;
 }
 
 void
-stack_start(Context *cx, CallSite *site, int input, Datum datum)
+stack_start(Context *cx, CallSite *site, int input, NullableDatum value)
 {
 	if (reads_stored_tensor(&site->inputs[input]))
 		site->expression->operands[input] =
-			(Operand){.kind = OPERAND_TENSOR, .tensor = header_of_datum(cx, datum)};
+			(Operand){.kind = OPERAND_TENSOR, .tensor = header_of_datum(cx, value.value)};
 	else
-		site_read_input(cx, site, input, (NullableDatum){datum, false});
+		site_read_input(cx, site, input, value);
 }
 
 /* The header that each stored value must have lies before the data. */
@@ -77,9 +78,8 @@ put_stored(Context *cx, const Tensor *row, void *out, Datum datum)
 }
 
 static bool
-put_array(Context *cx, const Tensor *row, void *out, Datum datum)
+put_converted(Context *cx, const Tensor *row, void *out, Tensor tensor)
 {
-	Tensor tensor = tensor_of_array(cx, datum);
 	bool is_alike = tensor.dtype == row->dtype && shape_equal(&tensor.shape, &row->shape);
 
 	if (is_alike)
@@ -89,8 +89,9 @@ put_array(Context *cx, const Tensor *row, void *out, Datum datum)
 }
 
 bool
-stack_put(Context *cx, CallSite *site, int input, size_t position, Datum datum)
+stack_put(Context *cx, CallSite *site, int input, size_t position, NullableDatum value)
 {
+	Datum datum = value.value;
 	const SiteInput *own = &site->inputs[input];
 	const Tensor *row = &site->expression->operands[input].tensor;
 	void *out = tensor_at(row, position * row->count);
@@ -99,8 +100,18 @@ stack_put(Context *cx, CallSite *site, int input, size_t position, Datum datum)
 	if (reads_stored_tensor(own))
 		return put_stored(cx, row, out, datum);
 	if (own->reading == READING_ARRAY)
-		return put_array(cx, row, out, datum);
-	set_number_operand(cx, &number, datum, own->type);
-	element_copy(out, &number.element, dtype_size(row->dtype));
-	return number.tensor.dtype == row->dtype;
+		return put_converted(cx, row, out, tensor_of_array(cx, datum));
+	if (own->reading == READING_FEATURES)
+		return put_converted(cx, row, out, features_of_array(cx, &own->feature, datum));
+	if (own->reading == READING_FEATURE)
+		*(f32 *) out = feature_of_number(cx, value, own->type);
+	else if (reads_codes(own))
+		*(Codes *) out = input_codes(cx, own, value);
+	else
+	{
+		set_number_operand(cx, &number, datum, own->type);
+		element_copy(out, &number.element, dtype_size(row->dtype));
+		return number.tensor.dtype == row->dtype;
+	}
+	return true;
 }

@@ -14,10 +14,10 @@ reads_stored_tensor(const SiteInput *input)
 bool can_stack(const SiteInput *input);
 
 /* Gives the input's operand the dtype and shape of this value. */
-void stack_start(Context *cx, CallSite *site, int input, Datum datum);
+void stack_start(Context *cx, CallSite *site, int input, NullableDatum value);
 /* The Context holds the operand's data. */
 bool stack_allocate(Context *cx, CallSite *site, int input, size_t rows);
 /* False if the value's size, which needs no fetch, shows that it is not like the operand. */
 bool may_stack(const SiteInput *input, const Operand *operand, Datum datum);
 /* False if the value is not like the operand. */
-bool stack_put(Context *cx, CallSite *site, int input, size_t position, Datum datum);
+bool stack_put(Context *cx, CallSite *site, int input, size_t position, NullableDatum value);

@@ -1,9 +1,9 @@
 /* Finding values in an array of categories, which is usually the same from row to row. */
 #include "pg/functions/categories.h"
 
-#include "pg/arguments.h"
 #include "pg/storage/operand_cache.h"
 
+#include "catalog/pg_collation.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "nodes/nodes.h"
@@ -50,33 +50,29 @@ hash_of(const Categories *categories, Datum value)
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-bool
-categories_create(Context *cx, FunctionCallInfo fcinfo, int n, Categories **categories)
+Categories *
+categories_create(Oid array_type, Oid collation, const Node *argument, MemoryContext memory)
 {
-	Oid type = get_element_type(argument_type(fcinfo, n));
-	Node *argument = argument_expression(fcinfo, n);
-
-	if (!OidIsValid(type))
-		return FAIL(cx, STATUS_PARAMETER, "could not determine the type of the categories");
-
+	Oid type = get_element_type(array_type);
 	TypeCacheEntry *entry =
 		lookup_type_cache(type, TYPECACHE_EQ_OPR_FINFO | TYPECACHE_HASH_PROC_FINFO);
-	MemoryContext memory = fcinfo->flinfo->fn_mcxt;
 
 	if (!OidIsValid(entry->eq_opr_finfo.fn_oid))
-	{
-		error_set(cx, STATUS_PARAMETER, "categories cannot be of type %s, which has no equality",
-				  format_type_be(type));
-		return FAIL_HINT(cx, "Cast the value and the categories to text.");
-	}
-	*categories = MemoryContextAlloc(memory, sizeof(Categories));
-	**categories = (Categories){
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("categories cannot be of type %s, which has no equality",
+							   format_type_be(type)),
+						errhint("Cast the value and the categories to text.")));
+
+	Categories *categories = MemoryContextAlloc(memory, sizeof(Categories));
+
+	/* A fused call has no collation. Its own was deterministic, and those all agree on equality. */
+	*categories = (Categories){
 		.type = entry,
 		.layout = item_layout(type),
-		.collation = PG_GET_COLLATION(),
+		.collation = OidIsValid(collation) ? collation : C_COLLATION_OID,
 		.is_literal = argument != NULL && IsA(argument, Const),
 		.memory = AllocSetContextCreate(memory, "tensor categories", ALLOCSET_DEFAULT_SIZES)};
-	return true;
+	return categories;
 }
 
 static bool
@@ -109,8 +105,13 @@ read_new_array(Context *cx, Categories *categories, const struct varlena *given)
 	categories->items =
 		context_allocate_in(cx, categories->memory, sizeof(NullableDatum) * (size_t) items.count);
 	TRY(categories->items != NULL);
-	while (array_next_item(&items, &categories->items[items.done]))
-		TRY(context_continue_at(cx, (size_t) items.done));
+	categories->null_position = -1;
+	for (int i = 0; array_next_item(&items, &categories->items[i]); i++)
+	{
+		TRY(context_continue_at(cx, (size_t) i));
+		if (categories->items[i].isnull && categories->null_position < 0)
+			categories->null_position = i;
+	}
 	categories->key = key;
 	return true;
 }
@@ -151,8 +152,12 @@ build_index(Categories *categories)
 }
 
 int
-categories_find(Categories *categories, Datum value)
+categories_find(Categories *categories, NullableDatum given)
 {
+	Datum value = given.value;
+
+	if (given.isnull)
+		return categories->null_position;
 	if (categories->index == NULL && categories->count > FEW_CATEGORIES &&
 		categories->comparisons > (int64) INDEXING_COST * categories->count &&
 		OidIsValid(categories->type->hash_proc_finfo.fn_oid))

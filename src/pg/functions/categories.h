@@ -21,14 +21,17 @@ typedef struct Categories
 	uint64 toast_epoch;
 	NullableDatum *items;
 	int count;
+	/* The position of the first NULL, or -1. */
+	int null_position;
 	/* The comparisons that searches have made so far. Enough of them pay for the index. */
 	int64 comparisons;
 	struct positions_hash *index;
 } Categories;
 
-/* For argument `n`, which is an array of any type. They last as long as the call site. */
-bool categories_create(Context *cx, FunctionCallInfo fcinfo, int n, Categories **categories);
+/* For arrays of this type. `argument` is their expression, or NULL. They live in `memory`. */
+Categories *categories_create(Oid array_type, Oid collation, const Node *argument,
+							  MemoryContext memory);
 /* Makes `array` the one to search. */
 bool categories_read(Context *cx, Categories *categories, Datum array);
-/* The position of the first category that equals the value, or -1. */
-int categories_find(Categories *categories, Datum value);
+/* The position of the first category that equals the value, or -1. NULL equals NULL here. */
+int categories_find(Categories *categories, NullableDatum value);

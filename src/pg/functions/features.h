@@ -1,34 +1,42 @@
-/*
- * The functions that make a feature vector from a row's columns. They report a bad row in the
- * Context and do not raise, so the batch node can call them ahead without a subtransaction.
- */
+/* Reading a number or an array as the float32 features that tensor_features() joins. */
 #pragma once
 
-#include "pg/call.h"
+#include "pg/arguments.h"
+#include "pg/array_items.h"
 
-#include "nodes/pg_list.h"
+#include "catalog/pg_type.h"
 
-typedef struct FeatureFunction
+/* An argument is one item, or an array of them. An item is a number, or in an array a tensor. */
+typedef struct FeatureColumn
 {
-	/* Sets `fcinfo->isnull` if the result is NULL. */
-	bool (*compute)(Context *cx, FunctionCallInfo fcinfo, Tensor *result);
-	/* Whether, for these argument expressions, it calls nothing that could raise. NULL means yes.
-	 */
-	bool (*never_raises)(List *arguments);
-} FeatureFunction;
+	Oid item_type;
+	bool has_tensors;
+	ItemLayout layout;
+	/* Among the arguments, counting from 1. */
+	int position;
+} FeatureColumn;
 
-extern const FeatureFunction feature_join;
-extern const FeatureFunction feature_one_hot;
-extern const FeatureFunction feature_multi_hot;
-extern const FeatureFunction feature_hashed;
+/* Raises an error for a type that is no feature. */
+FeatureColumn feature_column(Oid type, Oid tensor_type, int position);
 
-/* The whole of an ordinary call. */
-static inline Datum
-call_feature_function(FunctionCallInfo fcinfo, const FeatureFunction *function)
+/* For a numeric, and for the error of a float8 that float32 cannot hold. */
+f32 feature_of_any_number(Context *cx, Datum datum, Oid type);
+
+/* NULL is NaN. */
+static inline f32
+feature_of_number(Context *cx, NullableDatum number, Oid type)
 {
-	BEGIN_CALL(cx);
-	Tensor result;
+	if (number.isnull)
+		return NAN;
+	if (type == FLOAT4OID)
+		return DatumGetFloat4(number.value);
+	if (type != FLOAT8OID && type != NUMERICOID)
+		return (f32) integer_of_datum(number.value, type);
 
-	CHECK(function->compute(cx, fcinfo, &result));
-	return fcinfo->isnull ? end_call(cx, 0) : tensor_result(cx, &result);
+	f32 rounded = type == FLOAT8OID ? (f32) DatumGetFloat8(number.value) : INFINITY;
+
+	return isinf(rounded) ? feature_of_any_number(cx, number.value, type) : rounded;
 }
+
+/* A vector, which the Context holds. */
+Tensor features_of_array(Context *cx, const FeatureColumn *column, Datum array);

@@ -2,6 +2,7 @@
 #include "pg/functions/site.h"
 
 #include "pg/arguments.h"
+#include "pg/rows.h"
 #include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
 
@@ -41,6 +42,18 @@ reading_for(ParameterType parameter, Oid type, bool is_tensor)
 	{
 		case PARAMETER_NUMBER:
 			return is_number_type(type) || type == TEXTOID ? READING_NUMBER : READING_REFUSED;
+		case PARAMETER_FEATURE:
+			return is_tensor			 ? READING_TENSOR
+				   : type_is_array(type) ? READING_FEATURES
+										 : READING_FEATURE;
+		case PARAMETER_LABEL:
+			return READING_LABEL;
+		case PARAMETER_LABELS:
+			return READING_LABELS;
+		case PARAMETER_TOKENS:
+			return type == TEXTARRAYOID ? READING_TOKENS : READING_REFUSED;
+		case PARAMETER_CATEGORIES:
+			return type_is_array(type) ? READING_CATEGORIES : READING_REFUSED;
 		case PARAMETER_TEXT:
 			return type == TEXTOID ? READING_TEXT : READING_REFUSED;
 		case PARAMETER_INTEGER:
@@ -54,6 +67,49 @@ reading_for(ParameterType parameter, Oid type, bool is_tensor)
 																			  : READING_REFUSED;
 		default:
 			return reading_for_tensor(parameter, type, is_tensor);
+	}
+}
+
+/* A program from SQL can pair labels and categories of any two types. */
+static void
+link_labels(const Operator *op, SiteInput *labels, const SiteInput *categories)
+{
+	Oid expected = labels->reading == READING_LABELS
+					   ? categories->type
+					   : getBaseType(get_element_type(categories->type));
+
+	if (labels->type != expected)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("%s() cannot look for %s in %s", op->name,
+							   format_type_be(labels->type), format_type_be(categories->type))));
+	labels->categories = categories->categories;
+}
+
+/* These inputs depend on their place in a call. An input's node is its number. */
+static void
+start_encoder_inputs(CallSite *site)
+{
+	const Graph *graph = &site->expression->graph;
+
+	for (int node = graph->input_count; node < graph->node_count; node++)
+	{
+		const GraphNode *call = &graph->nodes[node];
+
+		for (int i = 0; call->kind == NODE_CALL && i < call->arg_count; i++)
+		{
+			const int *arguments = graph_arguments(graph, node);
+
+			if (arguments[i] >= graph->input_count)
+				continue;
+
+			SiteInput *input = &site->inputs[arguments[i]];
+
+			if (input->reading == READING_FEATURE || input->reading == READING_FEATURES)
+				input->feature = feature_column(input->type, site->result_type, i + 1);
+			if (input->reading == READING_CATEGORIES)
+				link_labels(call->op, &site->inputs[arguments[i - 1]], input);
+			site->has_categories |= input->reading == READING_CATEGORIES;
+		}
 	}
 }
 
@@ -89,11 +145,15 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 										 graph->nodes[graph->root].op->name, format_type_be(type))
 								: errmsg("input $%d of the program cannot be of type %s", i + 1,
 										 format_type_be(type))));
-		if (is_tensor && input->is_literal)
+		if (input->is_literal &&
+			(input->reading == READING_HEADER || input->reading == READING_PART))
 			input->reading = READING_TENSOR;
 		if (is_tensor)
 			operand_source_start(&input->source, argument, memory);
+		if (input->reading == READING_CATEGORIES)
+			input->categories = categories_create(type, PG_GET_COLLATION(), argument, memory);
 	}
+	start_encoder_inputs(site);
 	return site;
 }
 
@@ -117,8 +177,10 @@ read_converted(Context *cx, const CallSite *site, const SiteInput *input, Datum 
 	if (input->type == UNKNOWNOID)
 		datum = CStringGetTextDatum(DatumGetCString(datum));
 
-	Tensor tensor =
-		input->reading == READING_ARRAY ? tensor_of_array(cx, datum) : tensor_of_text(cx, datum);
+	Tensor tensor = input->reading == READING_FEATURES
+						? features_of_array(cx, &input->feature, datum)
+					: input->reading == READING_ARRAY ? tensor_of_array(cx, datum)
+													  : tensor_of_text(cx, datum);
 
 	MemoryContextSwitchTo(before);
 	if (input->is_literal)
@@ -204,18 +266,39 @@ read_datum(Context *cx, CallSite *site, int index, Datum datum)
 			list = list_of_datum(cx, datum, input->type);
 			operand_set_list(operand, &list);
 			break;
+		case READING_CATEGORIES:
+			CHECK(categories_read(cx, input->categories, datum));
+			operand_set_option(operand, input->categories->count);
+			break;
 		default:
 			read_converted(cx, site, input, datum, operand);
 	}
 }
 
+static inline void
+read_feature(Context *cx, const SiteInput *input, NullableDatum number, Operand *operand)
+{
+	operand->element.as_f32 = feature_of_number(cx, number, input->type);
+	if (unlikely(operand->kind != OPERAND_TENSOR || operand->tensor.data != &operand->element))
+		set_tensor(operand, &(Tensor){.dtype = DT_f32, .count = 1, .data = &operand->element});
+}
+
 void
 site_read_input(Context *cx, CallSite *site, int index, NullableDatum argument)
 {
-	const SiteInput *input = &site->inputs[index];
+	SiteInput *input = &site->inputs[index];
 	Operand *operand = &site->expression->operands[index];
 
-	if (argument.isnull)
+	/* Codes last for one call, even those of a literal. */
+	if (reads_codes(input))
+	{
+		input->codes = input_codes(cx, input, argument);
+		operand_set_codes(operand, &input->codes);
+		return;
+	}
+	if (input->reading == READING_FEATURE)
+		read_feature(cx, input, argument, operand);
+	else if (argument.isnull)
 		operand->kind = OPERAND_ABSENT;
 	else
 		read_datum(cx, site, index, argument.value);
@@ -241,13 +324,14 @@ share_earlier_input(const CallSite *site, const NullableDatum *args, int index)
 }
 
 static __attribute__((noinline)) bool
-nulls_make_result_null(Context *cx, const Graph *graph, const NullableDatum *args)
+nulls_make_result_null(Context *cx, const CallSite *site, const NullableDatum *args)
 {
+	const Graph *graph = &site->expression->graph;
 	bool nulls[MAX_ARGUMENTS];
 	bool is_null = false;
 
 	for (int i = 0; i < graph->input_count; i++)
-		nulls[i] = args[i].isnull;
+		nulls[i] = input_is_null(&site->inputs[i], args[i]);
 	CHECK(graph_propagate_nulls(cx, graph, nulls, &is_null));
 	return is_null;
 }
@@ -265,6 +349,28 @@ tensor_of_result(const Operand *number)
 	return PointerGetDatum(stored);
 }
 
+static __attribute__((noinline)) void
+read_categories(Context *cx, CallSite *site, const NullableDatum *args)
+{
+	for (int i = 0; i < site->expression->varying_inputs; i++)
+		if (site->inputs[i].reading == READING_CATEGORIES &&
+			!site->expression->operands[i].is_constant)
+			site_read_input(cx, site, i, args[i]);
+}
+
+static __attribute__((noinline)) Datum
+row_of_results(Context *cx, Expression *expression, FunctionCallInfo fcinfo)
+{
+	Tensor results[MAX_RESULTS];
+	Datum values[MAX_RESULTS];
+
+	CHECK(expression_run_all(cx, expression, results));
+	for (int i = 0; i < expression->graph.nodes[expression->graph.root].op->result_count; i++)
+		values[i] = tensor_datum(cx, &results[i]);
+	context_release(cx, 0);
+	return end_call(cx, row_datum(fcinfo, values));
+}
+
 Datum
 site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 {
@@ -275,20 +381,29 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 
 	for (int i = 0; i < count; i++)
 		has_null |= args[i].isnull;
-	if (unlikely(has_null) && nulls_make_result_null(cx, &expression->graph, args))
+	if (unlikely(has_null) && nulls_make_result_null(cx, site, args))
 		PG_RETURN_NULL();
+	if (unlikely(site->has_categories))
+		read_categories(cx, site, args);
 	for (int i = 0; i < count; i++)
 	{
 		SiteInput *input = &site->inputs[i];
 
 		if (expression->operands[i].is_constant)
 			continue;
-		if (input->reading != READING_TENSOR || input->is_literal || args[i].isnull)
+		if (input->reading == READING_TENSOR && !input->is_literal && !args[i].isnull)
+		{
+			if (!VARATT_IS_EXTENDED(DatumGetPointer(args[i].value)) ||
+				!share_earlier_input(site, args, i))
+				operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
+		}
+		else if (input->reading == READING_FEATURE && !input->is_literal)
+			read_feature(cx, input, args[i], &expression->operands[i]);
+		else if (input->reading != READING_CATEGORIES)
 			site_read_input(cx, site, i, args[i]);
-		else if (!VARATT_IS_EXTENDED(DatumGetPointer(args[i].value)) ||
-				 !share_earlier_input(site, args, i))
-			operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
 	}
+	if (unlikely(site->result_type == RECORDOID))
+		return row_of_results(cx, expression, fcinfo);
 	CHECK(expression_run(cx, expression));
 	for (int i = 0; i < count; i++)
 		finish_prefetch(&site->inputs[i].source.lookahead);

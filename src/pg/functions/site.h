@@ -1,42 +1,12 @@
 /* A call site that evaluates a graph on SQL arguments. */
 #pragma once
 
-#include "pg/storage/operand_cache.h"
-#include "pg/storage/partial.h"
+#include "pg/functions/input.h"
 
 #include "core/executor/expression.h"
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
-
-/* How a datum becomes an operand. Its SQL type and its uses in the graph decide that. */
-typedef enum Reading
-{
-	READING_REFUSED,
-	READING_TENSOR,
-	READING_HEADER,
-	READING_PART,
-	READING_ARRAY,
-	READING_TENSOR_TEXT,
-	READING_TEXT,
-	READING_NUMBER,
-	READING_INTEGER,
-	READING_DTYPE,
-	READING_LIST
-} Reading;
-
-typedef struct SiteInput
-{
-	Oid type;
-	Reading reading;
-	bool is_by_value;
-	bool is_literal;
-	OperandSource source;
-	PartialTensor partial;
-	/* For a text option: a copy of its last value, and how many values it has had. */
-	text *last_text;
-	int64 text_count;
-} SiteInput;
 
 typedef struct CallSite
 {
@@ -45,6 +15,7 @@ typedef struct CallSite
 	Oid result_type;
 	/* The argument that is input $1. */
 	int first_argument;
+	bool has_categories;
 	SiteInput inputs[FLEXIBLE_ARRAY_MEMBER];
 } CallSite;
 
@@ -52,7 +23,7 @@ typedef struct CallSite
 CallSite *site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_argument,
 					  MemoryContext memory);
 
-/* Sets the operand of one input. A NULL makes it absent. */
+/* Sets the operand of one input. A NULL makes it absent. Categories come before their labels. */
 void site_read_input(Context *cx, CallSite *site, int index, NullableDatum argument);
 
 /* The whole of a call: read the arguments, evaluate and return. */

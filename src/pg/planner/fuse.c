@@ -112,7 +112,9 @@ add_argument(Fusion *fusion, Node *argument, const Parameter *parameter)
 		CHECK(graph_add_attribute(cx, &fusion->graph, &attribute, &node));
 		return node;
 	}
-	if (recognise_operator_call(strip_neutral_casts(argument), &inner) &&
+	/* As a feature, a NULL number is NaN. A call in a graph cannot give that. */
+	if ((parameter->type != PARAMETER_FEATURE || is_tensor_type(exprType(argument))) &&
+		recognise_operator_call(strip_neutral_casts(argument), &inner) &&
 		parameter_takes_call(parameter, inner.op) && has_room_for(fusion, &inner))
 		return add_call(fusion, &inner);
 	return add_input(fusion, argument, parameter->type);
@@ -186,7 +188,7 @@ fuse_call(Node *root, const OperatorCall *call, PlannedStmt *statement)
 	if (!OidIsValid(fused) || !has_room_for(&fusion, call))
 		return NULL;
 	add_call(&fusion, call);
-	if (fusion.graph.call_count < 2 && !call->saves_array)
+	if (fusion.graph.call_count < 2 && !call->saves_copy)
 		return NULL;
 
 	/* tensor_fused() returns a number as a tensor of rank 0. */

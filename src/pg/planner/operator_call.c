@@ -12,6 +12,7 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 
 Node *
 strip_neutral_casts(Node *node)
@@ -99,7 +100,7 @@ splice_array(OperatorCall *call)
 	if (!IsA(array, ArrayExpr) || array->multidims || array->elements == NIL)
 		return false;
 	call->arguments = list_concat_copy(array->elements, list_copy_tail(call->arguments, 1));
-	call->saves_array = true;
+	call->saves_copy = true;
 	return true;
 }
 
@@ -120,18 +121,37 @@ drop_trailing_defaults(OperatorCall *call)
 	}
 }
 
+/* A fused call has no collation of its own to compare labels with. */
+static bool
+needs_collation(const Node *call)
+{
+	Oid collation = exprInputCollation(call);
+
+	return OidIsValid(collation) && !get_collation_isdeterministic(collation);
+}
+
 bool
 recognise_operator_call(Node *node, OperatorCall *call)
 {
 	if (IsA(node, SubscriptingRef))
 		return recognise_subscripts((SubscriptingRef *) node, call);
 
+	/* A graph takes one field of a row of results, as in (svd(a)).s. */
+	const FieldSelect *field = IsA(node, FieldSelect) ? (FieldSelect *) node : NULL;
+
+	if (field != NULL)
+		node = (Node *) field->arg;
+
 	const Operator *op = operator_of_function(function_of(node));
 
-	if (op == NULL || !operator_is_public(op) ||
-		(IsA(node, FuncExpr) && ((FuncExpr *) node)->funcvariadic))
+	if (op == NULL || (field != NULL) != (op->result_count > 1) || !operator_is_public(op) ||
+		(IsA(node, FuncExpr) && ((FuncExpr *) node)->funcvariadic) || needs_collation(node))
 		return false;
-	*call = (OperatorCall){op, list_copy(arguments_of(node)), false};
+	*call = (OperatorCall){op, list_copy(arguments_of(node)), field != NULL};
+	if (field != NULL)
+		call->arguments =
+			lappend(call->arguments, makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
+											   Int32GetDatum(field->fieldnum - 1), false, true));
 	if (operator_takes_array(op))
 		return splice_array(call);
 	drop_trailing_defaults(call);

@@ -4,6 +4,8 @@
  */
 #include "fuzz/fuzz.h"
 
+#include "core/ops/features/codes.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,6 +51,8 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 	static const char *const texts[] = {"...",	   "ij,jk", "ii->i",   "...i,...i", "i,ij,j->",
 										"",		   "a-",	"same",	   "valid",		"linear",
 										"nearest", "edge",	"reflect", "wrap"};
+	static const u32 positions[] = {2, 0, 2};
+	static Codes codes[] = {{positions, 0}, {positions, 3}};
 	int text = choice.variety % COUNT_OF(texts);
 	Shape shape = shapes[choice.variety % COUNT_OF(shapes)];
 	DType dtype = (DType) (choice.dtype % DTYPE_COUNT);
@@ -61,11 +65,15 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 		operand_set_option(operand, choice.variety % 2);
 	else if (type == PARAMETER_INTEGER)
 		operand_set_option(operand, integers[choice.variety % COUNT_OF(integers)]);
+	else if (type == PARAMETER_CATEGORIES)
+		operand_set_option(operand, 3 + choice.variety % 2);
+	else if (parameter_takes_codes(type))
+		operand_set_codes(operand, &codes[choice.variety % 2]);
 	else if (type == PARAMETER_LIST)
 		operand_set_list(operand, &shape);
 	else if (type == PARAMETER_TEXT)
 		operand_set_text(operand, texts[text], strlen(texts[text]), text);
-	else if (type == PARAMETER_NUMBER || number)
+	else if (type == PARAMETER_NUMBER || (number && type != PARAMETER_FEATURE))
 		operand_set_number(operand, &value);
 	else
 	{

@@ -53,9 +53,10 @@ check_shapes(const Lapack *lapack, const Shape *a, const Shape *b, unsigned need
 }
 
 static bool
-check_size(Lapack *lapack, int limit)
+check_size(Lapack *lapack)
 {
 	Context *cx = lapack->cx;
+	int limit = cx->host->lapack_limit;
 	int rows = lapack->a.rows;
 	int columns = lapack->a.columns;
 	int longer = GREATER(rows, columns);
@@ -82,28 +83,34 @@ check_size(Lapack *lapack, int limit)
 }
 
 bool
-lapack_start(Lapack *lapack, Context *cx, const char *function, int limit, const Tensor *a,
-			 const Tensor *b, unsigned needs)
+lapack_describe(Lapack *lapack, Context *cx, const char *function, const Tensor *a, const Tensor *b,
+				unsigned needs)
 {
 	*lapack = (Lapack){.cx = cx, .function = function};
 	TRY(check_shapes(lapack, &a->shape, b != NULL ? &b->shape : NULL, needs));
 	lapack->a = batch_of(a);
 	if (b != NULL)
 		lapack->b = batch_of(b);
-	TRY(check_size(lapack, limit));
 	lapack->dtype = a->dtype == DT_f32 && (b == NULL || b->dtype == DT_f32) ? DT_f32 : DT_f64;
-	return ALLOCATE(lapack->cx, lapack->scratch, lapack->scratch_count);
+	return check_size(lapack);
 }
 
 bool
-lapack_new_result(Lapack *lapack, const Shape *batch, int rows, int columns, Tensor *result)
+lapack_start(Lapack *lapack, Context *cx, const char *function, const Tensor *a, const Tensor *b,
+			 unsigned needs)
 {
-	Shape shape = *batch;
+	return lapack_describe(lapack, cx, function, a, b, needs) &&
+		   ALLOCATE(cx, lapack->scratch, lapack->scratch_count);
+}
 
-	shape.lengths[shape.rank++] = rows;
+void
+lapack_infer(const Lapack *lapack, const Shape *batch, int rows, int columns, Tensor *result)
+{
+	result->dtype = lapack->dtype;
+	result->shape = *batch;
+	result->shape.lengths[result->shape.rank++] = rows;
 	if (columns != NO_AXIS)
-		shape.lengths[shape.rank++] = columns;
-	return tensor_new(lapack->cx, lapack->dtype, &shape, result);
+		result->shape.lengths[result->shape.rank++] = columns;
 }
 
 static bool

@@ -6,6 +6,7 @@
 
 #include "core/base/blas.h"
 #include "core/base/convert.h"
+#include "core/graph/operator.h"
 
 /* The matrices on the last two axes of a tensor. A vector is one column. */
 typedef struct Batch
@@ -48,14 +49,20 @@ typedef enum Needs
 } Needs;
 
 /*
- * Checks the shapes of `a` and of `b`, which may be NULL. LAPACK cannot be interrupted, so `limit`
- * is the side of the largest square matrix to take on.
+ * Checks the shapes of `a` and of `b`, which may be NULL, and their size against the Host's limit.
+ * It reads no data and allocates nothing.
  */
-bool lapack_start(Lapack *lapack, Context *cx, const char *function, int limit, const Tensor *a,
+bool lapack_describe(Lapack *lapack, Context *cx, const char *function, const Tensor *a,
+					 const Tensor *b, unsigned needs);
+/* The same, and makes room to convert the matrices. */
+bool lapack_start(Lapack *lapack, Context *cx, const char *function, const Tensor *a,
 				  const Tensor *b, unsigned needs);
-/* A result with the axes of `batch` and then those given; a length of NO_AXIS is left out. */
+
+/* Gives a result the axes of `batch` and then those given; a length of NO_AXIS is left out. */
 #define NO_AXIS (-1)
-bool lapack_new_result(Lapack *lapack, const Shape *batch, int rows, int columns, Tensor *result);
+void lapack_infer(const Lapack *lapack, const Shape *batch, int rows, int columns, Tensor *result);
+
+#define LAPACK_FIELDS .kind = OPERATOR_OTHER, .cost = 100
 
 /* These take and give columns that are `stride` apart. Neither lets a non-finite value through. */
 bool lapack_load(Lapack *lapack, const Batch *batch, size_t index, f64 *matrix, int stride);

@@ -15,7 +15,6 @@
  * for interrupts in between.
  */
 #include "core/ops/linalg/lapack.h"
-#include "core/ops/linalg/solve.h"
 
 #include <stdlib.h>
 
@@ -370,20 +369,33 @@ solve_columns(LeastSquares *problem, const Sides *sides, ColumnRange range, cons
 	return lapack_store_columns(lapack, sides->values, n, n, range, result, 0);
 }
 
-bool
-solve_least_squares(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *result)
+static bool
+infer_lstsq(Context *cx, const Call *call, Operand *result)
+{
+	Lapack lapack;
+
+	TRY(lapack_describe(&lapack, cx, "lstsq", &call->args[0]->tensor, &call->args[1]->tensor,
+						NEEDS_SINGLE));
+	lapack_infer(&lapack, &lapack.a.shape, lapack.a.columns, lapack_solution_columns(&lapack),
+				 &result->tensor);
+	return true;
+}
+
+static bool
+run_lstsq(Context *cx, const Call *call, Tensor *result)
 {
 	LeastSquares problem = {0};
 	Lapack *lapack = &problem.lapack;
 	Sides sides;
 
-	TRY(lapack_start(lapack, cx, "lstsq", limit, a, b, NEEDS_SINGLE));
+	TRY(lapack_start(lapack, cx, "lstsq", &call->args[0]->tensor, &call->args[1]->tensor,
+					 NEEDS_SINGLE));
 
 	const int m = lapack->a.rows;
 	const int n = lapack->a.columns;
 	const int total = lapack->b.columns;
 
-	TRY(lapack_new_result(lapack, &lapack->a.shape, n, lapack_solution_columns(lapack), result));
+	TRY(tensor_allocate(cx, result));
 	if (m == 0 || result->count == 0)
 		return context_clear(cx, result->data, tensor_bytes(result));
 
@@ -397,3 +409,11 @@ solve_least_squares(Context *cx, int limit, const Tensor *a, const Tensor *b, Te
 						  (ColumnRange){first, LESSER(step, total - first), total}, result));
 	return true;
 }
+
+OPERATOR(lstsq) = {
+	.name = "lstsq",
+	PARAMETERS(PARAMETER(a, TENSOR), PARAMETER(b, TENSOR)),
+	LAPACK_FIELDS,
+	.infer = infer_lstsq,
+	.run = run_lstsq,
+};

@@ -5,8 +5,6 @@
  * "solution" is then noise. So singularity is judged by the condition number, after rows and
  * columns have been scaled by powers of two so that a mere mix of units does not count.
  */
-#include "core/ops/linalg/solve.h"
-
 #include "core/base/walk.h"
 #include "core/ops/linalg/lapack.h"
 
@@ -99,24 +97,37 @@ substitute(Lapack *lapack, const Factors *factors, f64 *sides, ColumnRange range
 	return lapack_store_columns(lapack, sides, n, n, range, result, index);
 }
 
-bool
-solve_square(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *result)
+static bool
+infer_solve(Context *cx, const Call *call, Operand *result)
 {
+	const Tensor *a = &call->args[0]->tensor;
+	const Tensor *b = &call->args[1]->tensor;
 	Lapack lapack;
-	Factors factors;
 	Shape shape;
-	f64 *sides = NULL;
 
-	TRY(lapack_start(&lapack, cx, "solve", limit, a, b, NEEDS_SQUARE));
-
+	TRY(lapack_describe(&lapack, cx, "solve", a, b, NEEDS_SQUARE));
 	if (!shape_broadcast(cx, &lapack.a.shape, &lapack.b.shape, &shape))
 	{
 		error_set(cx, STATUS_DATA, "solve cannot pair shapes %s and %s", shape_text(&a->shape).text,
 				  shape_text(&b->shape).text);
 		return FAIL_DETAIL(cx, "Their batch axes do not broadcast.");
 	}
-	TRY(lapack_new_result(&lapack, &shape, lapack.a.rows, lapack_solution_columns(&lapack),
-						  result));
+	lapack_infer(&lapack, &shape, lapack.a.rows, lapack_solution_columns(&lapack), &result->tensor);
+	return true;
+}
+
+static bool
+run_solve(Context *cx, const Call *call, Tensor *result)
+{
+	Lapack lapack;
+	Factors factors;
+	Shape shape;
+	f64 *sides = NULL;
+
+	TRY(lapack_start(&lapack, cx, "solve", &call->args[0]->tensor, &call->args[1]->tensor,
+					 NEEDS_SQUARE));
+	TRY(shape_broadcast(cx, &lapack.a.shape, &lapack.b.shape, &shape) &&
+		tensor_allocate(cx, result));
 	if (result->count == 0)
 		return true;
 	TRY(factors_allocate(cx, lapack.a.rows, &factors));
@@ -149,18 +160,36 @@ solve_square(Context *cx, int limit, const Tensor *a, const Tensor *b, Tensor *r
 	return true;
 }
 
-bool
-solve_inverse(Context *cx, int limit, const Tensor *a, Tensor *result)
+OPERATOR(solve) = {
+	.name = "solve",
+	PARAMETERS(PARAMETER(a, TENSOR), PARAMETER(b, TENSOR)),
+	LAPACK_FIELDS,
+	.infer = infer_solve,
+	.run = run_solve,
+};
+
+static bool
+infer_inverse(Context *cx, const Call *call, Operand *result)
+{
+	Lapack lapack;
+
+	TRY(lapack_describe(&lapack, cx, "inv", &call->args[0]->tensor, NULL, NEEDS_SQUARE));
+	result->tensor.dtype = lapack.dtype;
+	return true;
+}
+
+static bool
+run_inverse(Context *cx, const Call *call, Tensor *result)
 {
 	Lapack lapack;
 	Factors factors;
 	f64 *identity = NULL;
 
-	TRY(lapack_start(&lapack, cx, "inv", limit, a, NULL, NEEDS_SQUARE));
+	TRY(lapack_start(&lapack, cx, "inv", &call->args[0]->tensor, NULL, NEEDS_SQUARE));
 
 	const int n = lapack.a.rows;
 
-	TRY(lapack_new_result(&lapack, &lapack.a.shape, n, n, result));
+	TRY(tensor_allocate(cx, result));
 	if (result->count == 0)
 		return true;
 
@@ -183,13 +212,33 @@ solve_inverse(Context *cx, int limit, const Tensor *a, Tensor *result)
 	return true;
 }
 
-bool
-solve_determinant(Context *cx, int limit, const Tensor *a, f64 *determinant)
+OPERATOR(inv) = {
+	.name = "inv",
+	PARAMETERS(PARAMETER(a, TENSOR)),
+	LAPACK_FIELDS,
+	.infer = infer_inverse,
+	.run = run_inverse,
+};
+
+static bool
+infer_determinant(Context *cx, const Call *call, Operand *result)
 {
+	Lapack lapack;
+
+	infer_number(result, DT_f64);
+	return lapack_describe(&lapack, cx, "det", &call->args[0]->tensor, NULL,
+						   NEEDS_SQUARE | NEEDS_SINGLE);
+}
+
+static bool
+run_determinant(Context *cx, const Call *call, Tensor *result)
+{
+	f64 *determinant = result->data;
 	Lapack lapack;
 	Factors factors;
 
-	TRY(lapack_start(&lapack, cx, "det", limit, a, NULL, NEEDS_SQUARE | NEEDS_SINGLE));
+	TRY(lapack_start(&lapack, cx, "det", &call->args[0]->tensor, NULL,
+					 NEEDS_SQUARE | NEEDS_SINGLE));
 
 	const int n = lapack.a.rows;
 
@@ -216,3 +265,11 @@ solve_determinant(Context *cx, int limit, const Tensor *a, f64 *determinant)
 	*determinant = ldexp(fraction, exponent);
 	return true;
 }
+
+OPERATOR(det) = {
+	.name = "det",
+	PARAMETERS(PARAMETER(a, TENSOR)),
+	LAPACK_FIELDS,
+	.infer = infer_determinant,
+	.run = run_determinant,
+};

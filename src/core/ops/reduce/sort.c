@@ -2,8 +2,6 @@
  * Sorting and selecting along an axis, a byte of the key at a time. Unlike qsort(), that is stable,
  * can be interrupted, and has no slow inputs.
  */
-#include "core/ops/reduce/sort.h"
-
 #include "core/graph/operator.h"
 #include "core/ops/lines.h"
 #include "core/ops/reduce/rank.h"
@@ -242,15 +240,41 @@ run_sort(Context *cx, const Call *call, Tensor *result)
 SORT(sort, false);
 SORT(argsort, true);
 
-bool
-tensor_top_k(Context *cx, const Tensor *source, i32 k, i32 axis, Tensor *scores, Tensor *indices)
+static bool
+infer_top_k(Context *cx, const Call *call, Operand *result)
 {
+	i32 *lengths = result->tensor.shape.lengths;
+	i32 k = option_i32(call->args[1], 0);
+	int index = 0;
+	int axis = 0;
+
+	TRY(call_chosen_result(cx, call, &index) && call_axis(cx, call, 2, -1, &axis));
+	if (k < 0 || k > lengths[axis])
+		return FAIL(cx, STATUS_PARAMETER, "k %d is out of range for an axis of length %d", k,
+					lengths[axis]);
+	lengths[axis] = k;
+	if (index == 1)
+		result->tensor.dtype = DT_i64;
+	return true;
+}
+
+/* The scores, and their positions. */
+static bool
+run_top_k(Context *cx, const Call *call, Tensor *results)
+{
+	size_t k = (size_t) option_i32(call->args[1], 0);
 	Lines lines;
 
-	TRY(lines_open(cx, source, axis, &lines));
-	if (k < 0 || (size_t) k > lines.length)
-		return FAIL(cx, STATUS_PARAMETER, "k %d is out of range for an axis of length %zu", k,
-					lines.length);
-	return sort_lines(cx, &lines, true, (size_t) k, scores, indices) &&
-		   lines_close(cx, &lines, scores) && lines_close(cx, &lines, indices);
+	return lines_open(cx, &call->args[0]->tensor, option_i32(call->args[2], -1), &lines) &&
+		   sort_lines(cx, &lines, true, k, &results[0], &results[1]) &&
+		   lines_close(cx, &lines, &results[0]) && lines_close(cx, &lines, &results[1]);
 }
+
+OPERATOR(top_k) = {
+	.name = "top_k",
+	.kind = OPERATOR_OTHER,
+	SEVERAL_RESULTS(2, run_top_k, PARAMETER(t, TENSOR), PARAMETER(k, INTEGER),
+					OPTIONAL(axis, INTEGER)),
+	.cost = 10,
+	.infer = infer_top_k,
+};

@@ -1,6 +1,5 @@
 /* Fourier transforms along an axis: rfft, irfft and power_spectrum. */
-#include "core/ops/signal/spectra.h"
-
+#include "core/graph/operator.h"
 #include "core/ops/lines.h"
 #include "core/ops/promotion.h"
 #include "core/ops/signal/real_fft.h"
@@ -30,22 +29,23 @@ infer_spectra(Context *cx, int axis, Tensor *tensor)
 	return true;
 }
 
-bool
-tensor_rfft(Context *cx, KeptMemory *kept, const Tensor *source, i32 axis, Tensor *re, Tensor *im)
+static bool
+run_rfft(Context *cx, const Call *call, Tensor *results)
 {
-	Tensor spectra = *source;
-	int along = 0;
+	const Tensor *source = &call->args[0]->tensor;
+	DType dtype = dtype_of_signal(source->dtype);
+	Tensor *re = &results[0];
+	Tensor *im = &results[1];
 	Lines lines;
 	RealFft plan;
 
-	TRY(shape_axis(cx, source->shape.rank, axis, &along) && infer_spectra(cx, along, &spectra));
-	TRY(lines_open(cx, source, along, &lines));
+	TRY(lines_open(cx, source, option_i32(call->args[1], -1), &lines));
 
 	size_t bins = spectrum_bins(lines.length);
 
-	TRY(lines_new(cx, &lines, spectra.dtype, bins, re));
-	TRY(lines_new(cx, &lines, spectra.dtype, bins, im));
-	TRY(lines.count == 0 || real_fft_open(cx, kept, spectra.dtype, lines.length, &plan));
+	TRY(lines_new(cx, &lines, dtype, bins, re));
+	TRY(lines_new(cx, &lines, dtype, bins, im));
+	TRY(lines.count == 0 || real_fft_open(cx, call->state, dtype, lines.length, &plan));
 	for (size_t line = 0; line < lines.count; line++)
 		TRY(real_fft_forward(
 			cx, &plan, tensor_at(&lines.tensor, line * lines.length), source->dtype,
@@ -83,6 +83,21 @@ run_power_spectrum(Context *cx, const Call *call, Tensor *result)
 
 #define TRANSFORM_FIELDS \
 	.kind = OPERATOR_OTHER, .cost = 10, .state_size = sizeof(KeptMemory), .keeps_memory = true
+
+static bool
+infer_rfft(Context *cx, const Call *call, Operand *result)
+{
+	int index = 0;
+
+	return call_chosen_result(cx, call, &index) && infer_power_spectrum(cx, call, result);
+}
+
+OPERATOR(rfft) = {
+	.name = "rfft",
+	SEVERAL_RESULTS(2, run_rfft, PARAMETER(t, TENSOR), OPTIONAL(axis, INTEGER)),
+	TRANSFORM_FIELDS,
+	.infer = infer_rfft,
+};
 
 OPERATOR(power_spectrum) = {
 	.name = "power_spectrum",
