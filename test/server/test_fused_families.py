@@ -28,7 +28,8 @@ def db(module_db):
         CREATE TABLE rows AS
         SELECT id, tensor_randn('{3,3}', id) AS a, nullif(id % 7, 0) / 3::float8 AS x,
             nullif(id % 5, 0) / 7.0 AS n, nullif(id % 3, 0) = 1 AS flag,
-            ARRAY[id % 3, nullif(id % 2, 0)] AS list, (ARRAY['Oslo', 'Lima', 'Pune'])[id % 4] AS city,
+            ARRAY[id % 3, nullif(id % 2, 0)] AS list,
+            (ARRAY['Oslo', 'Lima', 'Pune'])[id % 4] AS city,
             CASE WHEN id % 2 = 0 THEN '{Lima,Pune}' ELSE '{NULL,Oslo}' END::text[] AS cities,
             CASE WHEN id % 9 > 0 THEN array_fill('w' || id, ARRAY[id % 4]) END AS words
         FROM generate_series(1, 200) id;

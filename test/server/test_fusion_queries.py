@@ -209,7 +209,8 @@ def test_parallel_workers_run_a_fused_plan(db):
     assert fused == unfused
     gather = value(db, f"EXPLAIN (ANALYZE, VERBOSE, FORMAT JSON) {query}")[0]["Plan"]
     assert gather.get("Workers Launched"), gather
-    assert "tensor_fused" in gather["Plans"][0]["Filter"]
+    (batch,) = gather["Plans"]
+    assert "tensor_fused" in batch["Plans"][0]["Filter"]
 
 
 def test_postgres_fdw_ships_the_expression_as_written(server, db):

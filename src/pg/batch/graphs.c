@@ -65,8 +65,22 @@ is_same_value(const SiteInput *input, NullableDatum a, NullableDatum b)
 	return !input->is_by_value && datumIsEqual(a.value, b.value, false, -1);
 }
 
-/* Beside a product, a matrix is taken for weights. A join with a few models gives a group for each.
- */
+/* Beside a product, a matrix that repeats is taken for weights, so each model gets a group. */
+static bool
+is_weights(const Grouping *grouping, int input, int leader)
+{
+	const SiteInput *own = &grouping->site->inputs[input];
+	NullableDatum value = input_value(grouping, input, leader);
+
+	if (!grouping->has_product || !reads_stored_tensor(own) ||
+		header_of_datum(grouping->cx, value.value).shape.rank < 2)
+		return false;
+	for (int i = 1; i < grouping->waiting_count; i++)
+		if (is_same_value(own, value, input_value(grouping, input, grouping->waiting[i])))
+			return true;
+	return grouping->waiting_count == 1;
+}
+
 static bool
 choose_stacked_inputs(Grouping *grouping, int leader)
 {
@@ -79,8 +93,7 @@ choose_stacked_inputs(Grouping *grouping, int leader)
 
 		grouping->is_stacked[i] = !input_values(grouping, i)->is_shared &&
 								  !input_is_null(input, value) && can_stack(input) &&
-								  !(grouping->has_product && reads_stored_tensor(input) &&
-									header_of_datum(grouping->cx, value.value).shape.rank >= 2);
+								  !is_weights(grouping, i, leader);
 		stacks_any |= grouping->is_stacked[i];
 	}
 	return stacks_any;
