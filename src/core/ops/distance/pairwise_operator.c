@@ -4,6 +4,7 @@
 #include "core/ops/reduce/reduction.h"
 
 #define PAIRWISE_ARGUMENTS 3
+#define MAX_ARGMIN_ARGUMENTS 3
 #define NO_SIDE (-1)
 
 extern OPERATOR(argmin);
@@ -17,7 +18,7 @@ typedef struct Argmin
 	int centers_side;
 	/* The call of argmin. It is run only if there is no such side. */
 	Operand distances;
-	const Operand *args[3];
+	const Operand *args[MAX_ARGMIN_ARGUMENTS];
 	ReductionPlan plan;
 	Call reader;
 } Argmin;
@@ -70,8 +71,7 @@ infer_argmin(Context *cx, const Call *call, Operand *result)
 	argmin->distances.kind = OPERAND_TENSOR;
 	distances->count = shape_count(&distances->shape);
 
-	ASSERT(reader->parameter_count <= COUNT_OF(argmin->args));
-	ASSERT(reader->state_size == sizeof(argmin->plan));
+	ASSERT(reader->parameter_count <= MAX_ARGMIN_ARGUMENTS && reader->run == reduction_run);
 	argmin->args[0] = &argmin->distances;
 	for (int i = 1; i < reader->parameter_count; i++)
 		argmin->args[i] = call->args[PAIRWISE_ARGUMENTS + i - 1];
