@@ -14,6 +14,8 @@
 #include "utils/tuplestore.h"
 
 #define MAX_COLUMNS 4
+/* PostgreSQL forms a smaller row within a few milliseconds. */
+#define LARGE_ROW_BYTES ((size_t) 8 << 20)
 
 /* This leaves garbage in the current memory context, which must therefore be short-lived. */
 static TupleDesc
@@ -104,8 +106,59 @@ return_rows(FunctionCallInfo fcinfo, RowSource source)
 	return return_next_row(fcinfo, source);
 }
 
+/* The bytes of a row whose columns are all plain variable-length values. 0 for any other row. */
+static size_t
+plain_row_size(TupleDesc columns, const Datum *values)
+{
+	size_t size = MAXALIGN(SizeofHeapTupleHeader);
+
+	for (int i = 0; i < columns->natts; i++)
+	{
+		const FormData_pg_attribute *column = TupleDescAttr(columns, i);
+
+		if (column->attlen != -1 || VARATT_IS_EXTENDED(DatumGetPointer(values[i])))
+			return 0;
+		size = att_align_nominal(size, column->attalign) + VARSIZE(DatumGetPointer(values[i]));
+	}
+	return size;
+}
+
+/* As form_row(), which cannot be interrupted. */
+static Datum
+form_large_row(TupleDesc columns, const Datum *values, size_t size)
+{
+	BEGIN_CALL(cx);
+	HeapTupleHeader row = allocate_result(cx, size);
+	size_t end = MAXALIGN(SizeofHeapTupleHeader);
+
+	memset(row, 0, end);
+	HeapTupleHeaderSetDatumLength(row, size);
+	HeapTupleHeaderSetTypeId(row, columns->tdtypeid);
+	HeapTupleHeaderSetTypMod(row, columns->tdtypmod);
+	HeapTupleHeaderSetNatts(row, columns->natts);
+	ItemPointerSetInvalid(&row->t_ctid);
+	row->t_infomask = HEAP_HASVARWIDTH;
+	row->t_hoff = (uint8) end;
+	for (int i = 0; i < columns->natts; i++)
+	{
+		const void *value = DatumGetPointer(values[i]);
+		size_t start = att_align_nominal(end, TupleDescAttr(columns, i)->attalign);
+
+		memset((char *) row + end, 0, start - end);
+		CHECK(context_copy(cx, (char *) row + start, value, VARSIZE(value)));
+		end = start + VARSIZE(value);
+	}
+	ASSERT(end == size);
+	return PointerGetDatum(row);
+}
+
 Datum
 row_datum(FunctionCallInfo fcinfo, Datum *values)
 {
-	return form_row(BlessTupleDesc(result_columns(fcinfo)), values);
+	TupleDesc columns = BlessTupleDesc(result_columns(fcinfo));
+	size_t size = plain_row_size(columns, values);
+
+	/* PostgreSQL refuses a row that is too large. */
+	return size >= LARGE_ROW_BYTES && AllocSizeIsValid(size) ? form_large_row(columns, values, size)
+															 : form_row(columns, values);
 }

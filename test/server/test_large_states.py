@@ -1,4 +1,4 @@
-"""An aggregate's state of many megabytes is an expanded object, and gives the same answers."""
+"""States and rows of many megabytes are built in pieces, and give the same answers."""
 
 import numpy as np
 import pytest
@@ -53,3 +53,12 @@ def test_a_covariance_that_is_summed_in_bands(db, workers):
     assert ("Partial" in plan(db, query)) == bool(workers)
     got = codec.decode(db.execute(query, binary=True).fetchone()[0])
     np.testing.assert_allclose(got, np.cov(rows.T), rtol=0, atol=1e-13)
+
+
+def test_a_large_row_of_results_is_whole_and_can_be_stored(db):
+    """The scores' odd size leaves padding before the indices."""
+    top = f"top_k(tensor_ones('{{{LENGTH + 1}}}', 'int8'), {LENGTH + 1})"
+    db.execute(f"CREATE TABLE kept AS SELECT * FROM {top}")
+    facts = "ARRAY[reduce_sum(scores), reduce_sum(indices)]::int8[]"
+    for source in ("kept", f"(SELECT (r).* FROM (SELECT {top} AS r OFFSET 0) s) s"):
+        assert value(db, f"SELECT {facts} FROM {source}") == [LENGTH + 1, sum(range(LENGTH + 1))]
