@@ -53,16 +53,16 @@ check_batch(Context *cx, const char *program, DType dtype)
 	context_release(cx, 0);
 }
 
-/* Planning allocates, so a second row that needs only the result's allocation did not plan. */
+/* Planning allocates, so a second row that needs only its own `allocations` did not plan. */
 static void
-check_plan_is_kept(Context *cx, const char *program)
+check_plan_is_kept(Context *cx, const char *program, int allocations)
 {
 	Operand input = random_operand(cx, DT_f32, (Shape){1, {1009}}, VALUES_MIXED);
 	Expression *expression = new_expression(cx, program, &input, 1);
 	Tensor result;
 
 	check(expression_evaluate(cx, expression, &result), "%s fails", program);
-	fail_allocation_in = 2;
+	fail_allocation_in = allocations + 1;
 	check(expression_evaluate(cx, expression, &result), "%s plans again", program);
 	fail_allocation_in = 0;
 	expression_destroy(cx->host, expression);
@@ -80,9 +80,10 @@ main(void)
 	for (int i = 0; i < COUNT_OF(programs) * COUNT_OF(dtypes); i++)
 		check_batch(&cx, programs[i / COUNT_OF(dtypes)], dtypes[i % COUNT_OF(dtypes)]);
 	end_test("a batch gives each row its own bits");
-	check_plan_is_kept(&cx, "power_spectrum($1)");
-	check_plan_is_kept(&cx, "irfft($1, $1, 2000)");
-	check_plan_is_kept(&cx, "convolve($1, $1)");
+	check_plan_is_kept(&cx, "power_spectrum($1)", 1);
+	check_plan_is_kept(&cx, "irfft($1, $1, 2000)", 1);
+	/* The result, the buffers of direct sums, and the marks of outputs in doubt. */
+	check_plan_is_kept(&cx, "convolve($1, $1)", 3);
 	end_test("a call site plans once");
 	return report_tests();
 }
