@@ -36,9 +36,11 @@ utf8_bytes(Datum string)
 static void
 check_import_arguments(FunctionCallInfo fcinfo)
 {
+	if (PG_NARGS() < 6)
+		report_outdated_extension();
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(3) || PG_ARGISNULL(4))
 		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-						errmsg("only the tokenizer of a model may be NULL")));
+						errmsg("only the tokenizer and max_tokens of a model may be NULL")));
 
 	const char *pooling = TextDatumGetCString(PG_GETARG_DATUM(3));
 
@@ -46,6 +48,13 @@ check_import_arguments(FunctionCallInfo fcinfo)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				 errmsg("unknown pooling \"%s\"", pooling), errhint("Use 'mean' or 'cls'.")));
+	if (!PG_ARGISNULL(5) && PG_GETARG_INT32(5) < 1)
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("max_tokens must be positive, not %d", PG_GETARG_INT32(5)),
+						errhint("With NULL, no text is cut.")));
+	if (!PG_ARGISNULL(5) && PG_ARGISNULL(2))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_tokens needs a tokenizer")));
 }
 
 ENTRY_POINT(tensor_onnx_import)
@@ -64,24 +73,30 @@ ENTRY_POINT(tensor_onnx_import)
 
 	Model *model = model_load(name, file, tokenizer);
 	const Session *session = &model->session;
-	Oid types[] = {TEXTOID, BYTEAOID, BYTEAOID, TEXTOID, BOOLOID, TEXTARRAYOID, TEXTARRAYOID};
+	Oid types[] = {TEXTOID, BYTEAOID,	  BYTEAOID,		TEXTOID,
+				   BOOLOID, TEXTARRAYOID, TEXTARRAYOID, INT4OID};
 	Datum values[] = {PG_GETARG_DATUM(0),
 					  PointerGetDatum(file),
 					  PointerGetDatum(tokenizer),
 					  PG_GETARG_DATUM(3),
 					  BoolGetDatum(PG_GETARG_BOOL(4) && !model->mixes_rows),
 					  describe_ports(session->inputs, session->input_count),
-					  describe_ports(session->outputs, session->output_count)};
-	const char *upsert = psprintf(
-		"INSERT INTO %s (name, model, tokenizer, pooling, batchable, inputs, outputs) "
-		"VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name) DO UPDATE "
-		"SET (model, tokenizer, pooling, batchable, inputs, outputs) = ($2, $3, $4, $5, $6, $7)",
-		store_name(fcinfo->flinfo));
+					  describe_ports(session->outputs, session->output_count),
+					  PG_GETARG_DATUM(5)};
+	const char nulls[] = {' ', ' ', PG_ARGISNULL(2) ? 'n' : ' ', ' ', ' ',
+						  ' ', ' ', PG_ARGISNULL(5) ? 'n' : ' '};
+	const char *upsert =
+		psprintf("INSERT INTO %s (name, model, tokenizer, pooling, batchable, inputs, outputs, "
+				 "given_max_tokens) "
+				 "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO UPDATE "
+				 "SET (model, tokenizer, pooling, batchable, inputs, outputs, given_max_tokens) = "
+				 "($2, $3, $4, $5, $6, $7, $8)",
+				 store_name(fcinfo->flinfo));
 
 	MemoryContextDelete(model->memory);
 	SPI_connect();
-	if (SPI_execute_with_args(upsert, lengthof(types), types, values,
-							  tokenizer != NULL ? NULL : "  n    ", false, 0) != SPI_OK_INSERT)
+	if (SPI_execute_with_args(upsert, lengthof(types), types, values, nulls, false, 0) !=
+		SPI_OK_INSERT)
 		elog(ERROR, "could not store model \"%s\"", name);
 	SPI_finish();
 	PG_RETURN_VOID();

@@ -170,7 +170,8 @@ bind_model(const StoredModel *stored, BoundModel *bound)
 	Model *model = cache_find(&stored->digest);
 
 	TRY(model != NULL);
-	*bound = (BoundModel){model, stored->pooling, stored->is_batchable && !model->mixes_rows};
+	*bound = (BoundModel){model, stored->pooling, stored->is_batchable && !model->mixes_rows,
+						  stored->max_tokens};
 	return true;
 }
 

@@ -11,6 +11,8 @@ typedef struct BoundModel
 	Model *model;
 	Pooling pooling;
 	bool is_batchable;
+	/* A text is cut to this many tokens, with the special ones. 0 if no text is cut. */
+	int max_tokens;
 } BoundModel;
 
 /* Computes the result of one call. Every argument, and the result, is a varlena. */

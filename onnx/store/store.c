@@ -53,12 +53,25 @@ report_unknown_model(Datum name)
 					errhint("The view onnx_models lists the models.")));
 }
 
+void
+report_outdated_extension(void)
+{
+	ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					errmsg("extension \"tensor_onnx\" is older than its library"),
+					errhint("Run ALTER EXTENSION tensor_onnx UPDATE.")));
+}
+
 /* 0 for NULL. */
 static Datum
 column_value(HeapTuple row, TupleDesc columns, const char *column)
 {
 	bool is_null = false;
-	Datum value = SPI_getbinval(row, columns, SPI_fnumber(columns, column), &is_null);
+	int number = SPI_fnumber(columns, column);
+
+	if (number == SPI_ERROR_NOATTRIBUTE)
+		report_outdated_extension();
+
+	Datum value = SPI_getbinval(row, columns, number, &is_null);
 
 	return is_null ? 0 : value;
 }
@@ -79,6 +92,7 @@ read_row(const Lookup *lookup, HeapTuple row, TupleDesc columns)
 	memcpy(&stored->digest, VARDATA_ANY(digest_bytes), sizeof(Digest));
 	stored->pooling = strcmp(TextDatumGetCString(pooling), "cls") == 0 ? POOLING_CLS : POOLING_MEAN;
 	stored->is_batchable = DatumGetBool(column_value(row, columns, "batchable"));
+	stored->max_tokens = DatumGetInt32(column_value(row, columns, "max_tokens"));
 	if (!lookup->must_load || cache_find(&stored->digest) != NULL)
 		return;
 

@@ -15,6 +15,8 @@ typedef struct StoredModel
 	Digest digest;
 	Pooling pooling;
 	bool is_batchable;
+	/* 0 for none. */
+	int max_tokens;
 } StoredModel;
 
 /*
@@ -27,3 +29,4 @@ bool store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel 
 const char *store_name(const FmgrInfo *caller);
 
 __attribute__((noreturn)) void report_unknown_model(Datum name);
+__attribute__((noreturn)) void report_outdated_extension(void);

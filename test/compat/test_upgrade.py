@@ -63,6 +63,9 @@ INSTALLS = re.compile(r"\s*CREATE EXTENSION (tensor|vector)")
 # Part of each released example that now prints something else. CHANGELOG.md must say why.
 CHANGED = ["value::int >= 99 FROM tensor_stats() WHERE name = 'cache_hits'"]
 
+# A dump names a function with all of its arguments. CHANGELOG.md says to grant this one again.
+LOST_GRANT = "ERROR:  function public.onnx_import(text, bytea, text, text, boolean) does not exist"
+
 
 def contents(db):
     rows = {name: sorted(db.execute(f"SELECT r::text FROM {name} r")) for name in TABLES + VIEWS}
@@ -208,7 +211,8 @@ def test_a_database_survives_the_update_and_its_dump_restores(db, version):
             assert value(new, "SELECT bool_and(product = matmul(transpose(a), v)) FROM items")
 
         with server.database(extension=False) as restored:
-            server.psql(input=dump, dbname=restored.info.dbname)
+            errors = server.run("psql", "-Xq", restored.info.dbname, input=dump).stderr
+            assert errors.splitlines() == ([LOST_GRANT] if version == "0.2.0" else [])
             check_states(restored)
             if since_0_2:
                 check_states_since_0_2(restored)

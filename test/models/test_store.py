@@ -14,7 +14,7 @@ FACTOR = "SELECT (onnx_predict('m', '[1,1]'))[0]::float8"
 def test_the_view_describes_a_model_until_it_is_dropped(db):
     add(db, "it's", zoo.LOOKUP, pooling="cls", batchable=False)
     assert db.execute("TABLE onnx_models").fetchall() == [
-        ("it's", len(zoo.LOOKUP), ["i int64(-1)"], ["y float32(-1)"], False, "cls", False)
+        ("it's", len(zoo.LOOKUP), ["i int64(-1)"], ["y float32(-1)"], False, "cls", False, None, [])
     ]
     db.execute("SELECT onnx_drop('it''s')")
     assert outcome(db, "TABLE onnx_models") == []

@@ -1,7 +1,17 @@
 -- Models as rows, and the functions that run them.
 
+-- 0.2.0 cut a text to the model's fixed number of tokens and to the tokenizer's truncation.max_length,
+-- or to 512 with neither. The file is searched, since not every encoding can hold it as jsonb.
+--- the number of tokens to which 0.2.0 cut a model's texts
+CREATE FUNCTION tensor_onnx_implied_max_tokens(tokenizer bytea, first_input text) RETURNS integer
+    LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+    RETURN coalesce(least(
+        substring(encode(tokenizer, 'escape'), '"truncation"\s*:\s*[{][^}]*"max_length"\s*:\s*([0-9][0-9.eE+]*)')::numeric,
+        substring(first_input, ' int[0-9]+\(-?[0-9]+,([0-9]+)\)$')::numeric), 512);
+
 -- The tokenizer is kept as UTF-8 whatever the database's encoding. A connection knows a loaded model
--- by its digest, so it notices any change to a row, however that was made.
+-- by its digest, so it notices any change to a row, however that was made. A row from 0.2.0 or from
+-- its dump has no given_max_tokens, and gets the default.
 CREATE TABLE onnx_model_store (
     name text COLLATE pg_catalog."C" PRIMARY KEY,
     model bytea NOT NULL,
@@ -11,7 +21,11 @@ CREATE TABLE onnx_model_store (
     inputs text[] NOT NULL,
     outputs text[] NOT NULL,
     digest bytea GENERATED ALWAYS AS (pg_catalog.sha256(
-        pg_catalog.byteacat(pg_catalog.sha256(model), coalesce(tokenizer, '')))) STORED
+        pg_catalog.byteacat(pg_catalog.sha256(model), coalesce(tokenizer, '')))) STORED,
+    given_max_tokens integer DEFAULT -1,
+    max_tokens integer GENERATED ALWAYS AS (CASE WHEN given_max_tokens = -1
+        THEN tensor_onnx_implied_max_tokens(tokenizer, inputs[1]) ELSE given_max_tokens END) STORED,
+    grantees text[] COLLATE pg_catalog."C" NOT NULL DEFAULT '{}'
 );
 -- Weights hardly compress, and every connection would pay to expand them.
 ALTER TABLE onnx_model_store ALTER model SET STORAGE EXTERNAL;
@@ -20,16 +34,16 @@ SELECT pg_catalog.pg_extension_config_dump('onnx_model_store', '');
 
 CREATE VIEW onnx_models AS
 SELECT name, pg_catalog.octet_length(model) AS size, inputs, outputs,
-    tokenizer IS NOT NULL AS has_tokenizer, pooling, batchable
+    tokenizer IS NOT NULL AS has_tokenizer, pooling, batchable, max_tokens, grantees
 FROM onnx_model_store;
 COMMENT ON VIEW onnx_models IS 'the ONNX models, with their sizes in bytes, inputs and outputs';
 
 -- The privilege to execute these two is all that a role needs to manage models.
 --- checks an ONNX model and stores it, replacing one of that name
 CREATE FUNCTION onnx_import(name text, model bytea, tokenizer text DEFAULT NULL,
-    pooling text DEFAULT 'mean', batchable boolean DEFAULT true) RETURNS void
+    pooling text DEFAULT 'mean', batchable boolean DEFAULT true, max_tokens integer DEFAULT NULL) RETURNS void
     SECURITY DEFINER SET search_path = pg_catalog, pg_temp IN_C(tensor_onnx_import);
-REVOKE ALL ON FUNCTION onnx_import(text, bytea, text, text, boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION onnx_import(text, bytea, text, text, boolean, integer) FROM PUBLIC;
 --- removes a model
 CREATE FUNCTION onnx_drop(name text) RETURNS void
     STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp IN_C(tensor_onnx_drop);
@@ -65,13 +79,6 @@ CREATE FUNCTION onnx_output(name text, output text, input1 tensor, input2 tensor
 CREATE FUNCTION onnx_output(name text, output text, input1 tensor, input2 tensor, input3 tensor, VARIADIC more "any")
     RETURNS tensor
     STABLE STRICT PARALLEL SAFE COST 200 SUPPORT tensor_fusion_support IN_C(tensor_onnx_output);
-
---- the token ids of a text
-CREATE FUNCTION onnx_tokenize(name text, text text) RETURNS tensor
-    STABLE STRICT PARALLEL SAFE COST 200 IN_C(tensor_onnx_tokenize);
---- the embedding of a text, of norm 1
-CREATE FUNCTION onnx_embed(name text, text text) RETURNS tensor
-    STABLE STRICT PARALLEL SAFE COST 1000 SUPPORT tensor_fusion_support IN_C(tensor_onnx_embed);
 
 --- the models that this connection has loaded, and how often it has loaded and run one
 CREATE FUNCTION onnx_stats(OUT models integer, OUT models_on_gpu integer, OUT bytes bigint,
