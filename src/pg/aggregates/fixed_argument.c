@@ -7,31 +7,32 @@
  */
 #include "pg/aggregates/fixed_argument.h"
 
-#include "miscadmin.h"
 #include "nodes/execnodes.h"
 #include "parser/parsetree.h"
 
 static bool
 has_at_most_one_row(const PlannedStmt *statement, const Plan *plan)
 {
-	check_stack_depth();
-	switch (nodeTag(plan))
-	{
-		case T_Agg:
-			return ((const Agg *) plan)->aggstrategy == AGG_PLAIN &&
-				   ((const Agg *) plan)->groupingSets == NIL;
-		case T_Result:
-			return outerPlan(plan) == NULL;
-		case T_Material:
-			return has_at_most_one_row(statement, outerPlan(plan));
-		case T_SubqueryScan:
-			return has_at_most_one_row(statement, ((const SubqueryScan *) plan)->subplan);
-		case T_CteScan:
-			return has_at_most_one_row(
-				statement, list_nth(statement->subplans, ((const CteScan *) plan)->ctePlanId - 1));
-		default:
-			return false;
-	}
+	for (;;)
+		switch (nodeTag(plan))
+		{
+			case T_Agg:
+				return ((const Agg *) plan)->aggstrategy == AGG_PLAIN &&
+					   ((const Agg *) plan)->groupingSets == NIL;
+			case T_Result:
+				return outerPlan(plan) == NULL;
+			case T_Material:
+				plan = outerPlan(plan);
+				break;
+			case T_SubqueryScan:
+				plan = ((const SubqueryScan *) plan)->subplan;
+				break;
+			case T_CteScan:
+				plan = list_nth(statement->subplans, ((const CteScan *) plan)->ctePlanId - 1);
+				break;
+			default:
+				return false;
+		}
 }
 
 /* The child that a column comes from, if that child computes its rows only once. Else NULL. */
@@ -57,25 +58,27 @@ source_of(const Plan *plan, const Var *column)
 static bool
 is_fixed(const PlannedStmt *statement, const Plan *plan, const Expr *expression)
 {
-	check_stack_depth();
-	while (IsA(expression, RelabelType))
-		expression = ((const RelabelType *) expression)->arg;
-	if (IsA(expression, Const) || IsA(expression, Param))
-		return true;
-	if (!IsA(expression, Var))
-		return false;
+	for (;;)
+	{
+		while (IsA(expression, RelabelType))
+			expression = ((const RelabelType *) expression)->arg;
+		if (!IsA(expression, Var))
+			return IsA(expression, Const) || IsA(expression, Param);
 
-	const Var *column = (const Var *) expression;
-	const Plan *source = source_of(plan, column);
+		const Var *column = (const Var *) expression;
 
-	if (source == NULL)
-		return false;
-	if (has_at_most_one_row(statement, source))
-		return true;
+		plan = source_of(plan, column);
+		if (plan == NULL)
+			return false;
+		if (has_at_most_one_row(statement, plan))
+			return true;
 
-	const TargetEntry *entry = get_tle_by_resno(source->targetlist, column->varattno);
+		const TargetEntry *entry = get_tle_by_resno(plan->targetlist, column->varattno);
 
-	return entry != NULL && is_fixed(statement, source, entry->expr);
+		if (entry == NULL)
+			return false;
+		expression = entry->expr;
+	}
 }
 
 bool

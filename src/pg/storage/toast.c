@@ -72,11 +72,10 @@ typedef struct Window
 	uint64 last_use;
 	/* The window closes when this is released. It also owns the lock, if there is one. */
 	ResourceOwner owner;
-	/* The TOAST table, or InvalidOid. */
-	Oid table;
-	bool holds_lock;
 	/* SharedInvalidMessageCounter when the entries were read. */
 	uint64 invalidations;
+	/* The TOAST table, or InvalidOid. */
+	Oid table;
 	/* The values that have been read through these entries. */
 	int reads;
 	/* The entry after those of the last value that was read. */
@@ -86,6 +85,7 @@ typedef struct Window
 	const char *page_ahead;
 	/* Whether a page ahead has been found missing from the buffers. */
 	bool is_uncached;
+	bool holds_lock;
 	int count;
 	ChunkEntry entries[MAX_ENTRIES];
 } Window;

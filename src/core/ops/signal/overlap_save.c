@@ -345,6 +345,7 @@ filter_floats(const Convolver *job, Block *blocks)
 	return true;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): each level halves the outputs. */
 static bool convolve_blocks(const Convolver *job, size_t first, size_t count);
 
 /* Each new attempt has at most `most` outputs, half as many as the last, so that they end. */
@@ -408,6 +409,7 @@ convolve_blocks(const Convolver *job, size_t first, size_t count)
 	context_release(job->cx, mark);
 	return true;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool
 convolve_by_fft(const Convolver *job, size_t first, size_t count)
