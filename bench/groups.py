@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.growth import ALLOWANCE
-from bench.measure import Result, stay_within
+from bench.measure import Result, Run, medians, stay_within
 from bench.workbench import Case, Workbench
 
 GROUPS = 100_000
@@ -27,20 +27,23 @@ def grouped_rows(bench: Workbench, groups: int) -> str:
 
 
 def many_groups(bench: Workbench) -> Iterator[Result]:
-    """All the groups are in memory at once."""
+    """The hash table outgrows the caches, so linear is what PostgreSQL's own `avg` measures."""
     groups = bench.scaled(GROUPS)
-    key = f"id / {ROWS_PER_GROUP}"
     tables = [grouped_rows(bench, count) for count in (groups // 10, groups)]
     with bench.dropping(*tables), bench.connect(enable_sort="off", work_mem="2GB") as db:
-        for name, call in AGGREGATES.items():
-            small, large = (
-                f"SELECT count(x) FROM (SELECT {call} FROM {table} GROUP BY {key}) q(x)"
-                for table in tables
-            )
+
+        def runs(call: str) -> list[Run]:
+            grouped = (f"SELECT {call} FROM {t} GROUP BY id / {ROWS_PER_GROUP}" for t in tables)
+            small, large = (f"SELECT count(x) FROM ({query}) q(x)" for query in grouped)
             assert db.execute(large).fetchone() == (groups,)
-            peer = stay_within("a tenth the size", bench.query(small, db), 10 * ALLOWANCE)
-            work = f"`{name}`, {groups:,} groups: time"
-            yield from bench.race(work, bench.query(large, db), peer)
+            return [bench.query(small, db), bench.query(large, db)]
+
+        few, many = medians(runs("avg(id::float8)"), bench.seconds)
+        target = round(ALLOWANCE * max(10, many / few), 1)
+        for name, call in AGGREGATES.items():
+            small, large = runs(call)
+            peer = stay_within("a tenth the size", small, target)
+            yield from bench.race(f"`{name}`, {groups:,} groups: time", large, peer)
 
 
 CASES: list[Case] = [many_groups]
