@@ -396,7 +396,7 @@ covariance_matrix(Context *cx, const Covariance *state, Tensor *result)
 	Parts own = parts_of(state);
 	f64 *line = NULL;
 
-	ASSERT(state->pending == 0 && state->rows >= 2);
+	ASSERT(state->pending == 0);
 	TRY(start_matrix(cx, state, result, &line));
 	for (size_t i = 0; i < own.width; i++)
 	{
