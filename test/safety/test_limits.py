@@ -82,11 +82,13 @@ def test_a_result_past_a_limit_is_refused_before_it_takes_memory_or_time(capped)
         assert process_status(capped, "VmHWM") < 64 * 1024, expression
 
 
-@pytest.mark.parametrize("call", ["rfft(t)", "power_spectrum(reshape(t, '{-1,1}'), 0)"])
+@pytest.mark.parametrize(
+    "call", ["rfft(t)", "power_spectrum(reshape(t, '{-1,1}'), 0)", "convolve(t, t, 'same')"]
+)
 def test_a_long_operand_is_refused_with_no_memory_but_its_own(db, call):
-    (got,) = outcomes(db, [f"SELECT {call} FROM tensor_ones('{{30000001}}', 'int8') t"])
+    (got,) = outcomes(db, [f"SELECT {call} FROM tensor_ones('{{50000001}}', 'int8') t"])
     assert got.startswith("54000"), got
-    assert process_status(db, "VmHWM") < 160 * 1024
+    assert process_status(db, "VmHWM") < 250 * 1024
 
 
 @pytest.mark.parametrize("form", LONG_RUNS)
