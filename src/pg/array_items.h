@@ -39,12 +39,14 @@ typedef struct ArrayItems
 	int done;
 } ArrayItems;
 
+/* The array may be flat or expanded. */
 static inline ArrayItems
 array_items(ArrayType *array, ItemLayout layout)
 {
-	ArrayItems items = {.layout = layout, .count = array_item_count(array)};
+	AnyArrayType *any = (AnyArrayType *) array;
+	ArrayItems items = {.layout = layout, .count = ArrayGetNItems(AARR_NDIM(any), AARR_DIMS(any))};
 
-	array_iter_setup(&items.position, (AnyArrayType *) array);
+	array_iter_setup(&items.position, any);
 	return items;
 }
 

@@ -1,6 +1,8 @@
 /* Reading labels and tokens as the codes that the encoders take. */
 #include "pg/functions/codes.h"
 
+#include "pg/storage/fetch.h"
+
 #include "core/ops/features/murmur.h"
 
 #include "catalog/pg_type.h"
@@ -26,9 +28,13 @@ codes_of_array(Context *cx, NullableDatum given, ItemLayout layout, CodeFunction
 	if (given.isnull)
 		return (Codes){NULL, 0};
 
-	ArrayType *array = DatumGetArrayTypeP(given.value);
+	/* PostgreSQL's own copy of an array cannot be interrupted. A variable's is read where it lies.
+	 */
+	void *array = VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(given.value))
+					  ? (void *) DatumGetAnyArrayP(given.value)
+					  : flat_value(cx, given.value, CurrentMemoryContext);
 	ArrayItems items = array_items(array, layout);
-	u32 *values = palloc(sizeof(u32) * (size_t) items.count);
+	u32 *values = allocate_result(cx, sizeof(u32) * (size_t) Max(items.count, 1));
 	size_t count = 0;
 
 	for (NullableDatum item; array_next_item(&items, &item);)
@@ -36,7 +42,7 @@ codes_of_array(Context *cx, NullableDatum given, ItemLayout layout, CodeFunction
 		CHECK(context_continue(cx));
 		count += code_of(cx, argument, item, &values[count]);
 	}
-	if (PointerGetDatum(array) != given.value)
+	if (PointerGetDatum(array) != given.value && !VARATT_IS_EXPANDED_HEADER(array))
 		pfree(array);
 	return (Codes){values, count};
 }
