@@ -104,12 +104,24 @@ def test_every_released_call_resolves_as_it_did(released, version):
     assert resolution.changed(before, resolution.resolve(released, list(before))) == []
 
 
+def test_without_pgvector_only_distances_between_untyped_arguments_become_ambiguous(
+    server, empty_db
+):
+    releases.offer(server.installation)
+    empty_db.execute("CREATE EXTENSION tensor VERSION '0.2.0'")
+    operators = [call for call in resolution.calls(empty_db) if "(" not in call]
+    before = resolution.resolve(empty_db, operators)
+    empty_db.execute("ALTER EXTENSION tensor UPDATE")
+    changed = resolution.changed(before, resolution.resolve(empty_db, list(before)))
+    assert changed == [f"NULL {symbol} NULL" for symbol in ("<#>", "<+>", "<=>", "<~>")]
+
+
 @pytest.mark.parametrize(
     ("call", "overload"),
     [
         ("flip(NULL::tensor, NULL)", "FUNCTION flip(tensor, text) RETURNS int RETURN 0"),
         ("inv(NULL)", "FUNCTION inv(int) RETURNS int RETURN 0"),
-        ("NULL <#> NULL", "OPERATOR <#> (LEFTARG = text, RIGHTARG = text, FUNCTION = textcat)"),
+        ("NULL ^ NULL", "OPERATOR ^ (LEFTARG = text, RIGHTARG = text, FUNCTION = textcat)"),
     ],
 )
 def test_resolving_notices_an_overload_that_takes_a_call_or_makes_it_ambiguous(db, call, overload):

@@ -137,8 +137,10 @@ VALUES['"any"'] = (
     [v for pair in VALUES.values() for v in pair[0] + pair[1][:3]],
 )
 VALUES["text[]"] = (literals("text[]", "{a,b}"), literals("text[]", *arrays("a", '""', "é")))
+VALUES["anyarray"] = (VALUES["numeric[]"][0] + VALUES["boolean[]"][0], VALUES["numeric[]"][1])
 VALUES["anycompatible"] = VALUES["numeric"]
 VALUES["anycompatiblearray"] = VALUES["bigint[]"]
+COMPARANDS = ["tensor", "numeric[]", "double precision[]"]
 EQUATIONS = ["...,...", "ij,jk", "ii,...j->..."]
 PROGRAMS = ["$1 + $2", "astype($1, $2)", "fill_like($1, $2)", "transpose($1, $2)", "matmul($1, $2)"]
 
@@ -155,6 +157,7 @@ WORKING = {
     "nearest_neighbors": _SEARCH,
     "pad_with": [_BITS, "0", "1", "3", "'reflect'::text"],
     "resize": [_BITS, "'{3}'::int[]", "'linear'::text"],
+    "tensor_comparands": ["'{[0.1],[1e39],NULL}'::tensor[]", "'float32'::text"],
     "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
     "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
     "tensor_covariance_state_in": [f"tensor_covariance_state_out({COVARIANCE_STATE})"],
@@ -248,6 +251,10 @@ def routines(db: Connection) -> list[Routine]:
             found.append(
                 Routine(f"SELECT {name}(replace({{}}, 'l2', 'i'), {{}})", ("text", '"any"'))
             )
+        elif name.startswith("tensor_array_"):
+            continue  # Its operator reaches it.
+        elif name == "tensor_comparand":
+            found += [Routine(f"SELECT {name}({{}}, {{}})", (t, "text")) for t in COMPARANDS]
         elif name == "tensor_features":
             found.append(Routine(f"SELECT {name}({{}}, {{}})", ('"any"',) * 2))
         elif kind == "a":

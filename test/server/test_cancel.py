@@ -61,6 +61,8 @@ OPERATIONS = {
     "text input": ("'float16:[' || repeat('1 ', 12000000) || ']'", "t::tensor"),
     "numeric array": ("tensor_random('{4000000}', 1)", "t::numeric[]"),
     "describe": (LARGE, "describe(t)"),
+    "plot": (LARGE, "plot(t)"),
+    "pretty": ("tensor_ones(array_fill(3, '{16}'), 'float16')", "pretty(t)"),
     "equality": (LARGE, "t = astype(t, 'uint8')"),
     "hash": (LARGE, "tensor_hash(t)"),
     "distance": (LARGE, "t <-> t"),

@@ -128,6 +128,7 @@ CALL(text)
 	size_t length = 0;
 
 	TRY(text_describe(cx, t, &written));
+	TRY(text_pretty(cx, t, NULL, &written) && text_plot(cx, t, 3, true, &written));
 	return text_write(cx, t, (TextStyle) variant, &written, &length) &&
 		   text_read(cx, written, length, result);
 }

@@ -49,6 +49,11 @@ CREATE FUNCTION size(t tensor) RETURNS integer STRICT PURE(tensor_size);
 CREATE FUNCTION size(t tensor, axis integer) RETURNS integer STRICT PURE(tensor_size);
 --- one line with the dtype, shape, minimum, mean, maximum, count of NaN and first values
 CREATE FUNCTION describe(t tensor) RETURNS text STRICT COST 100 PURE(tensor_describe);
+--- the dtype, the shape and an aligned grid of the values, shortened past 1,000 elements
+CREATE FUNCTION pretty(t tensor) RETURNS text STRICT COST 1000 PURE(tensor_pretty);
+--- a line of bars for a vector, or a shaded grid for a matrix, with its range
+CREATE FUNCTION plot(t tensor, width integer DEFAULT 60) RETURNS text
+    STRICT COST 1000 PURE(tensor_plot);
 
 --- the version, SIMD level, BLAS and GPU in use
 CREATE FUNCTION tensor_info(OUT name text, OUT value text) RETURNS SETOF record

@@ -1,9 +1,21 @@
 -- Equality, the btree and hash operator classes, and comparison of one-element tensors.
 
+--- planner support for = and <>
+CREATE FUNCTION tensor_equality_support(internal) RETURNS internal
+    STRICT PURE(tensor_equality_support);
+--- rounds a tensor or an array that = compares with a column of this float dtype
+CREATE FUNCTION tensor_comparand(anyelement, text) RETURNS tensor
+    STRICT COST 7 PURE(tensor_comparand);
+--- rounds the tensors that = ANY compares with a column of this float dtype
+CREATE FUNCTION tensor_comparands(anyarray, text) RETURNS tensor[]
+    STRICT COST 70 PURE(tensor_comparands);
+
 --- whether shapes and values are the same
-CREATE FUNCTION tensor_eq(tensor, tensor) RETURNS boolean STRICT COST 5 PURE(tensor_whole_eq);
+CREATE FUNCTION tensor_eq(tensor, tensor) RETURNS boolean
+    STRICT COST 5 SUPPORT tensor_equality_support PURE(tensor_whole_eq);
 --- whether shapes or values differ
-CREATE FUNCTION tensor_ne(tensor, tensor) RETURNS boolean STRICT COST 5 PURE(tensor_whole_ne);
+CREATE FUNCTION tensor_ne(tensor, tensor) RETURNS boolean
+    STRICT COST 5 SUPPORT tensor_equality_support PURE(tensor_whole_ne);
 CREATE OPERATOR = (FUNCTION = tensor_eq, LEFTARG = tensor, RIGHTARG = tensor, COMMUTATOR = =,
     NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES);
 CREATE OPERATOR <> (FUNCTION = tensor_ne, LEFTARG = tensor, RIGHTARG = tensor, COMMUTATOR = <>,

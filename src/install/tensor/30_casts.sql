@@ -23,11 +23,15 @@ CREATE CAST ({FROM} AS tensor) WITH FUNCTION tensor_from_value({FROM}, integer, 
 @end
 --- casts a tensor of one element to {T}
 CREATE FUNCTION tensor_to_{T}(tensor) RETURNS {T} STRICT COST 2 PURE(tensor_to_number);
-CREATE CAST (tensor AS {T}) WITH FUNCTION tensor_to_{T}(tensor);
 --- casts a tensor to {T}[]
 CREATE FUNCTION tensor_to_{T}_array(tensor) RETURNS {T}[] STRICT COST 7 SIZED(tensor_to_array);
 CREATE CAST (tensor AS {T}[]) WITH FUNCTION tensor_to_{T}_array(tensor);
 --- makes a tensor of an array, with null_as in place of its NULLs
 CREATE FUNCTION to_tensor(items {T}[], dtype text DEFAULT NULL, null_as float8 DEFAULT NULL)
     RETURNS tensor COST 7 PURE(tensor_from_items);
+@end
+
+CREATE CAST (tensor AS bool) WITH FUNCTION tensor_to_bool(tensor);
+@for T in int2 int4 int8 float4 float8 numeric
+CREATE CAST (tensor AS {T}) WITH FUNCTION tensor_to_{T}(tensor) AS ASSIGNMENT;
 @end

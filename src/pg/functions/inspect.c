@@ -1,9 +1,11 @@
 /* Asking a tensor about itself. */
 #include "pg/arguments.h"
 #include "pg/storage/fetch.h"
+#include "pg/storage/partial.h"
 
 #include "core/formats/text.h"
 
+#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
 ENTRY_POINT(tensor_dtype)
@@ -48,4 +50,24 @@ ENTRY_POINT(tensor_describe)
 
 	CHECK(text_describe(cx, &tensor, &line));
 	return end_call(cx, CStringGetTextDatum(line));
+}
+
+ENTRY_POINT(tensor_pretty)
+{
+	BEGIN_CALL(cx);
+	PartialTensor source = partial_open(cx, PG_GETARG_DATUM(0));
+	char *grid = NULL;
+
+	CHECK(text_pretty(cx, &source.tensor, &source, &grid));
+	return end_call(cx, CStringGetTextDatum(grid));
+}
+
+ENTRY_POINT(tensor_plot)
+{
+	BEGIN_CALL(cx);
+	Tensor tensor = tensor_arg(cx, fcinfo, 0);
+	char *picture = NULL;
+
+	CHECK(text_plot(cx, &tensor, PG_GETARG_INT32(1), GetDatabaseEncoding() == PG_UTF8, &picture));
+	return end_call(cx, CStringGetTextDatum(picture));
 }

@@ -50,13 +50,6 @@ lacks_rewrite(const PlannedStmt *statement)
 		   !has_function_dependency(statement, public_fused_function());
 }
 
-/* PostgreSQL 19 also gives the planner the state of EXPLAIN. */
-#if PG_VERSION_NUM >= 190000
-#define SINCE_19(argument) , argument
-#else
-#define SINCE_19(argument)
-#endif
-
 static PlannedStmt *
 plan_and_rewrite(Query *query, const char *source, int options,
 				 ParamListInfo parameters SINCE_19(ExplainState *explain))
@@ -96,7 +89,8 @@ planner_hooks_install(void)
 {
 	in_loading_transaction = IsTransactionState() && !IsParallelWorker();
 	RegisterXactCallback(end_loading_transaction, NULL);
-	/* A prepared statement that is being planned right now is planned again for its next run. */
+	/* Cached statements missed our hooks, so they are analyzed and planned again before they run.
+	 */
 	ResetPlanCache();
 	RegisterCustomScanMethods(&batch_scan_methods);
 	demand_install();

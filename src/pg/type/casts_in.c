@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/arrayaccess.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 /* How a value becomes a tensor. */
@@ -20,16 +21,17 @@ typedef struct Conversion
 	const Number *null_as;
 } Conversion;
 
-static void
+static bool
 store_number(Context *cx, const Number *number, CastMode mode, const Tensor *tensor, size_t index)
 {
 	Element element;
 
-	CHECK(number_convert(cx, number, tensor->dtype, mode, &element));
+	TRY(number_convert(cx, number, tensor->dtype, mode, &element));
 	memcpy(tensor_at(tensor, index), &element, dtype_size(tensor->dtype));
+	return true;
 }
 
-static void
+static bool
 convert_items(Context *cx, ArrayType *array, const Conversion *how, const Tensor *result)
 {
 	Oid type = ARR_ELEMTYPE(array);
@@ -53,27 +55,46 @@ convert_items(Context *cx, ArrayType *array, const Conversion *how, const Tensor
 
 		Number number = is_null ? *how->null_as : number_of_datum(cx, item, type);
 
-		store_number(cx, &number, how->mode, result, i);
+		TRY(store_number(cx, &number, how->mode, result, i));
 	}
+	return true;
+}
+
+void
+check_array_of_numbers(Oid type)
+{
+	if (!is_number_type(get_base_element_type(type)))
+		ereport(ERROR,
+				(errcode(ERRCODE_DATATYPE_MISMATCH),
+				 errmsg("expected a tensor or an array of numbers, not %s", format_type_be(type)),
+				 errhint("Cast it to float8[], or to tensor.")));
+}
+
+static bool
+read_array(Context *cx, Datum datum, const Conversion *how, Tensor *result)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+	DType own = dtype_of_type(ARR_ELEMTYPE(array));
+	Shape shape = {.rank = Max(ARR_NDIM(array), 1)};
+
+	memcpy(shape.lengths, ARR_DIMS(array), sizeof(i32) * (size_t) ARR_NDIM(array));
+	TRY(tensor_new(cx, how->dtype != DT_NONE ? how->dtype : own, &shape, result));
+	if (ARR_HASNULL(array) || ARR_ELEMTYPE(array) == NUMERICOID)
+		TRY(convert_items(cx, array, how, result));
+	else
+		TRY(convert_elements(cx, result->data, result->dtype, ARR_DATA_PTR(array), own,
+							 result->count, how->mode));
+	if (PointerGetDatum(array) != datum)
+		pfree(array);
+	return true;
 }
 
 static Tensor
 convert_array(Context *cx, Datum datum, const Conversion *how)
 {
-	ArrayType *array = DatumGetArrayTypeP(datum);
-	DType own = dtype_of_type(ARR_ELEMTYPE(array));
-	Shape shape = {.rank = Max(ARR_NDIM(array), 1)};
 	Tensor result;
 
-	memcpy(shape.lengths, ARR_DIMS(array), sizeof(i32) * (size_t) ARR_NDIM(array));
-	CHECK(tensor_new(cx, how->dtype != DT_NONE ? how->dtype : own, &shape, &result));
-	if (ARR_HASNULL(array) || ARR_ELEMTYPE(array) == NUMERICOID)
-		convert_items(cx, array, how, &result);
-	else
-		CHECK(convert_elements(cx, result.data, result.dtype, ARR_DATA_PTR(array), own,
-							   result.count, how->mode));
-	if (PointerGetDatum(array) != datum)
-		pfree(array);
+	CHECK(read_array(cx, datum, how, &result));
 	return result;
 }
 
@@ -85,7 +106,7 @@ convert_number(Context *cx, Datum datum, Oid type, const Conversion *how)
 
 	CHECK(tensor_new(cx, how->dtype != DT_NONE ? how->dtype : dtype_of_type(type), &(Shape){0},
 					 &result));
-	store_number(cx, &number, how->mode, &result, 0);
+	CHECK(store_number(cx, &number, how->mode, &result, 0));
 	return result;
 }
 
@@ -95,6 +116,12 @@ Tensor
 tensor_of_array(Context *cx, Datum datum)
 {
 	return convert_array(cx, datum, &as_it_is);
+}
+
+bool
+assign_array(Context *cx, Datum datum, DType dtype, Tensor *result)
+{
+	return read_array(cx, datum, &(Conversion){dtype, CAST_ASSIGN, NULL}, result);
 }
 
 Tensor

@@ -9,3 +9,8 @@ Tensor tensor_of_array(Context *cx, Datum datum);
 Tensor tensor_of_number(Context *cx, Datum datum, Oid type);
 /* A value of type text that spells a tensor. */
 Tensor tensor_of_text(Context *cx, Datum datum);
+
+/* Raises an error unless the type is an array of numbers or booleans. */
+void check_array_of_numbers(Oid type);
+/* Converts such an array as an assignment to that dtype does. */
+bool assign_array(Context *cx, Datum datum, DType dtype, Tensor *result);
