@@ -1,14 +1,17 @@
-"""NumPy arrays into a table and back through psycopg, with each extension's adapter."""
+"""NumPy arrays into a table and back through psycopg, and into a frame."""
 
 from collections.abc import Iterator
 
 import numpy as np
+import psycopg
 from pgvector.psycopg import register_vector
+from sqlalchemy import NullPool, create_engine
 
-from bench.measure import Result, Run, outrun, timed
+from bench.measure import Result, Run, outrun, stay_within, timed
 from bench.wire import Array
 from bench.workbench import Case, Workbench
 from harness import Connection
+from tensor_client.pandas import read_sql
 from tensor_client.psycopg import register
 
 
@@ -38,4 +41,21 @@ def round_trip(bench: Workbench) -> Iterator[Result]:
         yield from bench.race(work, ours, outrun("pgvector", theirs, 1))
 
 
-CASES: list[Case] = [round_trip]
+def read_frame(bench: Workbench) -> Iterator[Result]:
+    query = f"SELECT id, v FROM {bench.items()}"
+    conninfo = bench.server.conninfo(bench.dbname)
+    engine = create_engine(
+        "postgresql+psycopg://", creator=lambda: psycopg.connect(conninfo), poolclass=NullPool
+    )
+    with engine.connect() as connection, bench.connect() as db:
+        register(db)
+        frame = read_sql(query, connection).sort_values("id")
+        np.testing.assert_array_equal(np.stack(frame["v"]), bench.data())
+        del frame
+        ours = timed(lambda: read_sql(query, connection))
+        rows = timed(lambda: db.execute(query, binary=True).fetchall())
+        work = "read_sql into a pandas frame"
+        yield from bench.race(work, ours, stay_within("binary psycopg", rows, 1.5))
+
+
+CASES: list[Case] = [round_trip, read_frame]

@@ -1,18 +1,40 @@
-"""The model field for Django, its expressions and its migration operation."""
+"""The model field for Django: queries, validation, forms and the admin."""
 
-import sys
+import html
+import pickle
+import re
 
 import django
 import numpy as np
 import pytest
 from django.conf import settings
-from django.core import serializers
+from django.contrib import admin
+from django.contrib.auth import get_user_model
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.contrib.postgres.fields import ArrayField
+from django.core import management, serializers
 from django.core.exceptions import ValidationError
 from django.db import DataError, connection, models, transaction
-from django.db.models import Avg, F
+from django.db.models import (
+    Avg,
+    F,
+    Func,
+    Max,
+    Min,
+    OuterRef,
+    StdDev,
+    Subquery,
+    Sum,
+    Variance,
+)
+from django.db.models import (
+    Q as Where,
+)
+from django.db.models.functions import Cast
 from django.forms import modelform_factory
+from django.test import Client
+from django.urls import path
 
-from harness import ROOT, run
 from oracle.dtypes import DTYPES
 from oracle.expect import mismatch
 from oracle.generate import edges
@@ -21,12 +43,30 @@ from tensor_client.django import (
     L1Distance,
     L2Distance,
     MaxInnerProduct,
+    Subscript,
     TensorField,
     TensorValue,
 )
 
 V = np.array([0.1, 2, -3], np.float32)
 Q = np.array([1, 0.5, 4], np.float32)
+M = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
+
+CONTRIB = ["admin", "auth", "contenttypes", "messages", "sessions"]
+ADMIN_SETTINGS = {
+    "INSTALLED_APPS": [f"django.contrib.{app}" for app in CONTRIB],
+    "MIGRATION_MODULES": dict.fromkeys(CONTRIB),
+    "MIDDLEWARE": [
+        "django.contrib.sessions.middleware.SessionMiddleware",
+        "django.contrib.auth.middleware.AuthenticationMiddleware",
+        "django.contrib.messages.middleware.MessageMiddleware",
+    ],
+    "TEMPLATES": [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}],
+    "ALLOWED_HOSTS": ["testserver"],
+    "SECRET_KEY": "for tests",
+    "STATIC_URL": "/static/",
+    "ROOT_URLCONF": None,
+}
 
 
 def databases(db):
@@ -36,16 +76,18 @@ def databases(db):
 
 @pytest.fixture(scope="module")
 def model(module_db):
-    settings.configure(
-        DATABASES=databases(module_db), INSTALLED_APPS=["django.contrib.contenttypes"]
-    )
+    settings.configure(DATABASES=databases(module_db), **ADMIN_SETTINGS)
     django.setup()
+    management.call_command("migrate", run_syncdb=True, verbosity=0)
 
     class Item(models.Model):
         id = models.IntegerField(primary_key=True)
         v = TensorField("float32", 3)
         small = TensorField(np.uint8, null=True, blank=True)
         anything = TensorField(null=True, blank=True)
+        many = ArrayField(TensorField(), null=True, blank=True)
+        masks = ArrayField(TensorField("uint8", 2), null=True, blank=True)
+        numbers = ArrayField(models.FloatField(), null=True, blank=True)
 
         class Meta:
             app_label = "contenttypes"
@@ -54,6 +96,35 @@ def model(module_db):
         editor.create_model(Item)
     yield Item
     connection.close()
+
+
+@pytest.fixture(scope="module")
+def strict_model(model):
+    class Strict(models.Model):
+        one = TensorField("float32", 3, unique=True, default=V)
+        pair = TensorField(db_default=np.int8([1, 2]))
+        group = models.IntegerField(default=0)
+        twice = models.GeneratedField(
+            expression=F("one") * 2, output_field=TensorField("float32"), db_persist=True
+        )
+
+        class Meta:
+            app_label = "contenttypes"
+            constraints = [
+                models.UniqueConstraint(fields=["pair", "group"], name="by_fields"),
+                models.UniqueConstraint(F("one__0_2"), name="by_slice"),
+                models.UniqueConstraint(fields=["pair"], condition=Where(group__gt=5), name="some"),
+                models.CheckConstraint(condition=Where(one__1__lt=100), name="bounded"),
+            ]
+
+    with connection.schema_editor() as editor:
+        editor.create_model(Strict)
+    return Strict
+
+
+@pytest.fixture
+def strict(strict_model, items):
+    return strict_model
 
 
 @pytest.fixture
@@ -132,36 +203,227 @@ def test_validation_and_forms(items, model):
     assert mismatch(items.get().v, Q) is None
 
 
-def test_migrations_make_the_extension_and_follow_the_field(empty_db, tmp_path):
-    (tmp_path / "shop/migrations").mkdir(parents=True)
-    (tmp_path / "shop/migrations/__init__.py").touch()
-    (tmp_path / "shop/migrations/0001_extension.py").write_text(
-        "from django.db import migrations\n"
-        "from tensor_client.django import TensorExtension\n"
-        "class Migration(migrations.Migration): operations = [TensorExtension()]\n"
-    )
-    (tmp_path / "site_settings.py").write_text(
-        f"DATABASES = {databases(empty_db)}\nINSTALLED_APPS = ['shop']\n"
-    )
-    program = (
-        "import django, django.core.management as management; django.setup()\n"
-        "for words in ('makemigrations shop', 'migrate', 'makemigrations --check'):\n"
-        "    management.call_command(*words.split())"
-    )
-    environment = {
-        "PYTHONPATH": f"{ROOT}/clients/python/src",
-        "DJANGO_SETTINGS_MODULE": "site_settings",
+def assert_all_same(got, wanted):
+    assert [mismatch(*pair) for pair in zip(got, wanted, strict=True)] == [None] * len(wanted)
+
+
+def test_every_aggregate_gives_an_array_or_none(items):
+    items.create(id=2, v=Q)
+    both = np.stack([V, Q])
+    wanted = {Sum: np.sum, Avg: np.mean, Min: np.min, Max: np.max, StdDev: np.std, Variance: np.var}
+    for aggregate, function in wanted.items():
+        got = items.aggregate(it=aggregate("v"))["it"]
+        np.testing.assert_allclose(got, function(both, axis=0), rtol=1e-6)
+        assert items.filter(id=0).aggregate(it=aggregate("v"))["it"] is None
+    assert mismatch(items.filter(id=0).aggregate(it=Sum("v", default=Q))["it"], Q) is None
+
+
+def test_other_operands_of_a_distance(items):
+    items.update(numbers=[3, 4, 0])
+    own = Subquery(items.filter(id=OuterRef("id")).values("v"))
+    distances = [
+        L2Distance("v", None),
+        L2Distance("v", own),
+        L2Distance(Cast("numbers", TensorField()), [0, 0, 0]),
+        L2Distance(Cast("v", TensorField("float16", 3)), V.astype(np.float16)),
+    ]
+    assert items.values_list(*distances).get() == (None, 0, 5, 0)
+    product = Func("v", TensorValue(np.eye(3, dtype=np.float32)), function="matmul")
+    assert mismatch(items.values_list(product, flat=True).get(), V) is None
+
+
+def test_get_or_create_finds_an_array(items):
+    assert items.get_or_create(v=V, defaults={"id": 2}) == (items.get(id=1), False)
+    assert items.get_or_create(v=Q, defaults={"id": 2})[1]
+
+
+def test_a_fields_array_computes_as_a_plain_one(items):
+    item = pickle.loads(pickle.dumps(items.get()))
+    assert repr(item.v) == repr(V)
+    assert {type(x) for x in (item.v + 1, item.v == V, item.v != V, np.exp(item.v))} == {np.ndarray}
+    assert type(item.v.sum()) is np.float32
+    assert (item.v == [0, 2, 0]).tolist() == [False, True, False]
+    with pytest.raises(ValueError, match="ambiguous"):
+        bool(item.v == V)
+    item.v += 1
+    item.v[0] = 7
+    item.save()
+    assert items.get().v.tolist() == [7, 3, -2]
+
+
+def test_subscripts_in_lookups_and_expressions_are_numpys(items):
+    items.update(anything=M)
+    wanted = {
+        F("anything__1"): M[1],
+        F("anything__1__0_2"): M[1][0:2],
+        F("anything__0__1__-3_-1"): M[0, 1, -3:-1],
+        F("anything")[1:]: M[1:],
+        F("v")[:2] * 2: V[:2] * 2,
+        Subscript(F("v") + 1, -1): (V + 1)[-1],
+        Subscript(TensorValue(Q), 1): Q[1],
     }
+    for key in np.s_[:, 2], np.s_[1, ::-2, 1:], np.s_[::-1, 0, 1::2], np.s_[:, np.int64(1), :-1]:
+        wanted[Subscript("anything", key)] = M[key]
+    assert_all_same(items.values_list(*wanted).get(), [*wanted.values()])
 
-    def migrate_to(arguments):
-        (tmp_path / "shop/models.py").write_text(
-            "from django.db import models\n"
-            "from tensor_client.django import TensorField\n"
-            f"class Image(models.Model): pixels = TensorField({arguments})\n"
-        )
-        run(sys.executable, "-c", program, cwd=tmp_path, env=environment)
-        query = "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attname = 'pixels'"
-        return empty_db.execute(query).fetchone()[0]
+    items.create(id=2, v=Q)
+    assert items.get(v__0__gt=0.5).id == items.get(v__0_2=[1, 0.5]).id == 2
+    assert items.get(v__0__lte=0.1).id == items.get(v__0_2=[0.1, 2]).id == items.get(v__1=2).id == 1
+    assert items.get(v__2__range=(-4, 0)).id == items.get(anything__1__2__3=23).id == 1
+    assert [*items.order_by("v__1").values_list("id", flat=True)] == [2, 1]
+    groups = items.values("v__0_1").annotate(total=Sum("v__1_3")).order_by("v__0_1")
+    assert_all_same([group["total"] for group in groups], [V[1:], Q[1:]])
 
-    assert migrate_to("'uint8', 4") == "tensor(uint8,4)"
-    assert migrate_to("'float32', (None, 2)") == "tensor(float32,-1,2)"
+
+@pytest.mark.parametrize("key", ["0]; --", 0.5, True, None, ..., [0, 1], np.s_[:"1"]])
+def test_only_integers_reach_a_subscript(items, key):
+    with pytest.raises(TypeError, match="subscript"):
+        items.values_list(Subscript("v", key)).get()
+
+
+def test_array_fields_of_tensors_come_back_as_lists(items, model):
+    arrays = [*map(edges, DTYPES), M, np.zeros((2, 0), np.int8), np.array(2), np.array([1]), None]
+    items.update(many=arrays, masks=[[1, 2], np.float32([3, 4])])
+    item = items.get()
+    assert_all_same(item.many, arrays)
+    assert_all_same(item.masks, np.uint8([[1, 2], [3, 4]]))
+    [copy] = serializers.deserialize("json", serializers.serialize("json", [item]))
+    assert_all_same(copy.object.many, arrays)
+
+    assert items.get(masks__contains=[np.uint8([3, 4])], masks__len=2, masks__1__0=3) == item
+    assert mismatch(items.values_list("masks__1", flat=True).get(), np.uint8([3, 4])) is None
+    items.bulk_create([model(id=2, v=Q, many=[])])
+    assert items.get(id=2).many == []
+    assert_all_same(items.aggregate(all=ArrayAgg("v", order_by="id"))["all"], [V, Q])
+    nested = items.filter(id=1).aggregate(all=ArrayAgg("masks"))["all"]
+    assert np.array(nested).tolist() == [[[1, 2], [3, 4]]]
+    with pytest.raises(DataError), transaction.atomic():
+        items.update(masks=[[1.5, 2]])
+
+
+def errors_of(instance):
+    try:
+        instance.full_clean()
+    except ValidationError as error:
+        return " ".join(error.messages)
+    return ""
+
+
+def test_full_clean_checks_uniqueness_and_constraints(strict):
+    stored = strict.objects.create(pair=M, group=6)
+    assert errors_of(stored) == errors_of(strict.objects.get()) == ""
+    assert errors_of(strict(one=Q, pair=M)) == errors_of(strict(one=Q, pair=np.array(1))) == ""
+    for same in V, [0.1, 2, -3], np.array([0.1, 2, -3]):
+        assert "this One already exists" in errors_of(strict(one=same, pair=Q))
+    assert "Pair and Group already exists" in errors_of(strict(one=Q, pair=M, group=6))
+    assert errors_of(strict(one=[0.1, 2, 9], pair=Q)) == "Constraint “by_slice” is violated."
+    assert errors_of(strict(one=Q, pair=M, group=7)) == "Constraint “some” is violated."
+    assert errors_of(strict(one=Q * 1000, pair=Q)) == "Constraint “bounded” is violated."
+
+    with pytest.raises(ValidationError, match="already exists"):
+        strict(one=V, pair=Q).validate_unique()
+    with pytest.raises(ValidationError, match="already exists"):
+        strict(one=Q, pair=M, group=6).validate_constraints()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"small": [1.5]},
+        {"small": [256]},
+        {"small": [-1]},
+        {"small": [np.nan]},
+        {"v": [1e39, 0, 0]},
+        {"anything": "int8:[1.5]"},
+        {"masks": [[1, 2.5]]},
+    ],
+)
+def test_full_clean_refuses_what_the_dtype_cannot_hold(items, model, values):
+    assert "cannot hold" in errors_of(model(**{"id": 2, "v": V, **values}))
+
+
+def test_each_instance_has_its_own_default(strict):
+    first = strict()
+    first.one += 1
+    assert mismatch(strict().one, np.float32([0.1, 2, -3])) is None
+    first.save()
+    assert_all_same([first.pair, first.twice], [np.int8([1, 2]), (V + 1) * 2])
+
+
+@pytest.fixture(scope="module")
+def site(model, strict_model):
+    site = admin.AdminSite()
+
+    @admin.register(model, site=site)
+    class ItemAdmin(admin.ModelAdmin):
+        list_display = ["id", "v", "small", "anything", "many", "first_two"]
+        list_editable = ["small"]
+        list_filter = ["v"]
+
+        def first_two(self, item):
+            return item.v[:2]
+
+    @admin.register(strict_model, site=site)
+    class StrictAdmin(admin.ModelAdmin):
+        list_display = ["one", "twice"]
+        readonly_fields = ["pair", "twice"]
+
+    settings.ROOT_URLCONF = type("Urls", (), {"urlpatterns": [path("admin/", site.urls)]})
+
+
+@pytest.fixture
+def client(site, items):
+    client = Client()
+    client.force_login(get_user_model().objects.create_superuser("admin"))
+    return client
+
+
+def page(client, address):
+    response = client.get(f"/admin/contenttypes/{address}")
+    assert response.status_code == 200
+    return html.unescape(response.content.decode())
+
+
+def text_areas(text):
+    """What a browser would send back."""
+    return dict(re.findall(r'<textarea name="(.*?)".*?>\n(.*?)</textarea>', text, re.DOTALL))
+
+
+def test_the_admin_lists_filters_and_edits_in_the_list(client, items):
+    items.update(anything=np.zeros(0), many=[V, Q], small=[1, 2])
+    items.create(id=2, v=Q, anything=np.array(0))
+    listed = page(client, "item/?o=2")
+    cells = re.findall(r'<td class="field-(?:v|anything|many|first_two)">(.*?)<', listed)
+    assert cells == [*map(str, [V, [], f"{V}, {Q}", V[:2], Q, 0, "-", Q[:2]])]
+
+    [_, by_q] = re.findall(r'href="(\?[^"]*\bv=[^"]*)"', listed)
+    assert re.findall(r'class="field-v">(.*?)<', page(client, f"item/{by_q}")) == [str(Q)]
+
+    form = text_areas(listed) | {"form-1-small": "[[7]]", "form-0-id": 1, "form-1-id": 2}
+    form |= {"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 2, "_save": "Save"}
+    assert client.post("/admin/contenttypes/item/?o=2", form).status_code == 302
+    small = items.order_by("id").values_list("small", flat=True)
+    assert_all_same(small, [np.uint8([1, 2]), np.uint8([[7]])])
+
+
+@pytest.mark.parametrize("array", [V, M, np.zeros((0, 2), np.int8), np.float16([np.nan, np.inf])])
+def test_saving_an_untouched_admin_form_changes_nothing(client, items, array):
+    items.update(anything=array, many=[array, V])
+    form = text_areas(page(client, "item/1/change/")) | {"id": 1}
+    assert client.post("/admin/contenttypes/item/1/change/", form).status_code == 302
+    item = items.get()
+    assert_all_same([item.v, item.small, item.anything, *item.many], [V, None, array, array, V])
+    assert "No fields changed" in page(client, "item/1/history/")
+
+
+def test_the_admin_adds_shows_read_only_fields_and_reports_errors(client, strict):
+    form = text_areas(page(client, "strict/add/")) | {"group": 0}
+    assert client.post("/admin/contenttypes/strict/add/", form).status_code == 302
+    shown = page(client, f"strict/{strict.objects.get().pk}/change/")
+    assert re.findall(r'<div class="readonly">(.*?)<', shown) == ["[1 2]", str(V * 2)]
+    assert str(V * 2) in page(client, "strict/")
+
+    complaints = {form["one"]: "already exists", "[1, 2]": "shape", "[1e39, 0, 0]": "cannot hold"}
+    for text, complaint in (complaints | {"[" * 100_000: "Enter numbers"}).items():
+        response = client.post("/admin/contenttypes/strict/add/", form | {"one": text})
+        assert complaint in response.content.decode()

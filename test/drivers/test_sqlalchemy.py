@@ -1,19 +1,20 @@
-"""The column type for SQLAlchemy, on psycopg and asyncpg, and Alembic's hooks."""
+"""The column type for SQLAlchemy, on psycopg and asyncpg."""
 
 import asyncio
 from decimal import Decimal
 
-import alembic.command
-import alembic.config
 import ml_dtypes
 import numpy as np
 import pytest
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.ext.automap import automap_base
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
 import tensor_client.asyncpg
 import tensor_client.psycopg
+from docs.test_manual import PUBLIC_FUNCTIONS
 from oracle.dtypes import DTYPES
 from oracle.expect import mismatch
 from oracle.generate import edges
@@ -30,10 +31,13 @@ class Item(Base):
     v = mapped_column(Tensor("float32", 3))
     small = mapped_column(Tensor(np.uint8))
     anything = mapped_column(Tensor)
+    many = mapped_column(sa.ARRAY(Tensor))
+    masks = mapped_column(postgresql.ARRAY(Tensor("uint8", 2)))
 
 
 V = np.array([0.1, 2, -3], np.float32)
 Q = np.array([1, 0.5, 4], np.float32)
+M = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
 
 
 def url(db, driver):
@@ -135,13 +139,228 @@ def test_the_orm_writes_an_array_only_if_it_changed(in_session):
         assert mismatch(session.query(Item.v, Item).one().v, V + 1) is None
 
 
-@pytest.mark.parametrize(("values", "code"), [({"small": [1.5]}, "22000"), ({"v": [1]}, "22000")])
-def test_what_the_column_cannot_hold_is_refused(in_session, values, code):
+def assert_all_same(got, wanted):
+    assert [mismatch(*pair) for pair in zip(got, wanted, strict=True)] == [None] * len(wanted)
+
+
+def test_a_change_inside_a_stored_array_raises(in_session):
+    def assert_refused(item):
+        with pytest.raises(ValueError, match="read-only"):
+            item.v += 1
+        with pytest.raises(ValueError, match="read-only"):
+            item.v[0] = 1
+        with pytest.raises(ValueError, match="read-only"):
+            item.many[0] += 1
+
+    @in_session
+    def _(session):
+        mine = Q.copy()
+        session.add(item := Item(id=2, v=mine, many=[mine]))
+        item.v += 1  # Not stored yet, so this is saved.
+        session.flush()
+        assert_refused(item)
+        mine += 1
+        assert mismatch(item.v, Q + 1) is None
+
+        session.expire(item)
+        assert_refused(item)
+        session.expunge_all()
+        assert_refused(session.get(Item, 2, options=[sa.orm.defer(Item.v)]))
+        session.expunge_all()
+        assert_refused(item := session.get(Item, 2))
+        session.execute(sa.update(Item).where(Item.id == 2).values(v=mine))
+        assert_refused(item)
+
+        item.v = item.v.copy()
+        item.v[0] = 9
+        session.flush()
+        assert_refused(item)
+        stored = session.scalar(sa.select(Item.v).where(Item.id == 2))
+        assert stored.flags.writeable
+        assert stored.tolist() == [9, 2.5, 6]
+
+
+def test_a_change_inside_an_array_that_the_orm_never_loaded_is_saved(in_session):
+    @in_session
+    def _(session):
+        item = session.get(Item, 1)
+        sa.orm.attributes.set_committed_value(item, "v", V.copy())
+        item.v += 1
+        assert mismatch(session.scalar(sa.select(Item.v)), V + 1) is None
+
+
+def test_aggregates_give_arrays_and_compose(in_session):
+    f = sa.func
+    both = np.stack([V, Q])
+    wanted = {
+        f.avg(Item.v): both.mean(0),
+        f.AVG(Item.v).filter(Item.id == 2): Q,
+        f.avg(Item.v)[1:] / 2: both.mean(0)[1:] / 2,
+        f.sum(Item.v): both.sum(0),
+        f.max(Item.v): both.max(0),
+        f.stddev_pop(Item.v): both.std(0),
+        f.variance(Item.v): both.var(0, ddof=1),
+        f.median(Item.v): np.median(both, 0),
+        f.covariance(Item.v): np.cov(both.T),
+        f.weighted_avg(Item.v, Item.id): np.average(both, 0, [1, 2]),
+        f.tensor_agg(postgresql.aggregate_order_by(Item.id, Item.id)): [1, 2],
+    }
+
+    @in_session
+    def _(session):
+        session.add(Item(id=2, v=Q))
+        for got, array in zip(
+            session.execute(sa.select(*wanted)).one(), wanted.values(), strict=True
+        ):
+            np.testing.assert_allclose(got, array, rtol=1e-6)
+        assert session.scalar(sa.select(f.avg(Item.v)).where(sa.false())) is None
+        running = sa.select(f.avg(Item.v).over(order_by=Item.id)).order_by(Item.id)
+        assert mismatch(session.scalars(running).first(), V) is None
+        mean = sa.select(f.avg(Item.v)).scalar_subquery()
+        distance = session.scalars(sa.select(Item.v.l2_distance(mean))).first()
+        assert distance == pytest.approx(np.linalg.norm(V - Q) / 2)
+
+
+def test_functions_take_arrays_and_give_what_they_give_in_sql(in_session):
+    f = sa.func
+    tensors = {
+        f.maximum(Item.v, Q): np.maximum(V, Q),
+        f.abs(f.flip(Item.v, 0)): abs(V[::-1]),
+        f.reduce_max(M, 1): M.max(1),
+        f.reduce_max(M, postgresql.array([0, 2])): M.max((0, 2)),
+        f.coalesce(Item.anything, M): M,
+        f.concatenate(postgresql.array([Item.v, Q])): np.concatenate([V, Q]),
+        f.tensor_eye(2, type_=Tensor)[0][1]: np.float64(0),
+        sa.literal(M) + 1: M + 1,
+    }
+    others = {
+        f.reduce_max(M): 23,
+        f.reduce_max(M, True): 23,
+        f.l2_distance(Item.v, V): 0,
+        f.dtype(Q): "float32",
+        f.abs(-Item.id): 1,
+        f.round(f.avg(Item.id).over()): 1,
+    }
+    assert all(isinstance(call.type, sa.types.NullType) for call in others)
+    assert isinstance(f.slice(sa.column("pairs"), ["key"]).type, postgresql.HSTORE)
+
+    @in_session
+    def _(session):
+        assert_all_same(session.execute(sa.select(*tensors)).one(), [*tensors.values()])
+        assert [*session.execute(sa.select(*others)).one()] == [*others.values()]
+        query = sa.text("SELECT v <-> :q FROM items").bindparams(q=V)
+        assert session.scalar(query) == 0
+
+
+def test_func_knows_every_function_that_gives_a_tensor(db):
+    """A name that this lists belongs in tensor_client/sqlalchemy/functions.py."""
+    db.execute("CREATE EXTENSION tensor_onnx")
+    query = f"""SELECT proname::text,
+            bool_or(proargtypes::regtype[] && '{{tensor,tensor[]}}') OR proname = 'einsum'
+        FROM pg_proc WHERE prorettype = 'tensor'::regtype AND proname IN ({PUBLIC_FUNCTIONS})
+        AND proname <> 'cast' GROUP BY proname"""
+    found = db.execute(query).fetchall()
+    assert ("softmax", True) in found
+    calls = {
+        name: getattr(sa.func, name)(*([Item.v, 0, 0] if takes_tensor else []))
+        for name, takes_tensor in found
+    }
+    assert [name for name, call in calls.items() if not isinstance(call.type, Tensor)] == []
+
+
+def test_subscripts_and_matmul_are_numpys(in_session):
+    formulas = [
+        lambda m: m[1],
+        lambda m: m[0],
+        lambda m: m[-1, 2, 3],
+        lambda m: m[:, 2],
+        lambda m: m[1:][0],
+        lambda m: m[1, 1:, :-1],
+        lambda m: m[::-1, np.int64(0), 1::2],
+        lambda m: (m + 1)[0][::-2] * 2,
+        lambda m: -m[0] @ M[0].T.astype(np.int64),
+        lambda m: M[0].T.astype(float) @ (m[1] + 1) @ m[0, 0],
+    ]
+
+    @in_session
+    def _(session):
+        session.get(Item, 1).anything = M
+        for formula in formulas:
+            assert mismatch(session.scalar(sa.select(formula(Item.anything))), formula(M)) is None
+        parts = [Item.v[Item.id], Item.v[: Item.id + 1], Item.v @ [[1], [0], [0]]]
+        parts += [sa.orm.aliased(Item).v[0], sa.select(Item.v).subquery().c.v[2]]
+        got = [session.scalar(sa.select(part)) for part in parts]
+        assert_all_same(got, [V[1], V[:2], V[:1], V[0], V[2]])
+
+        session.add(Item(id=2, v=Q))
+        for condition in Item.v[0] == 0.1, Item.v[:2] == [0.1, 2], Item.v[-1] < 0:
+            assert session.scalars(sa.select(Item.id).where(condition)).all() == [1]
+        assert session.scalars(sa.select(Item.id).order_by(Item.v[1])).all() == [2, 1]
+
+        item = session.get(Item, 1)
+        session.execute(sa.update(Item).values({Item.v[0]: 7, Item.anything[:, 1]: M[0, 0]}))
+        assert session.scalar(sa.select(Item.v).where(Item.id == 1)).tolist() == [7, 2, -3]
+        session.refresh(item)
+        assert item.anything[:, 1].tolist() == [[0, 1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize(
+    "key", ["0]; --", 0.5, True, None, ..., [0, 1], np.array([0]), np.s_[:"1"]]
+)
+def test_only_integers_and_expressions_reach_a_subscript(key):
+    with pytest.raises(TypeError, match="subscript"):
+        Item.v[key]
+
+
+def test_sql_arrays_of_tensors_are_lists_of_arrays(in_session):
+    arrays = [*map(edges, DTYPES), M, np.zeros((2, 0), np.int8), np.array(2), np.array([1]), None]
+
+    @in_session
+    def _(session):
+        session.add(item := Item(id=2, v=Q, many=arrays, masks=[[1, 2], np.float32([3, 4])]))
+        session.flush()
+        session.refresh(item)
+        assert_all_same(item.many, arrays)
+        assert_all_same(item.masks, np.uint8([[1, 2], [3, 4]]))
+        assert session.scalar(sa.select(Item.id).where(Item.masks.contains([[3, 4]]))) == 2
+        assert session.scalar(sa.select(Item.masks[2][0]).where(Item.id == 2)) == 3
+
+        item.masks = [mask + 1 for mask in item.masks]
+        item.many = [[V], [Q]]
+        session.flush()
+        item.masks += [[0, 0]]
+        session.flush()
+        session.refresh(item)
+        assert_all_same(item.masks, np.uint8([[2, 3], [4, 5], [0, 0]]))
+        assert_all_same([row[0] for row in item.many], [V, Q])
+
+        ordered = postgresql.aggregate_order_by(Item.v, Item.id)
+        for aggregate in sa.func.array_agg, postgresql.array_agg:
+            assert_all_same(session.scalar(sa.select(aggregate(ordered))), [V, Q])
+        assert session.scalar(sa.select(sa.cast([], sa.ARRAY(Tensor)))) == []
+        from_zero = sa.literal_column("'[0:1]={1,2.5}'::tensor[]", sa.ARRAY(Tensor))
+        assert session.scalar(sa.select(from_zero)) == [1, 2.5]
+
+
+def test_automap_and_bulk_inserts(in_session):
+    @in_session
+    def _(session):
+        base = automap_base()
+        base.prepare(autoload_with=session.connection())
+        mapped = base.classes["items"]
+        session.execute(sa.insert(mapped), [{"id": i, "v": Q, "masks": [[i, 0]]} for i in (2, 3)])
+        item = session.get(mapped, 3)
+        assert_all_same([item.v, *item.masks], [Q, np.uint8([3, 0])])
+        assert not item.v.flags.writeable
+
+
+@pytest.mark.parametrize("values", [{"small": [1.5]}, {"v": [1]}, {"masks": [[1.5, 2]]}])
+def test_what_the_column_cannot_hold_is_refused(in_session, values):
     @in_session
     def _(session):
         with pytest.raises(sa.exc.DBAPIError) as caught:
             session.execute(sa.update(Item).values(values))
-        assert caught.value.orig.sqlstate == code
+        assert caught.value.orig.sqlstate == "22000"
 
 
 def test_reflection_finds_the_dtype_and_the_shape(in_session):
@@ -170,43 +389,3 @@ def test_literals_render_for_offline_scripts(module_db):
 def test_only_a_dtype_and_lengths_reach_the_sql(arguments):
     with pytest.raises((TypeError, ValueError)):
         Tensor(*arguments)
-
-
-ENV = """
-from alembic import context
-from tensor_client.alembic import compare_type, render_item
-
-with context.config.attributes["engine"].begin() as connection:
-    context.configure(
-        connection=connection,
-        target_metadata=context.config.attributes["metadata"],
-        compare_type=compare_type,
-        render_item=render_item,
-    )
-    context.run_migrations()
-"""
-
-
-def test_alembic_writes_migrations_that_run(db, tmp_path):
-    config = alembic.config.Config(tmp_path / "alembic.ini")
-    alembic.command.init(config, str(tmp_path / "migrations"))
-    (tmp_path / "migrations/env.py").write_text(ENV)
-    config.attributes["engine"] = sa.create_engine(url(db, "psycopg"), poolclass=sa.NullPool)
-
-    def declared():
-        query = "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attname = 'pixels'"
-        return db.execute(query).fetchone()[0]
-
-    def migrate_to(column_type):
-        config.attributes["metadata"] = metadata = sa.MetaData()
-        sa.Table("images", metadata, sa.Column("pixels", column_type))
-        alembic.command.revision(config, autogenerate=True)
-        alembic.command.upgrade(config, "head")
-        alembic.command.check(config)
-        return declared()
-
-    assert migrate_to(Tensor("float32", 4)) == "tensor(float32,4)"
-    assert migrate_to(Tensor("float32", (-1, 2))) == "tensor(float32,-1,2)"
-    assert migrate_to(Tensor()) == "tensor"
-    alembic.command.downgrade(config, "-1")
-    assert declared() == "tensor(float32,-1,2)"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import index
 from typing import Any
@@ -13,6 +13,7 @@ from tensor_client._formats import DTYPE_NAMES, Array, as_array, from_text, to_t
 
 ANY_LENGTH = -1
 ShapeLike = int | Sequence[int | None] | None
+_JSON_WORDS = {"{": "[", "}": "]", "NULL": "null"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,14 @@ class ColumnType:
             return self.converted(value)
         return to_text(value)
 
+    def for_cast(self, value: Any) -> Any:
+        """A value that a framework will cast to this type, which drops fractions without a word."""
+        is_value = isinstance(value, np.ndarray | np.generic | list | tuple | float)
+        may_lose = self.dtype and not self.is_float
+        if is_value and may_lose and as_array(value).dtype.name != self.dtype:
+            return self.converted(value)
+        return value
+
     def converted(self, value: Any) -> str:
         """Text that the server reads in the column's dtype, and refuses if that loses a digit."""
         array = as_array(value)
@@ -76,8 +85,38 @@ def result(value: str | Array | None) -> Array | None:
     return from_text(value) if isinstance(value, str) else value
 
 
+def split_array(value: Any) -> Any:
+    """A `tensor[]` as nested lists of each tensor's text, if the driver has left it as one text.
+
+    A tensor's text has no quotes, backslashes or braces, so little separates this from JSON.
+    """
+    if not isinstance(value, str):
+        return value
+
+    def as_json(token: re.Match[str]) -> str:
+        word = token[0]
+        return _JSON_WORDS.get(word) or (word if word[0] == '"' else f'"{word}"')
+
+    # Bounds come first if they do not start at 1.
+    return json.loads(re.sub(r'"[^"]*"|[{}]|[^{},]+', as_json, value[value.index("{") :]))
+
+
+def map_tensors(function: Callable[[Any], Any], value: Any) -> Any:
+    """Applies a function to each tensor in nested lists of them."""
+    if isinstance(value, list):
+        return [map_tensors(function, item) for item in value]
+    return function(value)
+
+
 def is_same(a: Any, b: Any) -> bool:
-    """Whether storing one in place of the other would change nothing."""
+    """Whether storing one in place of the other would change nothing.
+
+    What can be written to may have been, so it is not even the same as itself.
+    """
+    if isinstance(a, list) and isinstance(b, list):
+        return a is not b and len(a) == len(b) and all(map(is_same, a, b))
     if not isinstance(a, np.ndarray) or not isinstance(b, np.ndarray):
         return a is b
+    if np.may_share_memory(a, b) and (a.flags.writeable or b.flags.writeable):
+        return False
     return (a.dtype, a.shape) == (b.dtype, b.shape) and a.tobytes() == b.tobytes()

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from alembic.autogenerate.api import AutogenContext
+from sqlalchemy import ARRAY
 
 from tensor_client.sqlalchemy import Tensor
 
@@ -21,6 +22,8 @@ def compare_type(
     context: Any, found_column: Any, wanted_column: Any, found: Any, wanted: Any
 ) -> bool | None:
     """Whether the dtype or the shape has changed. Alembic's own test misses a change of rank."""
+    if isinstance(found, ARRAY) and isinstance(wanted, ARRAY):
+        found, wanted = found.item_type, wanted.item_type
     if not isinstance(found, Tensor) or not isinstance(wanted, Tensor):
         return None
     return (found.dtype, found.shape) != (wanted.dtype, wanted.shape)

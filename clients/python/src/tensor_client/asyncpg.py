@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from tensor_client._catalog import FIND_TYPE, NOT_INSTALLED
-from tensor_client._formats import from_binary, from_text, to_binary
+from tensor_client._converting import checked
+from tensor_client._formats import from_binary, to_binary
 
 if TYPE_CHECKING:
     from asyncpg import Connection
@@ -19,7 +20,7 @@ def _encode(value: ArrayLike) -> bytes:
     SQLAlchemy's column type sends text, whether or not this codec is set.
     """
     if isinstance(value, str):
-        return to_binary(from_text(value))
+        return to_binary(checked(value))
     return value if isinstance(value, bytes) else to_binary(value)
 
 

@@ -1,7 +1,9 @@
 """Frames with arrays in a column, to and from columns of type tensor."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,15 @@ import pandas as pd
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event
 
 from tensor_client._catalog import FIND_TYPE
-from tensor_client._columns import result
+from tensor_client._columns import map_tensors, result, split_array
 from tensor_client._formats import DTYPE_NAMES, to_text
 from tensor_client.sqlalchemy import Tensor
+from tensor_client.sqlalchemy.types import item_type
 
 __all__ = ["read_sql", "to_sql"]
+
+# So few of SQLAlchemy's rows are gone again before the garbage collector would walk them.
+_ROWS_AT_ONCE = 200
 
 
 def _tensor_dtype(cell: Any) -> str | None:
@@ -70,31 +76,80 @@ def _as_parameter(value: Any) -> Any:
     return to_text(value) if isinstance(value, np.ndarray) else value
 
 
-def _frames(sql: Any, con: Any, params: Any, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    """pandas keeps the result's types to itself, so they are read from the cursor as it runs."""
-    description: list[Any] = []
+class _Reading:
+    """One call of `pandas.read_sql`, whose tensors go round pandas.
 
-    def note_description(connection: Connection, cursor: Any, *rest: object) -> None:
-        description[:] = cursor.description or []
+    pandas would unpack an array of rank 0, and its Arrow backend would turn an array into text.
+    So the tensors are taken out of the rows as it fetches them, and put into the frame afterwards.
+    """
 
-    with _connected(con) as connection:
-        event.listen(connection, "after_cursor_execute", note_description)
-        try:
-            found = pd.read_sql(sql, connection, params=params, **options)
-        finally:
-            event.remove(connection, "after_cursor_execute", note_description)
-        oids = [row.oid for row in connection.exec_driver_sql(FIND_TYPE)]
+    def __init__(self, sql: Any, connection: Connection, options: dict[str, Any]) -> None:
+        self.sql, self.connection, self.options = sql, connection, options
+        found = connection.exec_driver_sql(FIND_TYPE).first()
+        self.oid: int = found.oid if found else 0
+        self.array_oid: int = found.typarray if found else 0
         index = options.get("index_col") or []
-        index = [index] if isinstance(index, str) else index
-        types = [oid for name, oid, *_ in description if name not in index]
+        self.index = [index] if isinstance(index, str) else index
+        # The arrays of the rows fetched last, by the position of their column in the frame.
+        self.taken: dict[int, list[Any]] = {}
 
+    def frames(self) -> Iterator[pd.DataFrame]:
+        connection = self.connection
+        with contextlib.ExitStack() as stack:
+            listener = ("before_cursor_execute", self._choose_format)
+            event.listen(connection, *listener)
+            stack.callback(event.remove, connection, *listener)
+            # No event is given the result of a plain string's query.
+            for name in ("execute", "exec_driver_sql"):
+                setattr(connection, name, partial(self._execute, getattr(connection, name)))
+                stack.callback(delattr, connection, name)
+            found = pd.read_sql(self.sql, connection, **self.options)
         for frame in [found] if isinstance(found, pd.DataFrame) else found:
-            for position in (i for i, oid in enumerate(types) if oid in oids):
-                arrays = np.full(len(frame), None)
-                for row, cell in enumerate(frame.iloc[:, position]):
-                    arrays[row] = result(cell) if isinstance(cell, str | np.ndarray) else None
-                frame.isetitem(position, arrays)
+            for position, arrays in self.taken.items():
+                frame.isetitem(position, np.fromiter(arrays, object, len(arrays)))
             yield frame
+
+    def _choose_format(
+        self, _: Connection, cursor: Any, query: str, parameters: Any, context: Any, many: bool
+    ) -> None:
+        # pandas also asks the catalog whether `sql` names a table, and if so writes the query.
+        statement = context.invoked_statement
+        has_tensors = any(item_type(c.type) for c in getattr(statement, "selected_columns", ()))
+        is_wanted = statement is None or statement is self.sql or has_tensors
+        if is_wanted and self.oid and self.connection.dialect.driver == "psycopg":
+            from tensor_client._binary_results import prefer_binary
+
+            prefer_binary(cursor, query, parameters, self.oid, self.index)
+
+    def _execute(self, execute: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        rows = execute(*arguments, **options)
+        if rows.returns_rows:
+            take, fetchmany = partial(self._take_tensors, rows.cursor.description), rows.fetchmany
+            rows.fetchmany = lambda size=None: take([fetchmany(size)])
+            rows.fetchall = lambda: take(iter(partial(fetchmany, _ROWS_AT_ONCE), []))
+        return rows
+
+    def _take_tensors(self, description: Sequence[Any], parts: Iterable[list[Any]]) -> list[Any]:
+        by_oid = {self.oid: result, self.array_oid: lambda v: map_tensors(result, split_array(v))}
+        in_frame = [i for i, (name, *_) in enumerate(description) if name not in self.index]
+        readers = {i: by_oid[description[i][1]] for i in in_frame if description[i][1] in by_oid}
+        self.taken = {in_frame.index(i): [] for i in readers}
+        if not readers:
+            return [*chain.from_iterable(parts)]
+
+        rest: list[Any] = []
+        for rows in filter(None, parts):
+            columns = [*zip(*rows, strict=True)]
+            for (i, read), arrays in zip(readers.items(), self.taken.values(), strict=True):
+                arrays += map(read, columns[i])
+                columns[i] = (None,) * len(rows)
+            rest += zip(*columns, strict=True)
+        return rest
+
+
+def _frames(sql: Any, con: Any, options: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    with _connected(con) as connection:
+        yield from _Reading(sql, connection, options).frames()
 
 
 def read_sql(sql: Any, con: Any, *, params: Any = None, **options: Any) -> Any:
@@ -103,5 +158,5 @@ def read_sql(sql: Any, con: Any, *, params: Any = None, **options: Any) -> Any:
         params = {name: _as_parameter(value) for name, value in params.items()}
     elif params is not None:
         params = tuple(map(_as_parameter, params))
-    frames = _frames(sql, con, params, options)
+    frames = _frames(sql, con, options | {"params": params})
     return frames if options.get("chunksize") else [*frames][0]

@@ -35,7 +35,7 @@ class _TextLoader(Loader):
         return from_text(str(data, "ascii"))
 
 
-class _BinaryLoader(Loader):
+class BinaryLoader(Loader):
     format = Format.BINARY
 
     def load(self, data: Buffer) -> Array:
@@ -52,7 +52,7 @@ def _adapt(connection: AdaptContext, found: tuple[Any, ...] | None) -> None:
         connection.adapters.register_dumper(
             np.ndarray, type(dumper.__name__, (dumper,), {"oid": oid})
         )
-    for loader in (_TextLoader, _BinaryLoader):
+    for loader in (_TextLoader, BinaryLoader):
         connection.adapters.register_loader(oid, loader)
 
 

@@ -1,19 +1,20 @@
-"""A column type for SQLAlchemy 2. Importing this module also teaches reflection the type."""
+"""The column type and its operators."""
 
+import operator
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, ClassVar
 
-from sqlalchemy import BigInteger, ColumnElement, Dialect, Double, Numeric, cast
+import numpy as np
+from sqlalchemy import BigInteger, ColumnElement, Dialect, Double, Function, Numeric, cast, literal
 from sqlalchemy.dialects.postgresql.base import ischema_names
-from sqlalchemy.sql import operators
+from sqlalchemy.sql import operators, sqltypes
 from sqlalchemy.sql.elements import BindParameter
 from sqlalchemy.types import TypeEngine, UserDefinedType
 
 from tensor_client._columns import ColumnType, ShapeLike, is_same, result
 from tensor_client._formats import Array
-
-__all__ = ["Tensor"]
+from tensor_client.sqlalchemy.subscripts import Subscript, is_expression
 
 # Each operator's symbol, and its precedence on SQLAlchemy's scale. SQLAlchemy's own division would
 # cast the divisor to numeric.
@@ -83,16 +84,28 @@ class Tensor(UserDefinedType[Array]):
         return _Number(Numeric) if isinstance(value, Decimal) else self
 
     class Comparator(TypeEngine.Comparator[Array]):
-        """Arithmetic, and the distances, whose names are those of pgvector's adapter."""
+        """NumPy's operators, and the distances, whose names are those of pgvector's adapter."""
 
         # So that NumPy leaves `array * column` to the column.
         __array_priority__: ClassVar[int] = 1000
 
         def operate(self, op: Any, *other: Any, **kwargs: Any) -> ColumnElement[Any]:
+            if op is operators.getitem:
+                return Subscript.of(self.expr, other[0], self._part_type())
+            if op is operator.matmul:
+                return Function("matmul", self.expr, self._operand(other[0]), type_=Tensor())
             return super().operate(_arithmetic(op), *other, **kwargs)
 
         def reverse_operate(self, op: Any, other: Any, **kwargs: Any) -> ColumnElement[Any]:
+            if op is operator.matmul:
+                return Function("matmul", self._operand(other), self.expr, type_=Tensor())
             return super().reverse_operate(_arithmetic(op), other, **kwargs)
+
+        def _part_type(self) -> "Tensor":
+            return Tensor(getattr(self.type, "dtype", None))
+
+        def _operand(self, other: Any) -> Any:
+            return other if is_expression(other) else literal(other, self._part_type())
 
         def _distance(self, symbol: str, other: Any) -> ColumnElement[float]:
             op = operators.custom_op(
@@ -135,9 +148,18 @@ class _Number(Tensor):
         return lambda number: f"'{number}'"
 
 
+def item_type(column_type: object) -> Tensor | None:
+    """The `Tensor` of a `Tensor` or an `ARRAY(Tensor)`, also under a `TypeDecorator`."""
+    inner = getattr(column_type, "impl_instance", column_type)
+    inner = getattr(inner, "item_type", inner)
+    return inner if isinstance(inner, Tensor) else None
+
+
 def _reflected(*modifier: object) -> Tensor:
     declared = ColumnType.parse(",".join(map(str, modifier)))
     return Tensor(declared.dtype, declared.shape)
 
 
 ischema_names["tensor"] = _reflected  # type: ignore[assignment]
+# The type of an array that no column stands beside, such as a function's argument.
+sqltypes._type_map[np.ndarray] = Tensor()
