@@ -3,6 +3,7 @@
 #include "pg/gpu.h"
 #include "pg/planner/costs.h"
 #include "pg/planner/hooks.h"
+#include "pg/planner/late_rounding.h"
 #include "pg/planner/rounding_hooks.h"
 #include "pg/settings.h"
 #include "pg/storage/operand_cache.h"
@@ -32,4 +33,5 @@ _PG_init(void)
 	costs_install();
 	planner_hooks_install();
 	rounding_hooks_install();
+	late_rounding_install();
 }

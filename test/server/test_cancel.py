@@ -152,7 +152,8 @@ def perform(operation):
 
 
 def block(operand, statement):
-    kind = "jsonb" if operand.endswith("jsonb") else "text" if "repeat" in operand else "tensor"
+    cast = operand.rpartition("::")[2]
+    kind = cast if cast in ("jsonb", "text[]") else "text" if "repeat" in operand else "tensor"
     return f"""
         DO $$ DECLARE t {kind} := {operand}; BEGIN
             RAISE NOTICE 'starting';
@@ -207,6 +208,29 @@ def check_cancel(db, operand, operation, delay):
 @pytest.mark.parametrize(("operand", "operation"), OPERATIONS.values(), ids=OPERATIONS)
 def test_a_cancel_is_answered_promptly(db, operand, operation):
     check_cancel(db, operand, operation, 0.15)
+
+
+# Many tokens, one long token that is not ASCII, and tokens spread over a great width.
+TOKENS = [
+    ("array_fill('ab'::text, '{30000000}')", 1000),
+    ("ARRAY[repeat(repeat('é', 1000), 100000)]", 1000),
+    ("ARRAY(SELECT generate_series(1, 1000000)::text)", 134_000_000),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["UTF8", "LATIN1"])
+def test_a_cancel_of_encode_hashed_is_answered_at_every_stage(server, module_db, encoding):
+    name = f"tokens_in_{encoding.lower()}"
+    module_db.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding} LOCALE 'C'")
+    with server.connect(name) as db:
+        db.execute("CREATE EXTENSION tensor; SET plan_cache_mode = force_generic_plan")
+        for tokens, width in TOKENS:
+            operand, operation = f"{tokens}::text[]", f"encode_hashed(t, {width})"
+            seconds = seconds_to_run(db, operand, operation)
+            for share in (0.02, 0.7):
+                check_cancel(db, operand, operation, share * seconds)
+    server.drop_database(name)
 
 
 @pytest.mark.slow

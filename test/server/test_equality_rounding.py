@@ -18,6 +18,8 @@ SCHEMA = f"""
 
     CREATE VIEW by_literal AS SELECT id FROM items WHERE v IN ('[1,1]', {TENTHS});
     CREATE VIEW by_array AS SELECT id FROM items WHERE v = ARRAY[0.1, 0.2];
+    CREATE VIEW by_column AS SELECT id FROM items, (VALUES ({TENTHS}::tensor)) q(x) WHERE v = x;
+    CREATE MATERIALIZED VIEW kept AS SELECT id FROM items WHERE v IN ('[1,1]', {TENTHS});
     CREATE VIEW everything AS TABLE items;
     CREATE FUNCTION in_sql(q tensor) RETURNS SETOF int STABLE LANGUAGE sql
         AS 'SELECT id FROM items WHERE v = q';
@@ -103,6 +105,9 @@ EXACT = [
 STATEMENTS = [
     "TABLE by_literal",
     "TABLE by_array",
+    "TABLE made_unloaded",
+    "SELECT min(id) FROM (TABLE made_unloaded OFFSET 0) q",
+    "REFRESH MATERIALIZED VIEW kept; TABLE kept",
     f"SELECT id FROM everything WHERE v = {TENTHS}",
     "SELECT id FROM everything WHERE v = ARRAY[0.1, 0.2]",
     "SELECT id FROM (SELECT id, v FROM items) q WHERE ARRAY[0.1, 0.2] = v",
@@ -140,8 +145,10 @@ PULLED_UP = [
 
 
 @pytest.fixture(scope="module")
-def loaded(module_db):
+def loaded(server, module_db):
     module_db.execute(SCHEMA)
+    with server.connect(module_db.info.dbname) as new:
+        new.execute("CREATE VIEW made_unloaded AS SELECT id FROM items WHERE v = ARRAY[0.1, 0.2]")
     return module_db
 
 
@@ -176,7 +183,8 @@ def test_every_kind_of_statement_rounds(connect):
 
 
 def test_columns_declared_dtypes_and_values_out_of_range_are_exact(connect):
-    statements = [f"SELECT id FROM items WHERE {condition}" for condition in EXACT] + PULLED_UP
+    statements = [f"SELECT id FROM items WHERE {condition}" for condition in EXACT]
+    statements += [*PULLED_UP, "TABLE by_column"]
     assert [s for s in statements if found(connect, s) != []] == []
 
 
@@ -212,14 +220,16 @@ def test_a_function_that_needs_no_rounding_is_still_inlined(loaded):
     assert "equals" not in plan(loaded, "SELECT equals(v, wide) FROM items")
 
 
-def test_a_policy_rounds(db):
+def test_a_policy_rounds(server, db):
     db.execute(f"""
         CREATE TABLE t (v tensor(float32));
         INSERT INTO t VALUES ({TENTHS}), ('[1]');
         ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-        CREATE POLICY tenths ON t USING (v = {TENTHS});
-        SET ROLE pg_read_all_data""")
-    assert outcome(db, "TABLE t") == [("float32:[0.1,0.2]",)]
+        CREATE POLICY tenths ON t USING (v = {TENTHS})""")
+    with server.connect(db.info.dbname) as new:
+        new.execute("SET ROLE pg_read_all_data")
+        for _ in ("first statement", "later statement"):
+            assert outcome(new, "TABLE t") == [("float32:[0.1,0.2]",)]
 
 
 def test_views_keep_their_rows_through_a_dump(server, loaded, empty_db):

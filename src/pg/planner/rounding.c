@@ -15,6 +15,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -32,12 +33,18 @@ typedef struct Comparison
 } Comparison;
 
 static bool
+is_array_equality(const char *symbol)
+{
+	return strcmp(symbol, "tensor_array_eq") == 0 || strcmp(symbol, "tensor_array_ne") == 0;
+}
+
+static bool
 is_equality(Oid opno)
 {
 	const char *symbol = opno >= FirstNormalObjectId ? function_symbol(get_opcode(opno)) : "";
 
 	return strcmp(symbol, "tensor_whole_eq") == 0 || strcmp(symbol, "tensor_whole_ne") == 0 ||
-		   strcmp(symbol, "tensor_array_eq") == 0 || strcmp(symbol, "tensor_array_ne") == 0;
+		   is_array_equality(symbol);
 }
 
 /* The operand of a cast, or NULL. */
@@ -232,10 +239,14 @@ is_in_scope(const Comparison *comparison, const Rounding *rounding)
 	const char *text = rounding->generated_text;
 
 	if (comparison->location < 0)
+		return !rounding->spares_stored;
+	if (rounding->scope == ROUND_STORED)
+		return false;
+	if (rounding->rounds_generated_arrays &&
+		is_array_equality(function_symbol(get_opcode(*comparison->opno))))
 		return true;
-	return rounding->scope != ROUND_STORED &&
-		   (text == NULL || (size_t) comparison->location >= strlen(text) ||
-			strncmp(text + comparison->location, "OPERATOR(", strlen("OPERATOR(")) != 0);
+	return text == NULL || (size_t) comparison->location >= strlen(text) ||
+		   strncmp(text + comparison->location, "OPERATOR(", strlen("OPERATOR(")) != 0;
 }
 
 /* Gives the side that it replaced, or -1. */
@@ -399,6 +410,29 @@ walk(Node *node, void *context)
 	return false;
 }
 /* NOLINTEND(misc-no-recursion) */
+
+static bool
+application_is(const char *prefix)
+{
+	return application_name != NULL && strncmp(application_name, prefix, strlen(prefix)) == 0;
+}
+
+/*
+ * A foreign key's check, and a query from a coordinator, have parameters and literals that stand
+ * for columns. Whatever needed rounding, the coordinator has rounded. But Citus may pass a
+ * statement on as it was written, unplanned, and it is then that an array reaches a shard uncast.
+ */
+Rounding
+rounding_of_statement(RoundingScope scope, const char *text)
+{
+	bool is_from_citus = application_is("citus_internal");
+	bool may_be_generated =
+		is_from_citus || application_is("postgres_fdw") || InNoForceRLSOperation();
+
+	return (Rounding){.scope = scope,
+					  .generated_text = may_be_generated ? text : NULL,
+					  .rounds_generated_arrays = is_from_citus};
+}
 
 void
 round_comparisons(Node *tree, Rounding *rounding)

@@ -27,6 +27,10 @@ typedef struct Rounding
 	RoundingScope scope;
 	/* If set, this is the statement's text, and a comparison spelled OPERATOR(...) stays exact. */
 	const char *generated_text;
+	/* Unless it compares with an array. */
+	bool rounds_generated_arrays;
+	/* Whether the comparisons from the catalog are known to need no rounding. */
+	bool spares_stored;
 	/* If set, `rounded_call` gets the rounded form of this call, which `root` is simplifying. */
 	const FuncExpr *call;
 	PlannerInfo *root;
@@ -38,5 +42,7 @@ typedef struct Rounding
 	Node *case_operand;
 } Rounding;
 
+/* For the statement with this text, which a client or the server itself may have written. */
+Rounding rounding_of_statement(RoundingScope scope, const char *text);
 /* Changes a query or an expression in place. Doing so again changes nothing. */
 void round_comparisons(Node *tree, Rounding *rounding);
