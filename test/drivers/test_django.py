@@ -269,6 +269,7 @@ def test_subscripts_in_lookups_and_expressions_are_numpys(items):
     items.create(id=2, v=Q)
     assert items.get(v__0__gt=0.5).id == items.get(v__0_2=[1, 0.5]).id == 2
     assert items.get(v__0__lte=0.1).id == items.get(v__0_2=[0.1, 2]).id == items.get(v__1=2).id == 1
+    assert items.get(v__0=0.1).id == items.get(v=np.array([0.1, 2, -3])).id == 1
     assert items.get(v__2__range=(-4, 0)).id == items.get(anything__1__2__3=23).id == 1
     assert [*items.order_by("v__1").values_list("id", flat=True)] == [2, 1]
     groups = items.values("v__0_1").annotate(total=Sum("v__1_3")).order_by("v__0_1")
@@ -396,8 +397,8 @@ def test_the_admin_lists_filters_and_edits_in_the_list(client, items):
     cells = re.findall(r'<td class="field-(?:v|anything|many|first_two)">(.*?)<', listed)
     assert cells == [*map(str, [V, [], f"{V}, {Q}", V[:2], Q, 0, "-", Q[:2]])]
 
-    [_, by_q] = re.findall(r'href="(\?[^"]*\bv=[^"]*)"', listed)
-    assert re.findall(r'class="field-v">(.*?)<', page(client, f"item/{by_q}")) == [str(Q)]
+    [by_v, _] = re.findall(r'href="(\?[^"]*\bv=[^"]*)"', listed)
+    assert re.findall(r'class="field-v">(.*?)<', page(client, f"item/{by_v}")) == [str(V)]
 
     form = text_areas(listed) | {"form-1-small": "[[7]]", "form-0-id": 1, "form-1-id": 2}
     form |= {"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 2, "_save": "Save"}

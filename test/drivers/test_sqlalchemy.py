@@ -123,6 +123,8 @@ def test_distances_filter_and_order(in_session):
         nearest = sa.select(Item.id).where(distance < 5).order_by(distance.desc())
         assert session.scalars(nearest).all() == [3, 2]
         assert session.scalars(sa.select(Item.id).where(Item.v == [0.1, 2, -3])).all() == [1]
+        wide = np.array([0.1, 2, -3])
+        assert session.scalars(sa.select(Item.id).where(Item.v == wide)).all() == [1]
         assert session.scalars(sa.select(Item.id).where(Item.v.in_([Q, V * 2]))).all() == [2]
 
 

@@ -43,5 +43,6 @@ def result_processor(self: Any, original: Method, *arguments: Any) -> Callable[[
 
 
 @override(ARRAY, when=_holds_tensors)
+@override(postgresql.ARRAY, when=_holds_tensors)
 def compare_values(self: Any, original: Method, x: Any, y: Any) -> bool:
     return is_same(x, y)

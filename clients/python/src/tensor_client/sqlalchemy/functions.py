@@ -12,13 +12,13 @@ from tensor_client.sqlalchemy.types import Tensor, item_type
 _CONSTRUCTORS = """
     encode_hashed encode_multi_hot encode_one_hot encode_row model_parameter one_hot onnx_embed
     onnx_output onnx_predict onnx_predict_row onnx_tokenize predict_proba tensor_agg tensor_arange
-    tensor_eye tensor_features tensor_from_bit tensor_from_bytes tensor_from_npy tensor_full
-    tensor_fused tensor_linspace tensor_ones tensor_randn tensor_random tensor_scatter_agg
-    tensor_state_avg tensor_state_correlation tensor_state_count_nan tensor_state_covariance
-    tensor_state_max tensor_state_min tensor_state_nanavg tensor_state_nanmax tensor_state_nanmin
-    tensor_state_nanstddev_pop tensor_state_nanstddev_samp tensor_state_nansum
-    tensor_state_stddev_pop tensor_state_stddev_samp tensor_state_sum tensor_state_var_pop
-    tensor_state_var_samp tensor_state_weighted_avg tensor_zeros to_tensor
+    tensor_comparand tensor_eye tensor_features tensor_from_bit tensor_from_bytes tensor_from_npy
+    tensor_full tensor_fused tensor_linspace tensor_ones tensor_randn tensor_random
+    tensor_scatter_agg tensor_state_avg tensor_state_correlation tensor_state_count_nan
+    tensor_state_covariance tensor_state_max tensor_state_min tensor_state_nanavg
+    tensor_state_nanmax tensor_state_nanmin tensor_state_nanstddev_pop tensor_state_nanstddev_samp
+    tensor_state_nansum tensor_state_stddev_pop tensor_state_stddev_samp tensor_state_sum
+    tensor_state_var_pop tensor_state_var_samp tensor_state_weighted_avg tensor_zeros to_tensor
 """
 # These give one if they take one. SQLAlchemy already knows that of sum, min and max.
 _TRANSFORMS = """
