@@ -44,6 +44,7 @@ OPERATIONS = {
     "power_spectrum": ("tensor_ones('{6000011}')", "power_spectrum(t)"),
     "convolve": ("tensor_ones('{600000}', 'int64') * 1000000", "convolve(t, t)"),
     "conv2d": ("tensor_ones('{64,64,64,64}', 'float32')", "conv2d(t, t, padding => 8)"),
+    "bicubic": ("'uint8:[[1,2],[3,4]]'::tensor", "resize(t, '{20000,20000}', 'bicubic')"),
     "resize": ("'uint8:[[1,2],[3,4]]'::tensor", "resize(t, '{20000,20000}', 'nearest')"),
     "interp": ("tensor_random('{3000000}', 1)", "interp(t, tensor_linspace(0, 1, 3000000), t)"),
     "unstack": ("'int8(536870912,0):[]'::tensor", "unstack(t)"),

@@ -26,6 +26,6 @@ CREATE FUNCTION power_spectrum(t tensor, axis integer DEFAULT -1) RETURNS tensor
 
 --- linear interpolation at x between the points (xp, fp)
 CREATE FUNCTION interp(x tensor, xp tensor, fp tensor) RETURNS tensor STRICT COST 50 FUSED(interp);
---- resamples the last axes to a shape; the method is linear or nearest
+--- resamples the last axes to a shape; the method is linear, nearest, bilinear or bicubic
 CREATE FUNCTION resize(t tensor, shape integer[], method text DEFAULT 'linear') RETURNS tensor
     STRICT COST 100 FUSED(resize);

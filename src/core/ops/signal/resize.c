@@ -2,15 +2,18 @@
 #include "core/base/convert.h"
 #include "core/ops/choice.h"
 #include "core/ops/promotion.h"
+#include "core/ops/signal/antialias.h"
 
 #define BLOCK ((size_t) 512)
 
 enum
 {
 	METHOD_LINEAR,
-	METHOD_NEAREST
+	METHOD_NEAREST,
+	METHOD_BILINEAR,
+	METHOD_BICUBIC
 };
-static const char *const methods[] = {"linear", "nearest", NULL};
+static const char *const methods[] = {"linear", "nearest", "bilinear", "bicubic", NULL};
 
 static bool
 infer_resize(Context *cx, const Call *call, Operand *result)
@@ -31,7 +34,7 @@ infer_resize(Context *cx, const Call *call, Operand *result)
 						shape_text(source).text, wanted->lengths[i]);
 		result->tensor.shape.lengths[kept + i] = wanted->lengths[i];
 	}
-	if (*method == METHOD_LINEAR)
+	if (*method == METHOD_LINEAR || (*method != METHOD_NEAREST && result->tensor.dtype != DT_u8))
 		result->tensor.dtype = dtype_of_signal(result->tensor.dtype);
 	return true;
 }
@@ -196,10 +199,28 @@ next_axis(const Shape *have, const Shape *wanted)
 	return best;
 }
 
+/*
+ * An image is rounded after each axis, so the order is Pillow's: the later axis goes first, unless
+ * the earlier one shrinks and is over a hundred times as long. -1 if all are done.
+ */
+static int
+next_image_axis(const Shape *have, const Shape *wanted)
+{
+	int best = -1;
+
+	for (int axis = have->rank - 1; axis >= 0; axis--)
+		if (have->lengths[axis] != wanted->lengths[axis] &&
+			(best < 0 || (wanted->lengths[axis] < have->lengths[axis] &&
+						  have->lengths[axis] > (i64) 100 * have->lengths[best])))
+			best = axis;
+	return best;
+}
+
 static bool
 run_resize(Context *cx, const Call *call, Tensor *result)
 {
-	bool is_linear = *(const int *) call->state == METHOD_LINEAR;
+	int method = *(const int *) call->state;
+	bool is_filtered = method == METHOD_BILINEAR || method == METHOD_BICUBIC;
 	Tensor current = call_tensor(call, 0);
 	const void *intermediate = NULL;
 
@@ -207,9 +228,21 @@ run_resize(Context *cx, const Call *call, Tensor *result)
 		return tensor_allocate(cx, result) &&
 			   convert_elements(cx, result->data, result->dtype, current.data, current.dtype,
 								result->count, CAST_ROUND);
-	for (int axis; (axis = next_axis(&current.shape, &result->shape)) >= 0;)
+	if (is_filtered && current.dtype != result->dtype)
 	{
-		TRY(resize_axis(cx, &current, axis, result->shape.lengths[axis], is_linear, result->dtype));
+		TRY(tensor_convert(cx, &current, result->dtype, CAST_ROUND, &current));
+		intermediate = current.stored;
+	}
+	for (int axis;
+		 (axis = (is_filtered ? next_image_axis : next_axis)(&current.shape, &result->shape)) >= 0;)
+	{
+		i32 length = result->shape.lengths[axis];
+
+		if (is_filtered)
+			TRY(antialias_axis(cx, &current, axis, length,
+							   method == METHOD_BILINEAR ? FILTER_TRIANGLE : FILTER_CUBIC));
+		else
+			TRY(resize_axis(cx, &current, axis, length, method == METHOD_LINEAR, result->dtype));
 		if (intermediate != NULL)
 			context_drop(cx, intermediate);
 		intermediate = current.stored;
