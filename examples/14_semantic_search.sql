@@ -3,7 +3,7 @@ CREATE EXTENSION IF NOT EXISTS tensor_onnx CASCADE;
 
 \set encoder `base64 minilm.onnx`
 \set tokenizer `cat tokenizer.json`
-SELECT onnx_import('minilm', decode(:'encoder', 'base64'), tokenizer => :'tokenizer');
+SELECT onnx_import('minilm', decode(:'encoder', 'base64'), tokenizer => :'tokenizer', max_tokens => 256);
 
 -- INSERT ... SELECT runs the model on many texts at a time.
 CREATE TABLE articles (title text, embedding tensor(float32, 384));

@@ -26,12 +26,15 @@ $(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(COR
 $(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/runtime/model_file.o
 $(CORE_BUILD)/onnx/%.o: CORE_CFLAGS += -I.
 
-# The tokenizer is built with the server's headers, and linked with the clients' palloc and StringInfo.
+# The tokenizer is built with the server's headers, and linked with the clients' JSON lexer and
+# StringInfo. The fuzzer jumps out of an error as it starts, so the rest of ereport is never called.
 TOKENIZER_FUZZER = $(CORE_BUILD)/test/fuzz/targets/tokenizer
-$(TOKENIZER_FUZZER): $(CORE_BUILD)/onnx/text/tokenizer.o $(CORE_BUILD)/onnx/text/normalize.o
-$(TOKENIZER_FUZZER): FUZZ_LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -lutf8proc
-$(TOKENIZER_FUZZER).o $(CORE_BUILD)/onnx/text/tokenizer.o $(CORE_BUILD)/onnx/text/normalize.o: \
-	CORE_CFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
+TOKENIZER_OBJECTS = $(patsubst %.c,$(CORE_BUILD)/%.o,$(wildcard onnx/text/*.c))
+$(TOKENIZER_FUZZER): $(TOKENIZER_OBJECTS)
+$(TOKENIZER_FUZZER): FUZZ_LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -lutf8proc \
+	$(patsubst %,-Wl$(comma)--defsym=%=errstart_cold,errcode errmsg errdetail errhint errfinish)
+$(TOKENIZER_FUZZER).o $(TOKENIZER_OBJECTS): CORE_CFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
+-include $(TOKENIZER_OBJECTS:.o=.d)
 
 fuzz: $(FUZZERS:%=fuzz-long-%)
 fuzz-long-%: fuzz-build

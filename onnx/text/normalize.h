@@ -1,12 +1,11 @@
-/* The classes of characters that BERT's tokenizer knows, and its normalization. All text is UTF-8.
- */
+/* The normal form of a text, which is what a tokenizer splits into words. */
 #pragma once
 
-#include "onnx/base.h"
+#include "onnx/text/character_map.h"
 
-#include "lib/stringinfo.h"
+#define MAX_NORMALIZER_STEPS 16
 
-typedef struct Normalizer
+typedef struct BertOptions
 {
 	/* Drops control characters, and turns all white space into spaces. */
 	bool cleans;
@@ -14,15 +13,40 @@ typedef struct Normalizer
 	bool spaces_chinese;
 	bool strips_accents;
 	bool lowercases;
+} BertOptions;
+
+typedef struct Replacement
+{
+	/* Not empty. */
+	Piece pattern;
+	Piece content;
+	/* Whether a match is a run of two or more of the pattern. */
+	bool matches_runs;
+} Replacement;
+
+typedef struct NormalizerStep
+{
+	enum
+	{
+		NORMALIZE_BERT,
+		NORMALIZE_MAP,
+		NORMALIZE_REPLACE,
+		NORMALIZE_STRIP_LEFT,
+		NORMALIZE_STRIP_RIGHT
+	} kind;
+	union
+	{
+		BertOptions bert;
+		CharacterMap map;
+		Replacement replacement;
+	};
+} NormalizerStep;
+
+typedef struct Normalizer
+{
+	int count;
+	NormalizerStep steps[MAX_NORMALIZER_STEPS];
 } Normalizer;
 
-/* Appends the normal form of a text to `out`. */
-void normalize(const Normalizer *normalizer, const char *text, size_t length, StringInfo out);
-
-/* Reads the character at `*at` and moves past it. A malformed byte reads as U+FFFD. */
-i32 read_character(const char **at, const char *end);
-
-bool is_white_space(i32 character);
-bool is_punctuation(i32 character);
-/* As \w in a regular expression. */
-bool is_word_character(i32 character);
+/* The result lies in `text`, or in one of the two buffers. */
+Piece normalize(const Normalizer *normalizer, Piece text, StringInfoData buffers[2]);

@@ -6,103 +6,22 @@
 typedef struct Encoding
 {
 	const Tokenizer *tokenizer;
-	/* The ids of the text's own tokens, as i32. */
-	StringInfoData ids;
-	StringInfoData normalized;
-	/* The continuation prefix, followed by the piece to look up. */
-	StringInfoData candidate;
+	IdList list;
+	StringInfoData normalized[2];
+	/* A word with its markers. */
+	StringInfoData word;
+	bool follows_added_token;
 } Encoding;
 
 typedef void SpanFunction(Encoding *encoding, const char *start, const char *end);
 
-static int
-id_count(const Encoding *encoding)
-{
-	return encoding->ids.len / (int) sizeof(i32);
-}
-
-static void
-add_id(Encoding *encoding, i32 id)
-{
-	appendBinaryStringInfo(&encoding->ids, (const char *) &id, sizeof(id));
-}
-
-/* Whether the rest of the text would be cut off. */
-static bool
-is_full(const Encoding *encoding)
-{
-	return !encoding->tokenizer->keeps_end &&
-		   id_count(encoding) >= encoding->tokenizer->max_text_tokens;
-}
-
-static bool
-continues_character(char byte)
-{
-	return ((u8) byte & 0xc0) == 0x80;
-}
-
-/* Adds the longest piece that starts at `start` and returns its length, or 0 if there is none. */
-static size_t
-add_longest_piece(Encoding *encoding, const char *start, const char *end, bool continues_word)
-{
-	const Tokenizer *tokenizer = encoding->tokenizer;
-	size_t prefix = continues_word ? tokenizer->continuation.length : 0;
-	size_t length = Min((size_t) (end - start), tokenizer->longest_piece);
-	const char *text = start;
-
-	ASSERT(start < end);
-	if (continues_word)
-	{
-		encoding->candidate.len = (int) prefix;
-		appendBinaryStringInfo(&encoding->candidate, start, (int) length);
-		text = encoding->candidate.data;
-	}
-	for (; length > 0; length--)
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (start + length < end && continues_character(start[length]))
-			continue;
-
-		const VocabularyEntry *entry =
-			vocabulary_lookup(tokenizer->vocabulary, (Piece){text, prefix + length});
-
-		if (entry != NULL)
-		{
-			add_id(encoding, entry->id);
-			break;
-		}
-	}
-	return length;
-}
-
-/* A word that is too long, or has a part that no piece covers, is one unknown token. */
-static void
-add_word(Encoding *encoding, const char *start, const char *end, int characters)
-{
-	int before = encoding->ids.len;
-	bool is_known = characters <= encoding->tokenizer->max_word_characters;
-
-	for (const char *at = start; at < end && is_known;)
-	{
-		size_t length = add_longest_piece(encoding, at, end, at > start);
-
-		is_known = length > 0;
-		at += length;
-	}
-	if (!is_known)
-	{
-		encoding->ids.len = before;
-		add_id(encoding, encoding->tokenizer->unknown_id);
-	}
-}
-
 /* White space ends a word, and each punctuation mark is a word of its own. */
 static void
-add_words(Encoding *encoding, const char *start, const char *end)
+add_bert_words(Encoding *encoding, const char *start, const char *end)
 {
-	int characters = 0;
+	const Subwords *subwords = &encoding->tokenizer->subwords;
 
-	for (const char *at = start; at < end && !is_full(encoding);)
+	for (const char *at = start; at < end && !is_full(&encoding->list);)
 	{
 		const char *here = at;
 		i32 character = read_character(&at, end);
@@ -112,114 +31,189 @@ add_words(Encoding *encoding, const char *start, const char *end)
 		if (!is_mark && !is_white_space(character))
 		{
 			if (at == end)
-				add_word(encoding, start, end, characters + 1);
-			characters++;
+				add_word(subwords, start, end, &encoding->list);
 			continue;
 		}
-		add_word(encoding, start, here, characters);
+		add_word(subwords, start, here, &encoding->list);
 		if (is_mark)
-			add_word(encoding, here, at, 1);
+			add_word(subwords, here, at, &encoding->list);
 		start = at;
-		characters = 0;
 	}
 }
 
-static const AddedToken *
-longest_added_token(const AddedTokens *added, const char *at, const char *end)
+static void
+finish_marked_word(Encoding *encoding)
 {
-	const AddedToken *longest = NULL;
+	StringInfo word = &encoding->word;
 
-	if (!added->starts_with[(u8) *at])
-		return NULL;
-	for (const AddedToken *token = added->tokens; token < added->tokens + added->count; token++)
-		if (token->piece.length <= (size_t) (end - at) &&
-			(longest == NULL || token->piece.length > longest->piece.length) &&
-			memcmp(at, token->piece.text, token->piece.length) == 0)
-			longest = token;
-	return longest;
+	add_word(&encoding->tokenizer->subwords, word->data, word->data + word->len, &encoding->list);
+	resetStringInfo(word);
+}
+
+static void
+add_marked_words(Encoding *encoding, const char *start, const char *end)
+{
+	const Metaspace *metaspace = &encoding->tokenizer->metaspace;
+	bool needs_marker =
+		encoding->follows_added_token ? metaspace->marks_after_added : metaspace->marks_start;
+
+	for (const char *at = start; at < end && !is_full(&encoding->list);)
+	{
+		const char *here = at;
+		i32 character = read_character(&at, end);
+		bool is_marker = character == ' ' || has_prefix(here, at, metaspace->marker);
+
+		CHECK_FOR_INTERRUPTS();
+		if (metaspace->joins_white_space && is_white_space(character))
+		{
+			needs_marker = true;
+			continue;
+		}
+		if (is_marker || needs_marker)
+		{
+			if (metaspace->splits)
+				finish_marked_word(encoding);
+			appendBinaryStringInfo(&encoding->word, metaspace->marker.text,
+								   (int) metaspace->marker.length);
+		}
+		if (!is_marker)
+			appendBinaryStringInfo(&encoding->word, here, (int) (at - here));
+		needs_marker = false;
+	}
+	finish_marked_word(encoding);
 }
 
 /* Whether a word character adjoins the part of a text from `from` to `to`. */
 static bool
 is_inside_word(const char *start, const char *from, const char *to, const char *end)
 {
-	if (to < end && is_word_character(read_character(&to, end)))
-		return true;
-	if (from == start)
-		return false;
-	for (from--; from > start && continues_character(*from);)
-		from--;
-	return is_word_character(read_character(&from, end));
+	return (to < end && is_word_character(read_character(&to, end))) ||
+		   (from > start && is_word_character(read_previous_character(&from, start)));
 }
 
 /* Adds each added token of a text, and hands what lies between them to `add_between`. */
 static void
-split_at_added_tokens(Encoding *encoding, const AddedTokens *added, const char *start,
+split_at_added_tokens(Encoding *encoding, const Vocabulary *added, const char *start,
 					  const char *end, SpanFunction *add_between)
 {
 	const char *rest = start;
 
-	for (const char *at = start; added->count > 0 && at < end && !is_full(encoding);)
+	for (const char *at = start; added->count > 0 && at < end && !is_full(&encoding->list);)
 	{
-		const AddedToken *token = longest_added_token(added, at, end);
-		const char *after = at + (token != NULL ? token->piece.length : 1);
+		const char *here = at;
+		i32 index = vocabulary_match(added, empty_prefix(added), &at, end);
 
-		CHECK_FOR_INTERRUPTS();
-		if (token != NULL && !(token->is_single_word && is_inside_word(start, at, after, end)))
+		if (index < 0)
 		{
-			add_between(encoding, rest, at);
-			add_id(encoding, token->id);
-			rest = after;
+			at++;
+			continue;
 		}
-		at = after;
+
+		const AddedToken *token = &encoding->tokenizer->added[index];
+
+		if (token->is_single_word && is_inside_word(start, here, at, end))
+			continue;
+		add_between(encoding, rest, token->strips_left ? trim_white_space(rest, here) : here);
+		add_id(&encoding->list, token->id);
+		encoding->follows_added_token = true;
+		rest = at = token->strips_right ? skip_white_space(at, end) : at;
 	}
-	if (!is_full(encoding))
+	if (!is_full(&encoding->list))
 		add_between(encoding, rest, end);
 }
 
 static void
 add_normalized(Encoding *encoding, const char *start, const char *end)
 {
-	StringInfo text = &encoding->normalized;
+	const Tokenizer *tokenizer = encoding->tokenizer;
+	Piece text = normalize(&tokenizer->normalizer, piece_between(start, end), encoding->normalized);
 
-	resetStringInfo(text);
-	normalize(&encoding->tokenizer->normalizer, start, (size_t) (end - start), text);
-	split_at_added_tokens(encoding, &encoding->tokenizer->normalized_tokens, text->data,
-						  text->data + text->len, add_words);
+	split_at_added_tokens(
+		encoding, &tokenizer->normalized_tokens, text.text, text.text + text.length,
+		tokenizer->metaspace.marker.length > 0 ? add_marked_words : add_bert_words);
 }
 
-static void
-append_ids(Tokens *tokens, const i32 *ids, int count)
+/* The first `most` ids of a text, without special ones and without types. */
+static Tokens
+encode(const Tokenizer *tokenizer, Piece text, int most)
 {
-	if (count > 0)
-		memcpy(&tokens->ids[tokens->count], ids, sizeof(i32) * (size_t) count);
-	tokens->count += count;
+	Encoding encoding = {.tokenizer = tokenizer, .list.wanted = most};
+	StringInfo buffers[] = {&encoding.list.lattice, &encoding.normalized[0],
+							&encoding.normalized[1], &encoding.word};
+
+	initStringInfo(&encoding.list.ids);
+	for (size_t i = 0; i < lengthof(buffers); i++)
+		initStringInfo(buffers[i]);
+	split_at_added_tokens(&encoding, &tokenizer->raw_tokens, text.text, text.text + text.length,
+						  add_normalized);
+	for (size_t i = 0; i < lengthof(buffers); i++)
+		pfree(buffers[i]->data);
+	return (Tokens){Min(id_count(&encoding.list), most), (i32 *) encoding.list.ids.data, NULL};
+}
+
+int
+count_tokens(const Tokenizer *tokenizer, Piece text, int most)
+{
+	Tokens tokens = encode(tokenizer, text, most);
+
+	pfree(tokens.ids);
+	return tokens.count;
+}
+
+/* Each has been cut to `room` already. If both must lose more, an odd token goes to the longer. */
+static void
+cut_pair(const Tokenizer *tokenizer, const Piece *texts, Tokens *own, int room)
+{
+	bool is_first_longer = own[0].count > own[1].count;
+
+	if (own[0].count == room && own[1].count == room && room % 2 == 1)
+	{
+		int second = count_tokens(tokenizer, texts[1], INT32_MAX);
+
+		is_first_longer = count_tokens(tokenizer, texts[0], second + 1) > second;
+	}
+
+	Tokens *shorter = &own[is_first_longer ? 1 : 0];
+	Tokens *longer = &own[is_first_longer ? 0 : 1];
+
+	shorter->count = Min(shorter->count, room / 2);
+	longer->count = Min(longer->count, room - shorter->count);
+}
+
+static Tokens
+fill_template(const Template *template, const Tokens *own, int count)
+{
+	Tokens tokens = {.ids = palloc_extended(2 * sizeof(i32) * (size_t) count, MCXT_ALLOC_HUGE)};
+
+	tokens.types = tokens.ids + count;
+	for (const TemplatePart *part = template->parts; part < template->parts + template->count;
+		 part++)
+		for (int i = 0; i < (part->text < 0 ? 1 : own[part->text].count); i++)
+		{
+			CHECK_FOR_INTERRUPTS();
+			tokens.ids[tokens.count] = part->text < 0 ? part->id : own[part->text].ids[i];
+			tokens.types[tokens.count++] = part->type;
+		}
+	ASSERT(tokens.count == count);
+	return tokens;
 }
 
 Tokens
-tokenize(const Tokenizer *tokenizer, const char *text, size_t length)
+tokenize(const Tokenizer *tokenizer, const Piece *texts, int text_count, int max_tokens)
 {
-	Encoding encoding = {.tokenizer = tokenizer};
+	int special = special_token_count(tokenizer, text_count);
+	Tokens own[2] = {0};
 
-	ASSERT(tokenizer->max_text_tokens >= 0);
-	initStringInfo(&encoding.ids);
-	initStringInfo(&encoding.normalized);
-	initStringInfo(&encoding.candidate);
-	appendBinaryStringInfo(&encoding.candidate, tokenizer->continuation.text,
-						   (int) tokenizer->continuation.length);
-	split_at_added_tokens(&encoding, &tokenizer->raw_tokens, text, text + length, add_normalized);
+	ASSERT(text_count <= 2 && max_tokens >= special);
+	for (int i = 0; i < text_count; i++)
+		own[i] = encode(tokenizer, texts[i], max_tokens - special);
+	if (text_count == 2)
+		cut_pair(tokenizer, texts, own, max_tokens - special);
 
-	int kept = Min(id_count(&encoding), tokenizer->max_text_tokens);
-	int skipped = tokenizer->keeps_end ? id_count(&encoding) - kept : 0;
-	Tokens tokens = {
-		palloc(sizeof(i32) * ((size_t) kept + tokenizer->prefix.count + tokenizer->suffix.count)),
-		0};
+	Tokens tokens = fill_template(&tokenizer->templates[text_count - 1], own,
+								  special + own[0].count + own[1].count);
 
-	append_ids(&tokens, tokenizer->prefix.ids, tokenizer->prefix.count);
-	append_ids(&tokens, (const i32 *) encoding.ids.data + skipped, kept);
-	append_ids(&tokens, tokenizer->suffix.ids, tokenizer->suffix.count);
-	pfree(encoding.ids.data);
-	pfree(encoding.normalized.data);
-	pfree(encoding.candidate.data);
+	for (int i = 0; i < text_count; i++)
+		pfree(own[i].ids);
 	return tokens;
 }

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from harness import ROOT, run
 from models import zoo
-from models.test_text import TEXTS, description_of
+from models.texts import TEXTS, add_text_model, description_of
 
 pytestmark = pytest.mark.slow
 
@@ -31,8 +31,7 @@ def test_a_cnn(db, made):
 
 
 def test_minilm(db, made):
-    description = description_of(zoo.MINILM)
-    description["truncation"]["max_length"] = int(made["max_length"])
-    zoo.add(db, "minilm", zoo.download(zoo.MINILM, "onnx/model.onnx"), json.dumps(description))
+    file = zoo.download(zoo.MINILM, "onnx/model.onnx")
+    add_text_model(db, file, description_of(zoo.MINILM), int(made["max_length"]), name="minilm")
     ours = zoo.column(db, "SELECT onnx_embed('minilm', t) FROM unnest(%s::text[]) t", TEXTS)
     assert_allclose(ours, made["embeddings"], atol=1e-5)

@@ -1,34 +1,27 @@
-"""Token ids equal those of Hugging Face's tokenizers, and embeddings those of onnxruntime."""
-
-import json
-import random
-import sys
+"""Embeddings and scores: pooling, limits on tokens, and the choice of output."""
 
 import numpy as np
 import onnxruntime
 import psycopg
 import pytest
 from numpy.testing import assert_allclose
-from tokenizers import AddedToken, Tokenizer
 
 from harness.queries import outcome, value
 from models import zoo
-from models.zoo import MINILM, add, column, stat
+from models.texts import (
+    T5,
+    TEXTS,
+    add_text_model,
+    description_of,
+    random_texts,
+    saved_again,
+    their_encodings,
+    their_ids,
+)
+from models.zoo import MINILM, column, stat
 
-CASED = "google-bert/bert-base-cased"
-TEXTS = [
-    "",
-    " \t\n",
-    "How do I reset my password?",
-    "Crème brûlée à São Paulo, cre\u0300me; İstanbul ΟΔΟΣ Straße ǅ ẞ ﬁne",
-    "東京タワーは333メートル。한국어 텍스트 𠀀豈 ภาษาไทย हिन्दी العَرَبِيَّة",
-    "I ❤️ SQL 👍🏽 👨‍👩‍👧 🇩🇪 ok",
-    "bell\x07 del\x7f zero\u200bwidth soft\xadhyphen \ufffd nel\x85x v\x0bt\u2028line\xa0nb \ue000",
-    "$1,000.50 + 3^2 = `x` — “quoted” ¿qué? a_b don't",
-    "[CLS] a[MASK]b [mask] [SEP][UNK] [PAD",
-    "a" * 100 + " " + "a" * 101 + " unaffable☃x",
-    "The quick brown fox jumps over the lazy dog. " * 300,
-]
+EMBED = "SELECT onnx_embed('m', t) FROM unnest(%s::text[]) t"
+SCORE = "SELECT onnx_score('m', a, b) FROM unnest(%s::text[], %s::text[]) pairs (a, b)"
 # Hands each token's id and position to the pooling.
 TOY = """g (int32[{0}] input_ids, int64[{0}] attention_mask, int64[{0}] position_ids)
     => (float[{0},2] y) <int64[1] last = {{2}}> {{
@@ -36,131 +29,21 @@ TOY = """g (int32[{0}] input_ids, int64[{0}] attention_mask, int64[{0}] position
     c = Unsqueeze(a, last) d = Unsqueeze(b, last) y = Concat<axis = 2>(c, d) }}"""
 
 
-def description_of(repository):
-    return json.loads(zoo.download(repository, "tokenizer.json"))
+# The sum of (id + 100000 * type) * (position + 1), which changes with any token or its place.
+CROSS_ENCODER = zoo.model("""
+    g (int64[N,T] input_ids, int64[N,T] attention_mask, int64[N,T] token_type_ids)
+    => (double[N,1] logits) <int64[1] last = {1}, int64 axis = {1}, int64 large = {100000}> {
+    types = Mul(token_type_ids, large) tokens = Add(input_ids, types)
+    places = CumSum(attention_mask, axis) weights = Mul(places, attention_mask)
+    terms = Mul(tokens, weights) floats = Cast<to = 11>(terms)
+    logits = ReduceSum(floats, last) }""")
 
 
-def their_ids(description, texts, length=None):
-    """A tokenizer that sets no length is cut to 512."""
-    truncation = description["truncation"] or description_of(MINILM)["truncation"] | {
-        "max_length": 512
-    }
-    truncation = truncation | {"max_length": length or truncation["max_length"]}
-    tokenizer = Tokenizer.from_str(json.dumps(description | {"truncation": truncation})).compile()
-    return [list(encoding.ids) for encoding in tokenizer.encode_batch(texts, padding=None)]
-
-
-def assert_same_ids(db, description, texts):
-    add(db, "m", zoo.LOOKUP, json.dumps(description))
-    ours = column(db, "SELECT onnx_tokenize('m', t) FROM unnest(%b::text[]) t", texts)
-    assert ours[0].dtype == np.int64
-    rows = zip(texts, ours, their_ids(description, texts), strict=True)
-    assert [ascii(text) for text, ids, wanted in rows if ids.tolist() != wanted] == []
-
-
-def random_texts(count):
-    chance = random.Random(0)
-    parts = [*"".join(TEXTS[:9]), *" ".join(TEXTS[:9]).split(), *" " * 100, "SQL", "new york"]
-    return ["".join(chance.choices(parts, k=chance.randrange(30))) for _ in range(count)]
-
-
-@pytest.mark.parametrize("repository", [MINILM, CASED])
-def test_token_ids(db, repository):
-    assert_same_ids(db, description_of(repository), TEXTS + random_texts(1000))
-
-
-@pytest.mark.parametrize("repository", [MINILM, CASED])
-@pytest.mark.parametrize("end", [0x3000, pytest.param(sys.maxunicode + 1, marks=pytest.mark.slow)])
-def test_every_character(db, repository, end):
-    # U+10ED0 is the one punctuation mark of Unicode 17, which tokenizers does not know yet.
-    codes = sorted(set(range(1, end)) - {*range(0xD800, 0xE000), 0x10ED0})
-    texts = [f"a{chr(code)}b" for code in codes]
-    assert_same_ids(db, description_of(repository), texts)
-
-
-def test_the_options_of_a_tokenizer(db):
-    texts = TEXTS + random_texts(200)
-    cased = description_of(CASED)
-    for option in ("lowercase", "strip_accents", "clean_text", "handle_chinese_chars"):
-        cased["normalizer"][option] = option == "lowercase"
-        assert_same_ids(db, cased, texts)
-
-    tokenizer = Tokenizer.from_str(json.dumps(description_of(MINILM)))
-    tokenizer.add_tokens(["New York", "new", "brûlée", AddedToken("sql", single_word=True)])
-    tokenizer.add_special_tokens([AddedToken("👍", lstrip=True, rstrip=True)])
-    extended = description_of(MINILM) | {
-        "added_tokens": json.loads(tokenizer.to_str())["added_tokens"]
-    }
-    extended["post_processor"] = {
-        "type": "BertProcessing",
-        "sep": ["[SEP]", 102],
-        "cls": ["[CLS]", 101],
-    }
-    assert_same_ids(db, extended, texts)
-    extended["truncation"] |= {"max_length": 9, "direction": "Left"}
-    assert_same_ids(db, extended | {"normalizer": None, "post_processor": None}, texts)
-
-
-@pytest.mark.parametrize(
-    ("part", "kind"),
-    [
-        ("model", "BPE"),
-        ("model", "Unigram"),
-        ("normalizer", "NFKC"),
-        ("pre_tokenizer", "ByteLevel"),
-    ],
-)
-def test_other_kinds_of_tokenizer_are_refused_by_name(db, part, kind):
-    with pytest.raises(psycopg.NotSupportedError, match=kind):
-        add(db, "m", zoo.LOOKUP, json.dumps(small_tokenizer() | {part: {"type": kind}}))
-
-
-def small_tokenizer():
-    description = description_of(MINILM)
-    description["model"]["vocab"] = {"[PAD]": 0, "[UNK]": 1, "a": 2, "##a": 3, "é": 4}
-    description["normalizer"]["strip_accents"] = False
-    return description
-
-
-def variants(node):
-    """The document with each of its parts in turn replaced by something else."""
-    yield from [None, -1, 2**31 - 1, 1e99, "", "x", True, [], {}, [[]]]
-    if isinstance(node, dict):
-        yield from ({**node, key: part} for key in node for part in variants(node[key]))
-    elif isinstance(node, list) and node:
-        yield from ([part, *node[1:]] for part in variants(node[0]))
-
-
-def test_a_malformed_tokenizer_is_an_error(db):
-    sqlstates = set()
-    for text in ["{", *map(json.dumps, variants(small_tokenizer()))]:
-        try:
-            add(db, "m", zoo.LOOKUP, text)
-            db.execute("SELECT onnx_tokenize('m', 'aa é [PAD] x')")
-        except psycopg.DatabaseError as error:
-            sqlstates.add(error.sqlstate)
-    assert sqlstates == {"22P02", "22P03", "0A000"}
-
-
-def test_a_database_in_another_encoding(server):
-    server.psql("-c", "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
-    labels = zoo.model("""g (int64[N] i) => (string[N] y) <string[3] w = {"a", "é", "白"}>
-        { y = Gather(w, i) }""")
-    with server.connect("latin") as db:
-        db.execute("CREATE EXTENSION tensor_onnx CASCADE")
-        add(db, "m", labels, json.dumps(small_tokenizer()))
-        assert value(db, "SELECT onnx_tokenize('m', 'É aa')::text") == "[101,4,2,3,102]"
-        query = "SELECT onnx_label('m', x) FROM unnest('{0,1,0,1,2}'::tensor[]) x"
-        assert column(db, f"{query} LIMIT 4") == ["a", "é", "a", "é"]
-        assert outcome(db, query) == "22P05"
-    server.drop_database("latin")
-
-
-def test_tokenizing_stops_at_a_timeout(db):
-    add(db, "m", zoo.LOOKUP, json.dumps(small_tokenizer()))
-    db.execute("CREATE TABLE t AS SELECT repeat(repeat('é', 1000), 30000) AS body")
-    db.execute("SET statement_timeout = '200ms'")
-    assert outcome(db, "SELECT onnx_tokenize('m', body) FROM t") == "57014"
+def with_positions(count):
+    """Like BERT, it has a table of positions, and does not declare how long that is."""
+    return zoo.model(f"""g (int64[N,T] input_ids, int64[N,T] position_ids) => (float[N,T,2] y)
+        <float[{count},2] table = {{{",".join(["1"] * 2 * count)}}}>
+        {{ y = Gather(table, position_ids) }}""")
 
 
 def unit(vector):
@@ -171,12 +54,114 @@ def unit(vector):
 @pytest.mark.parametrize("pooling", ["mean", "cls"])
 def test_pooling_ignores_padding(db, pooling, shape, length):
     description, texts = description_of(MINILM), TEXTS + random_texts(300)
-    add(db, "m", zoo.model(TOY.format(shape)), json.dumps(description), pooling)
+    add_text_model(db, zoo.model(TOY.format(shape)), description, length, pooling)
     ids = [row if pooling == "mean" else row[:1] for row in their_ids(description, texts, length)]
     wanted = [unit([np.mean(row), np.mean(range(len(row)))]) for row in ids]
-    ours = column(db, "SELECT onnx_embed('m', t) FROM unnest(%s::text[]) t", texts)
+    ours = column(db, EMBED, texts)
     assert_allclose(ours, wanted, rtol=1e-6)
     assert (stat(db, "runs") < len(texts) / 2) == (shape != "1,T")
+
+
+def test_without_max_tokens_no_text_is_cut(db):
+    description = description_of(MINILM)
+    add_text_model(db, zoo.model(TOY.format("N,T")), description)
+    [ids] = their_ids(description, TEXTS[-1:])
+    assert len(ids) == 3002
+    assert_allclose(column(db, EMBED, TEXTS[-1:]), [unit([np.mean(ids), 1500.5])], rtol=1e-6)
+
+
+@pytest.mark.parametrize("max_tokens", [None, 200])
+@pytest.mark.parametrize(
+    ("file", "limit"),
+    [(with_positions(64), 64), (with_positions(77), 77), (zoo.model(TOY.format("N,12")), 12)],
+    ids=["power of two", "other", "fixed"],
+)
+def test_a_text_that_is_too_long_for_the_model_is_an_error(db, file, limit, max_tokens):
+    add_text_model(db, file, description_of(MINILM), max_tokens)
+    for words in (150, limit - 1):
+        with pytest.raises(psycopg.errors.StringDataRightTruncation) as raised:
+            column(db, EMBED, ["a", "b", "c " * words, "d"])
+        assert (
+            raised.value.diag.message_detail
+            == f"It has {words + 2} tokens, and the model takes {limit}."
+        )
+        assert f"max_tokens => {limit}" in raised.value.diag.message_hint
+    assert len(column(db, EMBED, ["c " * (limit - 2)])) == 1
+
+
+def test_another_failure_is_not_blamed_on_the_length(db):
+    few_words = zoo.model(f"""g (int64[N,T] ids) => (float[N,T,2] y)
+        <float[200,2] table = {{{",".join(["1"] * 400)}}}> {{ y = Gather(table, ids) }}""")
+    add_text_model(db, few_words, description_of(MINILM))
+    assert outcome(db, "SELECT onnx_embed('m', repeat('word ', 50))") == "22000"
+
+
+def test_max_tokens_must_leave_room_for_the_special_tokens(db):
+    add_text_model(db, CROSS_ENCODER, description_of(MINILM), max_tokens=2)
+    assert value(db, "SELECT onnx_tokenize('m', 'a')::text") == "[101,102]"
+    assert outcome(db, "SELECT onnx_score('m', 'a', 'b')") == "22023"
+
+
+def test_a_models_own_sentence_embedding_is_used(db):
+    file = zoo.model("""g (int64[N,T] ids)
+        => (float[N,T,1] token_embeddings, float[N,2] sentence_embedding)
+        <int64[1] last = {2}, int64[2] ends = {1, -2}> {
+        x = Cast<to = 1>(ids) token_embeddings = Unsqueeze(x, last)
+        sentence_embedding = Gather<axis = 1>(x, ends) }""")
+    add_text_model(db, file, description_of(MINILM))
+    assert_allclose(column(db, EMBED, ["a b c"]), [unit([1037, 1039])], rtol=1e-6)
+
+
+def test_each_kind_of_model_is_refused_by_the_other_function(db):
+    classifier = zoo.model(
+        "g (int64[N,3] ids) => (float[N,3] logits) { logits = Cast<to = 1>(ids) }"
+    )
+    for file in (CROSS_ENCODER, classifier):
+        add_text_model(db, file, description_of(MINILM))
+        with pytest.raises(psycopg.errors.InvalidParameterValue, match="onnx_score"):
+            column(db, EMBED, ["a", "b", "c"])
+    add_text_model(db, zoo.model(TOY.format("N,T")), description_of(MINILM))
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="onnx_embed"):
+        column(db, SCORE, ["a", "b"], ["c", "d"])
+
+
+def processor(kind):
+    return {"post_processor": {"type": kind, "sep": ["[SEP]", 102], "cls": ["[CLS]", 101]}}
+
+
+PAIR_TOKENIZERS = {
+    "template": lambda: description_of(MINILM),
+    "version 2": lambda: saved_again(description_of(MINILM)),
+    "unigram": lambda: description_of(T5),
+    "bert": lambda: description_of(MINILM) | processor("BertProcessing"),
+    "roberta": lambda: description_of(MINILM) | processor("RobertaProcessing"),
+}
+
+
+@pytest.mark.parametrize("kind", PAIR_TOKENIZERS)
+def test_a_pair_is_joined_and_cut_as_tokenizers_does_it(db, kind):
+    description = PAIR_TOKENIZERS[kind]()
+    firsts, seconds = random_texts(300), random_texts(300, seed=1)
+    for max_tokens in (None, 16, 17):
+        add_text_model(db, CROSS_ENCODER, description, max_tokens)
+        encodings = their_encodings(
+            description, list(zip(firsts, seconds, strict=True)), max_tokens
+        )
+        wanted = [
+            (np.array(e.ids) + 100000 * np.array(e.type_ids, int)) @ np.arange(1, len(e) + 1)
+            for e in encodings
+        ]
+        runs = stat(db, "runs")
+        assert column(db, SCORE, firsts, seconds) == wanted
+        assert stat(db, "runs") - runs < 150
+
+
+def test_scores_of_null_and_of_repeated_pairs(db):
+    add_text_model(db, CROSS_ENCODER, description_of(MINILM))
+    one, other = (value(db, f"SELECT onnx_score('m', 'a', '{text}')") for text in "bc")
+    seconds = ["b", "b", None, "c", "c", "b"] * 400
+    wanted = [one, one, None, other, other, one] * 400
+    assert column(db, SCORE, ["a"] * len(seconds), seconds) == wanted
 
 
 def test_minilm_equals_onnxruntime_on_each_text_alone(db):
@@ -188,8 +173,9 @@ def test_minilm_equals_onnxruntime_on_each_text_alone(db):
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         return unit(session.run(None, inputs)[0][0].mean(axis=0))
 
-    zoo.add_minilm(db)
-    ours = column(db, "SELECT onnx_embed('minilm', t) FROM unnest(%s::text[]) t", texts)
+    description = description_of(MINILM)
+    add_text_model(db, zoo.download(MINILM, "onnx/model.onnx"), description, max_tokens=128)
+    ours = column(db, EMBED, texts)
     assert ours[0].dtype == np.float32
-    assert_allclose(ours, list(map(embed, their_ids(description_of(MINILM), texts))), atol=2e-6)
-    assert stat(db, "runs") < 30
+    assert_allclose(ours, list(map(embed, their_ids(description, texts, 128))), atol=2e-6)
+    assert stat(db, "runs") < 35
