@@ -20,6 +20,8 @@ WRAPPED = re.findall(r"^WRAP(?:PER)?\([^,]*, (\w+)", SOURCE.read_text(), re.MULT
 LABELS = """g (int64[N] i) => (string[N] y) <string[3] w = {"a", "b", "c"}> { y = Gather(w, i) }"""
 WORDS = """g (int64[N,T] input_ids, int64[N,T] attention_mask) => (float[N,T,1] y)
     <int64[1] last = {2}> { a = Cast<to = 1>(input_ids) y = Unsqueeze(a, last) }"""
+PAIRS = """g (int64[N,T] input_ids, int64[N,T] attention_mask) => (float[N,1] y)
+    <int64[1] last = {1}> { a = Cast<to = 1>(input_ids) y = ReduceSum(a, last) }"""
 TOKENIZER = {
     "model": {"type": "WordPiece", "vocab": {"[UNK]": 0, "a": 1, "##a": 2}},
     "normalizer": {"type": "BertNormalizer"},
@@ -51,6 +53,8 @@ STATEMENTS = {
     "label": "SELECT onnx_label('labels', (id % 3)::tensor) FROM items",
     "tokenize": "SELECT onnx_tokenize('words', 'Aaa b [CLS] é')::text",
     "embed": "SELECT onnx_embed('words', body)::text FROM items",
+    "score": "SELECT onnx_score('pairs', body, 'a b') FROM items",
+    "chunks": "SELECT onnx_chunks('words', repeat('a b. ', 200), 2)::text",
     "plpgsql": "SELECT predict_in_a_loop()",
     "import": """SELECT onnx_import('again', model, convert_from(tokenizer, 'UTF8'))::text
                  FROM onnx_model_store WHERE name = 'words'""",
@@ -81,6 +85,7 @@ def failing_server():
             zoo.add(db, "lookup", zoo.LOOKUP)
             zoo.add(db, "labels", zoo.model(LABELS))
             zoo.add(db, "words", zoo.model(WORDS), json.dumps(TOKENIZER))
+            zoo.add(db, "pairs", zoo.model(PAIRS), json.dumps(TOKENIZER))
         yield server
 
 
