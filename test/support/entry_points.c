@@ -122,6 +122,14 @@ CALL(pad_frames)
 	return evaluate_text(cx, "pad_with(frames($1, 2, 2), 0, 3, 9, $2)", inputs, 2, result);
 }
 
+CALL(resize_image)
+{
+	Operand inputs[] = {{.kind = OPERAND_TENSOR, .tensor = *t}, {0}};
+
+	operand_set_text(&inputs[1], "bicubic", strlen("bicubic"), 1);
+	return evaluate_text(cx, "resize($1, {4,7}, $2)", inputs, 2, result);
+}
+
 CALL(text)
 {
 	char *written = NULL;
@@ -428,7 +436,7 @@ const EntryPoint entry_points[] = {
 	ON_BOTH_AXES("convolve($1, flatten($2)[:3], null, ", ")") PROGRAM("convolve($1, flatten($2)[:300])")
 	PROGRAM("conv2d($1, expand_dims($2, 0), 2, 1)") PROGRAM("interp($1, sort(flatten($2)[:9]), flatten($1)[:9])")
 	PROGRAM("resize($1, {4,7})") ROW(pad_frames, 0) PROGRAM("rfft($1, 0, 1)") ROW(encode, 0)
-	ROW(batch, 0) ON_BOTH_AXES("top_k($1, 2, ", ", 1)")
+	ROW(resize_image, 0) ROW(batch, 0) ON_BOTH_AXES("top_k($1, 2, ", ", 1)")
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
 	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)
