@@ -78,6 +78,7 @@ CONDITIONS = [
     "v = ANY ('{\"[0.1,0.2]\",NULL}')",
     'NOT v <> ALL (\'{{"[1]"},{"[0.1,0.2]"}}\')',
     "v[1] = '0.2'",
+    f"{TENTHS} = ANY (ARRAY[d]::embedding[] || d)",
     f"v = {TENTHS}::tensor(2)",
     "half = 'float32:[0.1,0.2]'",
 ]
@@ -121,6 +122,7 @@ STATEMENTS = [
     "SELECT in_plpgsql_list(plain) FROM items WHERE id = 1",
     "SELECT id FROM items WHERE row_matches(items, plain)",
     f"SELECT min(id) FROM items GROUP BY v HAVING v = {TENTHS}",
+    "SELECT min(id) FROM items GROUP BY v[0] HAVING v[0] = '0.1'",
     f"WITH found AS MATERIALIZED (SELECT id FROM items WHERE v = {TENTHS}) TABLE found",
     f"UPDATE items SET id = id WHERE v = {TENTHS} RETURNING id",
     "UPDATE everything SET id = id WHERE v = ARRAY[0.1, 0.2] RETURNING id",

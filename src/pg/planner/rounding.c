@@ -14,6 +14,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -98,6 +99,30 @@ dtype_of_declaration(Oid type, int32 typmod)
 	return is_tensor_type(type) && typmod_decode(cx, typmod, &modifier) ? modifier.dtype : DT_NONE;
 }
 
+/* From PostgreSQL 18, analysis puts a Var in place of an expression of GROUP BY. This gives it
+ * back. */
+static Node *
+grouping_key(const Node *node, const Rounding *rounding)
+{
+#if PG_VERSION_NUM >= 180000
+	const Var *var = (const Var *) node;
+
+	if (IsA(node, Var) && (int) var->varlevelsup < list_length(rounding->queries))
+	{
+		const Query *query = list_nth(rounding->queries, (int) var->varlevelsup);
+
+		if (!query->hasGroupRTE || var->varno > list_length(query->rtable))
+			return NULL;
+
+		const RangeTblEntry *table = rt_fetch(var->varno, query->rtable);
+
+		if (table->rtekind == RTE_GROUP)
+			return list_nth(table->groupexprs, var->varattno - 1);
+	}
+#endif
+	return NULL;
+}
+
 static DType
 declared_dtype(const Node *node, const Rounding *rounding)
 {
@@ -111,10 +136,15 @@ declared_dtype(const Node *node, const Rounding *rounding)
 	if (IsA(node, RelabelType) &&
 		((const RelabelType *) node)->relabelformat != COERCE_EXPLICIT_CAST)
 		return declared_dtype(cast_operand(node), rounding);
+	if (IsA(node, ArrayCoerceExpr) &&
+		((const ArrayCoerceExpr *) node)->coerceformat != COERCE_EXPLICIT_CAST)
+		return declared_dtype(cast_operand(node), rounding);
+	if (grouping_key(node, rounding) != NULL)
+		return declared_dtype(grouping_key(node, rounding), &(Rounding){0});
 	if (IsA(node, SubscriptingRef))
 		return declared_dtype((Node *) ((const SubscriptingRef *) node)->refexpr, rounding);
 	if (IsA(node, CaseTestExpr) && rounding->case_operand != NULL)
-		return declared_dtype(rounding->case_operand, &(Rounding){0});
+		return declared_dtype(rounding->case_operand, &(Rounding){.queries = rounding->queries});
 	if (!IsA(node, ArrayExpr))
 		return DT_NONE;
 	foreach (cell, ((const ArrayExpr *) node)->elements)
@@ -373,7 +403,12 @@ walk(Node *node, void *context)
 	if (node == NULL)
 		return false;
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, walk, context, 0);
+	{
+		rounding->queries = lcons(node, rounding->queries);
+		query_tree_walker((Query *) node, walk, context, 0);
+		rounding->queries = list_delete_first(rounding->queries);
+		return false;
+	}
 	if (IsA(node, OnConflictExpr))
 	{
 		/* The rest names an index by its expressions and predicate, which are exact. */

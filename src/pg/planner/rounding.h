@@ -40,6 +40,8 @@ typedef struct Rounding
 	bool changed;
 	/* The operand of the innermost simple CASE. */
 	Node *case_operand;
+	/* The queries being walked, the innermost first. */
+	List *queries;
 } Rounding;
 
 /* For the statement with this text, which a client or the server itself may have written. */
