@@ -32,7 +32,8 @@ def subscript_sql(tensor: Any, key: Any, is_expression: Callable[[Any], bool]) -
             pieces += ["[", bound(part), "]"]
             continue
         if part.step is None:
-            pieces += ["[", bound(part.start, ""), ":", bound(part.stop, ""), "]"]
+            # Alembic may put this in a text(), which takes the end of [:2] for a parameter.
+            pieces += ["[", bound(part.start, "0"), ":", bound(part.stop, ""), "]"]
         else:
             pieces += ["[:]"]
             stepped.append((kept_axes, part))
