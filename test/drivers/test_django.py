@@ -343,6 +343,12 @@ def test_full_clean_refuses_what_the_dtype_cannot_hold(items, model, values):
     assert "cannot hold" in errors_of(model(**{"id": 2, "v": V, **values}))
 
 
+def test_an_update_can_set_the_databases_default(strict):
+    strict.objects.create(pk=1, pair=M)
+    strict(pk=1).save()
+    assert mismatch(strict.objects.get().pair, np.int8([1, 2])) is None
+
+
 def test_each_instance_has_its_own_default(strict):
     first = strict()
     first.one += 1

@@ -141,8 +141,19 @@ def test_a_statement_runs_once_and_leaves_the_connection_as_it_was(db, engine, i
             assert_cells(read_sql(statement, connection, params=[VECTORS[0]])["v"], VECTORS[:1])
         assert len(read_sql("TABLE items; SELECT 1", connection)) == 5
         assert connection.exec_driver_sql("SELECT v FROM items").scalar() == "float32:[0.1,2.0]"
-        with pytest.raises(Exception, match='"missing" does not exist'):
-            read_sql("SELECT missing FROM items", connection)
+
+
+@pytest.mark.parametrize("query", ["SELECT missing", "SELECT '[1'::tensor", "TABLE items"])
+def test_errors_are_those_of_pandas(db, engine, items, query):
+    def error_of(read):
+        with engine.connect() as connection, pytest.raises(Exception, match="psycopg") as caught:
+            connection.exec_driver_sql("SET lock_timeout = 1")
+            read(query, connection)
+        return type(caught.value), type(caught.value.__cause__)
+
+    with db.transaction():
+        db.execute("LOCK items")
+        assert error_of(read_sql) == error_of(pd.read_sql)
 
 
 def test_a_connections_own_loaders_still_apply(engine, items):

@@ -14,6 +14,7 @@ from psycopg.adapt import Loader
 from psycopg.pq import Format
 from psycopg.rows import tuple_row
 from psycopg.types.string import TextBinaryLoader
+from sqlalchemy.exc import OperationalError
 
 from tensor_client._formats import Buffer
 from tensor_client.psycopg import BinaryLoader
@@ -41,7 +42,10 @@ def _result_columns(connection: psycopg.Connection[Any], query: str, parameters:
     try:
         with connection.transaction(), connection.cursor("tensor_client_columns") as cursor:
             return cursor.execute(query, parameters).description or []
-    except (psycopg.ProgrammingError, psycopg.NotSupportedError):
+    except psycopg.OperationalError as error:
+        # Such as a cancel. Any other error is for the statement itself to report.
+        raise OperationalError(query, parameters, error) from error
+    except psycopg.Error:
         return []
 
 

@@ -79,7 +79,7 @@ class TensorField(models.Field):
 
     def get_placeholder(self, value: Any, compiler: Any, connection: Any) -> str:
         """A constraint is validated on values that have no column to take their type from."""
-        return "(%s)::tensor"
+        return "%s" if hasattr(value, "as_sql") else "%s::tensor"
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
         return held(result(value))

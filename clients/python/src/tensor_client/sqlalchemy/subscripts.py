@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ClauseElement, ColumnClause, ColumnElement, Grouping, literal_column
+from sqlalchemy import ClauseElement, ColumnClause, Grouping, literal_column
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import Function
@@ -31,7 +31,7 @@ class Subscript(Function[Array]):
         clauses = [literal_column(piece) if isinstance(piece, str) else piece for piece in pieces]
         return cls("subscript", *clauses, type_=type_)
 
-    def self_group(self, against: Any = None) -> ColumnElement[Array]:
+    def self_group(self, against: Any = None) -> Any:
         """CREATE INDEX asks with no operator, and takes only a column or a call bare."""
         return Grouping(self) if against is None else self
 
