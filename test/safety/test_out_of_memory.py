@@ -64,6 +64,8 @@ STATEMENTS = {
     "aggregates": "SELECT concat(avg(v), stddev(v), covariance(v)) FROM items",
     "window": "SELECT (stddev(v) OVER (ORDER BY id ROWS 2 PRECEDING))::text FROM items",
     "features": "SELECT tensor_features(id, v, id > 3)::text FROM items",
+    "display": "SELECT pretty(v) || plot(v) FROM items",
+    "rounding": "SELECT v::tensor(float32) IN ('[0.1]', '[0.2]', ARRAY[0.3]) FROM items",
     "rows": "SELECT unstack(v)::text FROM items",
 }
 
