@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 import pytest
 
 import tensor_client.psycopg
@@ -43,6 +44,20 @@ class Copier:
 
     def listed(self, table="t"):
         return [(id, name, value.tolist()) for id, name, value in self.rows(table)]
+
+    def columns(self, table="t"):
+        """Each column's cells in the order of loading, with lists for tensors."""
+        cursor = self.db.execute(f"TABLE {table}", binary=True)
+        columns = zip(cursor.description, zip(*cursor, strict=True), strict=True)
+        return {
+            column.name: [c.tolist() if isinstance(c, np.ndarray) else c for c in cells]
+            for column, cells in columns
+        }
+
+    def types(self, table="t"):
+        query = """SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+            WHERE attrelid = %s::regclass AND attnum > 0 ORDER BY attnum"""
+        return dict(self.db.execute(query, [table]).fetchall())
 
     def column_type(self):
         """None if there is no table."""

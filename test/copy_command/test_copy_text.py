@@ -51,6 +51,11 @@ SAME_ROWS = {
     "labels, semicolons and a title": ("Words\nw;x;y;z\n" + continental(LABELED), NAMED),
     "remarks": ("name,x,y,z,remarks\n" + LABELED.replace("\n", ",fine\n"), NAMED),
     "a row of totals": (LABELED + "Total,48.5,6.625,8997.75\n", NAMED),
+    "totals under the ids": (
+        "id,x,y,z\n0,1.5,-2,3.25\n1,40,0.5,-6\n2,7,8.125,9000.5\nTotal,48.5,6.625,8997.75\n",
+        PLAIN,
+    ),
+    "labels and dates": (LABELED.replace("\n", ",31.01.2024\n"), NAMED),
     "ids with a point": ("id,x,y,z\n0.0,1.5,-2,3.25\n1.0,40,0.5,-6\n2.0,7,8.125,9000.5\n", PLAIN),
     "an index of times": (",x,y,z\n0.5," + CLEAN.replace("\n", "\n1.5,", 2), PLAIN),
     "R's row names": ('"x","y","z"\n' + LABELED, NAMED),
@@ -107,7 +112,6 @@ AMBIGUOUS = [
     ("name,400,410\na,1,2\nb,3,4\n", "may be a header", ["--header"], (0, "a", [1, 2])),
     ("x,y\n1,\n3,4\n", "line 2, column 'y'", ["--missing", "-1"], (0, None, [1, -1])),
     ("NA,2\n3,4\n5,6\n", "line 1, column 1: 'NA'", ["--missing", "0"], (0, None, [0, 2])),
-    ("a,b,1\nc,d,2\n", "columns 1, 2", ["--name", "2"], (0, "b", [1])),
     ("9007199254740993,1\n2,3\n", "rounded", ["--dtype", "int64"], (0, None, [2**53 + 1, 1])),
     ("u,v\n[1],[2]\n", "columns 'u', 'v'", ["--value", "v"], (0, None, [2])),
     ("3,2\n1,2,3\n4,5,6\n7,8,9\n", "line 1 has 2 cells", ["--skip", "1"], (0, None, [1, 2, 3])),
@@ -138,6 +142,7 @@ def test_another_encoding_must_be_named(copier, encoding):
         ("f.csv", "1\0,\0", "NUL bytes"),
         ("f.csv", '1,2,a\n3,4,b\n5,6,"c\n7,8,d\n', "line 3 opens a quote"),
         ("f.csv", "x,y\n1,2,3\n4,5,6\n", "one cell fewer"),
+        ("f.csv", "x,y\n-,-\n1.5,2.5\n", "gives units"),
         ("f.csv", "x,y\n", "no row holds numbers"),
         ("f.csv", "1,oops,3\n4,5,6\n7,8,9\n", "line 1, column 2: 'oops'"),
         ("f.csv", "a,,\nb,5,6\nc,8,9\n", "line 1, column 2: '' is a missing value"),
@@ -149,7 +154,7 @@ def test_another_encoding_must_be_named(copier, encoding):
         ("f.csv", "x,y\n1,50%\n2,60%\n", "'50%' is not a plain number"),
         ("f.csv", "1,2\n3,4\n1_0,1\n", "'1_0'"),
         ("f.csv", "1,2\n1e999,1\n", "does not fit float64"),
-        ("f.csv", "v\n[1. 2. ... 9.]\n", "'...'"),
+        ("f.csv", "v\n[1. 2. ... 9.]\n", "line 2, column 'v': invalid input"),
         ("f.txt", "3 2\nthe 1 2\nof 3 4\n", "promises 3 words"),
         ("f.glove", "the 1 2\nof 3\n", "line 2 has 1 numbers"),
         ("f.glove", "the 1 2\nof 3 4 5\n", "line 2 has 3 numbers"),
@@ -157,6 +162,7 @@ def test_another_encoding_must_be_named(copier, encoding):
         ("f.jsonl", "[[1, 2], [3]]\n", "different lengths"),
         ("f.jsonl", '{"v": [1]}\n{"w": 2}\n', "line 2 has no value for 'v'"),
         ("f.jsonl", "[1, null]\n", "--missing"),
+        ("f.csv", "version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS"),
         ("f.xlsx", "", "--format"),
     ],
 )
@@ -169,6 +175,11 @@ def test_an_id_column_gives_the_ids_and_a_label_column_the_names(copier):
     copier.load(write("f.csv", "label,id,p0,p1\n5,70,0,255\n0,30,1,2\n"), "--dtype", "uint8")
     assert copier.listed() == [(30, "0", [1, 2]), (70, "5", [0, 255])]
     assert copier.column_type() == "tensor(uint8,2)"
+
+
+def test_an_option_picks_the_name_among_several_columns_of_text(copier):
+    copier.load(write("f.csv", "a,b,1\nc,d,2\n"), "--name", "2")
+    assert copier.listed()[0] == (0, "b", [1])
 
 
 def test_a_row_that_is_only_called_total_is_kept(copier):
@@ -201,6 +212,7 @@ def test_json_lines(copier):
     lines = (
         '{"text": "a", "id": "7", "n": 1, "v": [[1, 2]]}\r\n\n{"v": [[0.5, "Infinity"], [3, 4]]}'
     )
-    assert "left out column 'n'" in copier.load(write("f.jsonl", "\ufeff" + lines))
+    copier.load(write("f.jsonl", "\ufeff" + lines))
+    assert copier.columns()["n"] == [1, None]
     assert copier.listed() == [(7, "a", [[1, 2]]), (8, None, [[0.5, np.inf], [3, 4]])]
     assert copier.column_type() == "tensor(float64,-1,2)"

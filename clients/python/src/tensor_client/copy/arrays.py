@@ -1,13 +1,17 @@
 """NumPy's npy and npz, and safetensors. Nothing is ever unpickled."""
 
 import contextlib
+import shlex
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from tensor_client._formats import DTYPE_NAMES, Array
-from tensor_client.copy.rows import Batch, CopyError, File, Row, batched, rows_in_a_batch
+from tensor_client.copy.cells import Kind
+from tensor_client.copy.columns import Column, choose_roles
+from tensor_client.copy.rows import NAME, Batch, CopyError, File, Row, batched, rows_in_a_batch
 
 
 def _checked(array: Array, what: str) -> Array:
@@ -30,7 +34,8 @@ def _by_rows(get_array: Callable[[], Array], what: str) -> Iterator[Batch]:
 def _by_name(file: File, names: Sequence[str], get: Callable[[str], Array]) -> Iterator[Batch]:
     """A row for each array, or the rows of the one that --key names."""
     if file.key is None:
-        yield from batched(Row(_checked(get(name), f"array {name!r}"), name) for name in names)
+        rows = (Row(_checked(get(name), f"array {name!r}"), [name]) for name in names)
+        yield from batched(rows, [NAME])
         if len(names) == 1:
             file.notes.append(f"loaded the array as one row; --key {names[0]} loads its rows")
     elif file.key in names:
@@ -48,9 +53,68 @@ def read_npy(file: File) -> Iterator[Batch]:
     return _by_rows(lambda: np.lib.format.open_memmap(file.path, mode="r"), "the array")
 
 
+def _npz_headers(archive: Any) -> dict[str, tuple[tuple[int, ...], np.dtype[Any]]]:
+    """The shape and dtype of each array, without its data."""
+    headers = {}
+    for member in archive.zip.namelist():
+        with archive.zip.open(member) as data, contextlib.suppress(ValueError):
+            is_short = np.lib.format.read_magic(data) == (1, 0)
+            read = (
+                np.lib.format.read_array_header_1_0
+                if is_short
+                else np.lib.format.read_array_header_2_0
+            )
+            shape, _, dtype = read(data)
+            headers[member.removesuffix(".npy")] = shape, dtype
+    return headers
+
+
+def _with_labels(batches: Iterator[Batch], labels: dict[str, Array], file: File) -> Iterator[Batch]:
+    """Arrays with a string or an integer for each row are columns beside the one of --key."""
+    kinds = {
+        name: Kind.TEXT if a.dtype.kind in "US" else Kind.INTEGER for name, a in labels.items()
+    }
+    columns = [
+        Column(i, *pair) for i, pair in enumerate({str(file.key): Kind.ARRAY, **kinds}.items())
+    ]
+    roles = choose_roles(columns, file)
+    fields = roles.typed(lambda column: "text" if column.kind is Kind.TEXT else "bigint")
+    count = 0
+    for batch in batches:
+        parts = [labels[str(c.heading)][count : count + len(batch.values)] for c in roles.others]
+        rows = [
+            roles.checked([c.decode() if isinstance(c, bytes) else str(c) for c in row], f"row {i}")
+            for i, row in enumerate(zip(*parts, strict=True), count + 1)
+        ]
+        count += len(batch.values)
+        yield Batch(
+            batch.values, dict(zip(fields, zip(*rows, strict=True), strict=False)), batch.total
+        )
+
+
 def read_npz(file: File) -> Iterator[Batch]:
     with file.path.open("rb") as data, np.lib.npyio.NpzFile(data, allow_pickle=False) as archive:
-        yield from _by_name(file, archive.files, lambda name: np.asarray(archive[name]))
+        headers = _npz_headers(archive)
+        texts = [name for name, (_, dtype) in headers.items() if dtype.kind in "USO"]
+        if file.key is None and texts and len(texts) < len(headers):
+            keys = sorted(headers.keys() - texts, key=lambda name: (-len(headers[name][0]), name))
+            raise CopyError(
+                f"array {texts[0]!r} holds no numbers; to load the rows of another, say "
+                + " or ".join(f"--key {shlex.quote(key)}" for key in keys[:8])
+            )
+        batches = _by_name(file, archive.files, lambda name: np.asarray(archive[name]))
+        if file.key not in headers:
+            if file.key is None and (file.id or file.name or file.ignore):
+                raise CopyError("--id, --name and --ignore apply to an npz file only with --key")
+            yield from batches
+            return
+        rows = headers.pop(file.key)[0][:1]
+        labels = [
+            n for n, (shape, t) in headers.items() if rows and shape == rows and t.kind in "USiu"
+        ]
+        if left_out := [name for name in headers if name not in labels]:
+            file.notes.append(f"left out the other arrays: {', '.join(left_out)[:200]}")
+        yield from _with_labels(batches, {name: archive[name] for name in labels}, file)
 
 
 def read_safetensors(file: File) -> Iterator[Batch]:
@@ -110,8 +174,8 @@ def _named_arrays(batches: Iterable[Batch]) -> Iterator[tuple[str, Array]]:
     """A row without a name is called arr_N, as numpy.savez does."""
     seen: set[str] = set()
     for batch in batches:
-        for i in range(len(batch.values)):
-            name = (batch.names[i] if batch.names else None) or f"arr_{len(seen)}"
+        for i, given in enumerate(batch.names):
+            name = given or f"arr_{len(seen)}"
             if name in seen:
                 raise CopyError(f"two rows are named {name!r}, and this format needs unique names")
             seen.add(name)

@@ -26,6 +26,7 @@ from tensor_client.copy.save import query_batches
 
 # What the libraries raise for a damaged file. pyarrow's errors are among the first two.
 FILE_ERRORS = (OSError, ValueError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error)
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 def _encoding(name: str) -> str:
@@ -71,12 +72,13 @@ def _add_load_options(parser: argparse.ArgumentParser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
     add("--skip", type=_count, default=0, metavar="N", help="leave out the first N lines")
     add("--missing", type=float, metavar="NUMBER", help="for empty cells, NA and null; may be nan")
-    add = parser.add_argument_group("columns, by heading or by position from 1").add_argument
+    about = "by heading or by position from 1; several as A,B or as FIRST:LAST"
+    add = parser.add_argument_group("columns", about).add_argument
     add("--id", metavar="COLUMN", help="holds the ids")
     add("--name", metavar="COLUMN", help="holds the names")
-    repeated: dict[str, Any] = {"metavar": "COLUMN", "action": "append", "default": []}
-    add("--value", help="holds the arrays, or an element of them; may be repeated", **repeated)
-    add("--ignore", help="is left out; may be repeated", **repeated)
+    repeated: dict[str, Any] = {"metavar": "COLUMNS", "action": "append", "default": []}
+    add("--value", help="make the tensor; may be repeated", **repeated)
+    add("--ignore", help="are left out; may be repeated", **repeated)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -85,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="load|save")
 
-    about = "make or append to a table (id bigint, name text, value tensor), all or nothing"
+    about = "make a table of a file's rows, or append them by column name, all or nothing"
     load = commands.add_parser("load", help=about, description=about, add_help=False)
     load.add_argument("path", metavar="FILE", type=Path)
     load.add_argument("table", metavar="TABLE")
@@ -93,7 +95,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_common_options(load)
     _add_load_options(load)
 
-    about = "write a query's tensor column, with its columns id and name if the format has them"
+    about = "write a query's tensor column, and its other columns if the format has room"
     save = commands.add_parser("save", help=about, description=about, add_help=False)
     save.add_argument("query", metavar="QUERY")
     save.add_argument("path", metavar="FILE", type=Path)
@@ -149,26 +151,24 @@ class Progress:
 
 
 def _check_regular(path: Path) -> None:
-    """A file is read twice, for a sample first, and is saved by renaming. A pipe allows neither."""
+    """A file is read more than once, and is saved by renaming. A pipe allows neither."""
     if path.exists() and not path.is_file():
         raise CopyError("not a regular file")
 
 
 def _load(options: argparse.Namespace, file: File) -> str:
     _check_regular(file.path)
-    file.path.stat()
+    with file.path.open("rb") as data:
+        if data.read(len(LFS_POINTER)) == LFS_POINTER:
+            raise CopyError("it is a Git LFS pointer; fetch the file itself with git lfs pull")
     format = format_to_load(file, options.format)
     with _connect(options) as db, contextlib.closing(Progress(options.quiet)) as progress:
         # A later load must see the ids of the one that it waited for.
         db.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         with db.transaction():
             table = Table(db, options.table)
-            if table.declared is not None:
-                if file.dtype not in (None, table.declared.dtype):
-                    raise CopyError(f"--dtype is for a new table; this one holds {table.declared}")
-                file.dtype = table.declared.dtype
-            batches = progress.counting(format.read(file))
-            table.load(batches, file.dtype)
+            table.prepare(file)
+            table.load(progress.counting(format.read(file)), file)
         name = table.name.as_string(db)
     return f"loaded {progress} into {'the new table ' * table.is_new}{name}, as {table.declared}"
 
@@ -182,7 +182,7 @@ def _save(options: argparse.Namespace, file: File) -> str:
         tempfile.TemporaryDirectory(prefix=".tensor-copy.", dir=target.parent) as directory,
         _connect(options) as db,
         contextlib.closing(Progress(options.quiet)) as progress,
-        contextlib.closing(query_batches(db, options.query, format.labels, file.notes)) as batches,
+        contextlib.closing(query_batches(db, options.query, format.others, file.notes)) as batches,
     ):
         draft = dataclasses.replace(file, path=Path(directory, file.path.name))
         format.write(draft, progress.counting(batches))
@@ -204,6 +204,8 @@ def run(arguments: list[str]) -> int:
         return 130
     except psycopg.Error as error:
         cause = str(error).strip()
+    except UnicodeEncodeError as error:
+        cause = f"{file.path}: {error.encoding} cannot hold {error.object[error.start]!a}"
     except UnicodeError as error:
         cause = (
             f"{file.path}: the text is not {file.encoding or 'UTF-8'} ({error}); "

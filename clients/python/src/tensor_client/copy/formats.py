@@ -8,6 +8,7 @@ from types import ModuleType
 
 from tensor_client.copy import arrays, delimited, json_lines, word_vectors
 from tensor_client.copy.rows import Batch, CopyError, File
+from tensor_client.copy.save import Others
 
 _COLUMNS = ("id", "name", "value", "ignore", "missing")
 _LINES = ("encoding", "skip")
@@ -20,8 +21,7 @@ class Format:
     suffixes: tuple[str, ...]
     read: Callable[[File], Iterator[Batch]]
     write: Callable[[File, Iterable[Batch]], None]
-    # Which of a query's columns it keeps beside the value.
-    labels: tuple[str, ...] = ("id", "name")
+    others: Others = Others.AS_TEXT
     # Which options of `load` it has a use for, besides --dtype.
     options: tuple[str, ...] = _DELIMITED
 
@@ -32,19 +32,26 @@ def _parquet() -> ModuleType:
 
 
 FORMATS = {
-    "npy": Format((".npy",), arrays.read_npy, arrays.write_npy, labels=(), options=()),
-    "npz": Format((".npz",), arrays.read_npz, arrays.write_npz, labels=("name",), options=("key",)),
+    "npy": Format((".npy",), arrays.read_npy, arrays.write_npy, others=Others.NONE, options=()),
+    "npz": Format(
+        (".npz",),
+        arrays.read_npz,
+        arrays.write_npz,
+        others=Others.NAME,
+        options=("key", "id", "name", "ignore"),
+    ),
     "safetensors": Format(
         (".safetensors",),
         arrays.read_safetensors,
         arrays.write_safetensors,
-        labels=("name",),
+        others=Others.NAME,
         options=("key",),
     ),
     "parquet": Format(
         (".parquet", ".pq"),
         lambda file: _parquet().read(file),
         lambda file, batches: _parquet().write(file, batches),
+        others=Others.TYPED,
         options=_COLUMNS,
     ),
     "csv": Format((".csv",), delimited.read, partial(delimited.write, delimiter=",")),
@@ -53,24 +60,28 @@ FORMATS = {
         (".txt", ".dat", ".out"),
         delimited.read,
         partial(word_vectors.write_plain, has_words=False),
-        labels=(),
+        others=Others.NONE,
     ),
     "word2vec": Format(
         (".vec", ".w2v"),
         partial(word_vectors.read, has_counts=True),
         word_vectors.write_word2vec,
-        labels=("name",),
+        others=Others.NAME,
         options=_WORDS,
     ),
     "glove": Format(
         (".glove",),
         partial(word_vectors.read, has_counts=False),
         partial(word_vectors.write_plain, has_words=True),
-        labels=("name",),
+        others=Others.NAME,
         options=_WORDS,
     ),
     "jsonl": Format(
-        (".jsonl", ".ndjson"), json_lines.read, json_lines.write, options=(*_COLUMNS, *_LINES)
+        (".jsonl", ".ndjson"),
+        json_lines.read,
+        json_lines.write,
+        Others.AS_JSON,
+        options=(*_COLUMNS, *_LINES),
     ),
 }
 

@@ -1,6 +1,5 @@
 """Numbers as people and spreadsheets write them."""
 
-import json
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -10,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from tensor_client._formats import Array
-from tensor_client.copy.rows import CopyError, File
+from tensor_client.copy.rows import BadCell, CopyError, File
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "?"}
 _WORDS = {"true": "1", "false": "0"}
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
-# Anything that was meant as a number, including forms that are refused later, such as 50% or $3.
-_NUMBER_LIKE = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,'’\s]*([eE][-+−]?\d+)?[-)%$€£\s]*")
-_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{2,4}")
+# What surrounds a number in forms that are refused later, such as 50% or $3.
+_ORNAMENTS = re.compile(r"^[-+($€£ ]+|[-)%$€£\s]+$")
+_WHOLE = re.compile(r"[-+]?\d+([.,]0*)?|true|false", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _INTEGER = re.compile(r"[+-]?\d+")
 # 1,234 and 1.234 are each a fraction in one country and a whole number in another.
@@ -42,13 +41,23 @@ def is_plain(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    if _NUMBER_LIKE.fullmatch(cell):
-        return not _DATE.fullmatch(cell)
-    return bool(_NOT_FINITE.fullmatch(cell)) or cell.lower() in _WORDS
+    """Whether it was meant as one number."""
+    if is_plain(cell) or cell.lower() in _WORDS:
+        return True
+    bare = _ORNAMENTS.sub("", cell.replace("−", "-")) if len(cell) < 100 else ""
+    return bool(_PLAIN.fullmatch(bare.replace(",", "."))) or any(
+        grouped.fullmatch(bare) for grouped in _GROUPED.values()
+    )
 
 
-def is_array(cell: str) -> bool:
-    return cell[:1] + cell[-1:] in ("[]", "{}")
+def is_whole(cell: str) -> bool:
+    return bool(_WHOLE.fullmatch(cell)) or (is_plain(cell) and float(cell).is_integer())
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """As 5, 6, 7 do."""
+    first = int(cells[0]) if len(cells) > 1 and cells[0].isdecimal() else None
+    return first is not None and all(cell == str(i) for i, cell in enumerate(cells, first))
 
 
 def decimal_mark(cells: Iterable[tuple[int, str]], delimiter: str) -> str | None:
@@ -74,14 +83,6 @@ def decimal_mark(cells: Iterable[tuple[int, str]], delimiter: str) -> str | None
     )
 
 
-class BadCell(Exception):
-    """The caller knows the line, and which column the position stands for."""
-
-    def __init__(self, position: int, message: str) -> None:
-        super().__init__(message)
-        self.position = position
-
-
 class NumberReader:
     """Reads cells as float64, or exactly for a 64-bit integer dtype. The server does the rest."""
 
@@ -102,27 +103,12 @@ class NumberReader:
                 raise BadCell(position, f"{cell.strip()[:40]!r} {error}") from None
         return np.array(numbers, self.dtype)
 
-    def nested(self, items: Any) -> Array:
-        """A number, or lists of them to any depth, with each number as text."""
-        cells = np.array(items, object)
-        if not all(isinstance(cell, str | bool | None) for cell in cells.flat):
-            raise BadCell(
-                0, "the array has rows of different lengths, or items that are no numbers"
-            )
+    def plain_or_same(self, cell: str) -> str:
+        """For a column that stays text unless all its cells are numbers."""
         try:
-            texts = [cell if isinstance(cell, str) else json.dumps(cell) for cell in cells.flat]
-            return self.vector(texts).reshape(cells.shape)
-        except BadCell as error:
-            raise BadCell(0, str(error)) from None
-
-    def bracketed(self, cell: str) -> Array:
-        """An array in one cell: JSON, a SQL array, or NumPy's printout with spaces for commas."""
-        quoted = re.sub(r'[^\s,"\[\]{}]+', lambda item: json.dumps(item[0]), cell.replace('"', ""))
-        separated = re.sub(r'(["\]])\s+(?=["\[])', r"\1,", quoted)
-        try:
-            return self.nested(json.loads(separated.replace("{", "[").replace("}", "]")))
-        except json.JSONDecodeError:
-            raise BadCell(0, f"{cell[:40]!r} is not an array") from None
+            return self._plain(cell.replace("−", "-"))
+        except ValueError:
+            return cell
 
     def _plain_floats(self, cells: Sequence[str]) -> Array | None:
         """The common case, in one call. None leaves the row to `_number`."""
@@ -154,7 +140,10 @@ class NumberReader:
         if math.isinf(number) and not _NOT_FINITE.fullmatch(cell):
             raise ValueError("does not fit float64")
         if is_integer(cell) and int(cell) != number and not self.may_round:
-            raise ValueError("would be rounded; keep it with --dtype int64, or say --dtype float64")
+            raise ValueError(
+                "would be rounded; if its column holds ids say so with --id, "
+                "and otherwise keep it with --dtype int64, or say --dtype float64"
+            )
         return number
 
     def _plain(self, cell: str) -> str:
@@ -174,14 +163,14 @@ class NumberReader:
         return cell
 
 
-def row_id(cell: object, where: str) -> int:
-    text = re.sub(r"\.0*$", "", str(cell).strip())
+def row_id(cell: str, where: str) -> str:
+    text = re.sub(r"\.0*$", "", cell.strip())
     if not is_integer(text) or not -(2**63) <= int(text) < 2**63:
         raise CopyError(
             f"{where}: the id {text[:40]!r} is not a bigint; "
-            "make its column the name with --name, or leave it out with --ignore"
+            "correct it, or if the column holds names say so with --name"
         )
-    return int(text)
+    return text
 
 
 def printable(values: Array) -> Any:

@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 
 from tensor_client.copy import delimited, numbers
-from tensor_client.copy.numbers import BadCell, NumberReader, is_number
-from tensor_client.copy.rows import Batch, CopyError, File, Row, batched
+from tensor_client.copy.numbers import NumberReader, is_number
+from tensor_client.copy.rows import NAME, BadCell, Batch, CopyError, File, Row, batched
 
 
 def _fields(line: str) -> list[str]:
@@ -26,7 +26,7 @@ def _counts(fields: list[str]) -> tuple[int, int] | None:
 
 def format_of_txt(file: File) -> str:
     """Both of these formats, and numpy.savetxt's, go by the name .txt."""
-    lines = [_fields(line) for _, line in delimited.sample_lines(file)]
+    lines = [_fields(line) for line in delimited.sample_lines(file)]
     counts = _counts(lines[0]) if lines else None
     rows = lines[1:] if counts else lines
     if not rows:
@@ -62,7 +62,7 @@ def _rows(file: File, has_counts: bool) -> Iterator[Row]:
             value = reader.vector(cells)
         except BadCell as error:
             raise CopyError(f"line {line}: {error}") from None
-        yield Row(value, " ".join(word))
+        yield Row(value, [" ".join(word)])
         count += 1
     if promised not in (None, count):
         raise CopyError(
@@ -74,7 +74,7 @@ def _rows(file: File, has_counts: bool) -> Iterator[Row]:
 def read(file: File, has_counts: bool) -> Iterator[Batch]:
     """Both programs compute in float32."""
     file.dtype = file.dtype or "float32"
-    return batched(_rows(file, has_counts))
+    return batched(_rows(file, has_counts), [NAME])
 
 
 def _write_lines(text: IO[str], batches: Iterable[Batch], has_words: bool) -> tuple[int, int]:
@@ -85,9 +85,10 @@ def _write_lines(text: IO[str], batches: Iterable[Batch], has_words: bool) -> tu
             raise CopyError("this format holds vectors of one length; try JSON Lines or Parquet")
         # numpy.loadtxt does not read True and False.
         values = batch.values.astype(np.uint8) if batch.values.dtype == bool else batch.values
-        for i, row in enumerate(numbers.printable(values.reshape(len(values), -1))):
+        rows = numbers.printable(values.reshape(len(values), -1))
+        for name, row in zip(batch.names, rows, strict=True):
             count += 1
-            word = (batch.names[i] if batch.names else None) or ""
+            word = name or ""
             if has_words and (not word or any(space in word for space in " \t\r\n")):
                 raise CopyError(f"row {count} needs a name that is one word, not {word!r}")
             print(*[word] * has_words, *row, file=text)
