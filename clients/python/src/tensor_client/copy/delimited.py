@@ -1,8 +1,8 @@
 """CSV, TSV and the files of numpy.savetxt.
 
 CleverCSV finds the delimiter, the csv module splits the records, and Arrow types the columns.
-The readers of DuckDB and pyarrow do not serve: each takes the first row of a file of numbers for
-a header, DuckDB skips leading rows that are short, and neither splits aligned columns.
+DuckDB's sniffer can take a first row of numbers for a header, and skips short leading rows in
+silence. pyarrow's reader detects no dialect, and refuses titles and comments.
 """
 
 import csv
