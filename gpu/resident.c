@@ -1,7 +1,6 @@
 /* Whole operands in device memory. One that repeats between calls is cached while there is room. */
 #include "gpu/resident.h"
 
-#define BLOCK_COUNT 32
 /* Pinning cannot be interrupted, so no more than this is pinned at once. */
 #define MAX_PINNED_BYTES ((size_t) 64 << 20)
 
@@ -23,7 +22,7 @@ typedef struct Upload
 	size_t piece;
 } Upload;
 
-static Block blocks[BLOCK_COUNT];
+static Block blocks[GPU_RESIDENT_ARRAYS];
 static u64 current_call;
 
 size_t
@@ -31,7 +30,7 @@ resident_bytes(void)
 {
 	size_t bytes = 0;
 
-	for (int i = 0; i < BLOCK_COUNT; i++)
+	for (int i = 0; i < GPU_RESIDENT_ARRAYS; i++)
 		bytes += blocks[i].bytes;
 	return bytes;
 }
@@ -47,7 +46,7 @@ free_block(Block *block)
 void
 resident_free_all(void)
 {
-	for (int i = 0; i < BLOCK_COUNT; i++)
+	for (int i = 0; i < GPU_RESIDENT_ARRAYS; i++)
 		free_block(&blocks[i]);
 }
 
@@ -57,7 +56,7 @@ evict(void)
 {
 	Block *oldest = NULL;
 
-	for (Block *block = blocks; block < blocks + BLOCK_COUNT; block++)
+	for (Block *block = blocks; block < blocks + GPU_RESIDENT_ARRAYS; block++)
 		if (block->address != NULL && block->last_call < current_call &&
 			(oldest == NULL || block->last_call < oldest->last_call))
 			oldest = block;
@@ -88,7 +87,7 @@ static Block *
 unused_slot(void)
 {
 	do
-		for (Block *block = blocks; block < blocks + BLOCK_COUNT; block++)
+		for (Block *block = blocks; block < blocks + GPU_RESIDENT_ARRAYS; block++)
 			if (block->address == NULL)
 				return block;
 	while (evict());
@@ -99,7 +98,7 @@ unused_slot(void)
 static GpuOutcome
 take_block(GpuCall *call, size_t bytes, Block **taken)
 {
-	for (*taken = blocks; *taken < blocks + BLOCK_COUNT; ++*taken)
+	for (*taken = blocks; *taken < blocks + GPU_RESIDENT_ARRAYS; ++*taken)
 		if ((*taken)->identity == 0 && (*taken)->last_call < current_call &&
 			(*taken)->bytes >= bytes && (*taken)->bytes <= 2 * bytes)
 			return GPU_DONE;
@@ -193,10 +192,10 @@ resident_place(GpuCall *call, const Array *array, DType dtype, const void **addr
 {
 	Block *block = blocks;
 
-	while (block < blocks + BLOCK_COUNT &&
+	while (block < blocks + GPU_RESIDENT_ARRAYS &&
 		   !(array->identity != 0 && block->identity == array->identity && block->dtype == dtype))
 		block++;
-	if (block == blocks + BLOCK_COUNT)
+	if (block == blocks + GPU_RESIDENT_ARRAYS)
 	{
 		*address = NULL;
 		STEP(take_block(call, array->count * dtype_size(dtype), &block));

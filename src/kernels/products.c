@@ -113,6 +113,8 @@ transpose_pieces_f32(f32_vector *square)
 #define T f64
 #include "kernels/product_loops.h"
 
+extern const struct FittingKernels AT_LEVEL(fitting);
+
 #define BY_DTYPE(name) .name = {[DT_f32] = name##_f32, [DT_f64] = name##_f64}
 const ProductKernels AT_LEVEL(products) = {
 	.panel_bytes = PANEL_VECTORS * VECTOR_BYTES,
@@ -120,4 +122,5 @@ const ProductKernels AT_LEVEL(products) = {
 	BY_DTYPE(chain_packed),
 	BY_DTYPE(chain),
 	BY_DTYPE(dot),
+	.fitting = &AT_LEVEL(fitting),
 };

@@ -46,4 +46,6 @@ typedef struct ProductKernels
 
 	/* Splits each output among several chains, which suits few outputs. Needs `by_output`. */
 	void (*dot[DTYPE_COUNT])(const ProductBlock *block, const Weights *weights);
+
+	const struct FittingKernels *fitting;
 } ProductKernels;

@@ -12,6 +12,9 @@
 /* Raise this when a struct here, in pass.h or in product_layout.h changes. */
 #define GPU_TABLE_VERSION (2000 + OPERATION_COUNT)
 
+/* The most arrays that the device keeps between calls. */
+#define GPU_RESIDENT_ARRAYS 1024
+
 typedef enum GpuOutcome
 {
 	GPU_DONE,

@@ -91,9 +91,9 @@ next_capacity(const Covariance *state)
 }
 
 static bool
-start(Context *cx, const Tensor *row, Covariance **state)
+start(Context *cx, i32 width, Covariance **state)
 {
-	Covariance header = {.version = COVARIANCE_VERSION, .width = row->shape.lengths[0]};
+	Covariance header = {.version = COVARIANCE_VERSION, .width = width};
 
 	TRY(shape_check(cx, &(Shape){2, {header.width, header.width}}, DT_f64));
 	header.capacity = (u16) next_capacity(&header);
@@ -196,6 +196,14 @@ scale_row(Context *cx, Covariance *state, f64 *line)
 bool
 covariance_add(Context *cx, Covariance **given, const Tensor *row)
 {
+	return covariance_add_extended(cx, given, row, NULL);
+}
+
+bool
+covariance_add_extended(Context *cx, Covariance **given, const Tensor *row, const f64 *last)
+{
+	i32 extra = last != NULL;
+
 	if (row->shape.rank != 1)
 	{
 		error_set(cx, STATUS_DATA, "a covariance needs rows of rank 1, not of shape %s",
@@ -203,8 +211,9 @@ covariance_add(Context *cx, Covariance **given, const Tensor *row)
 		return FAIL_HINT(cx, "To treat each element as a variable, use flatten(t).");
 	}
 	if (*given == NULL)
-		TRY(start(cx, row, given));
-	TRY(check_row_shape(cx, &(Shape){1, {(*given)->width}}, &row->shape));
+		TRY(start(cx, row->shape.lengths[0] + extra, given));
+	if ((*given)->width - extra != row->shape.lengths[0])
+		return check_row_shape(cx, &(Shape){1, {(*given)->width - extra}}, &row->shape);
 	if ((*given)->pending == (*given)->capacity)
 		TRY(make_room(cx, given));
 
@@ -215,8 +224,12 @@ covariance_add(Context *cx, Covariance **given, const Tensor *row)
 	SafeRange safe = {TINY_MAGNITUDE, SAFE_MAGNITUDE};
 
 	ASSERT(state->pending < state->capacity);
-	kernels_cast(kernels, line, DT_f64, row->data, row->dtype, own.width);
+	kernels_cast(kernels, line, DT_f64, row->data, row->dtype, row->count);
+	if (last != NULL)
+		line[row->count] = *last;
 	if (state->is_scaled ||
+		(last != NULL && *last != 0 &&
+		 !(fabs(*last) > TINY_MAGNITUDE && fabs(*last) <= SAFE_MAGNITUDE)) ||
 		(row->dtype == DT_f64 && kernels->accumulators->any_outside(line, own.width, safe)))
 		TRY(scale_row(cx, state, line));
 	if (state->rows + state->pending == 0)
@@ -224,7 +237,7 @@ covariance_add(Context *cx, Covariance **given, const Tensor *row)
 	update(cx, OP_subtract, line, own.origin, own.width);
 	/* These parts need no scaling: beside the spread of a scaled column they are nothing. */
 	if (dtype_exceeds_f64(row->dtype))
-		kernels->accumulators->add_rounded_parts(line, row->data, own.width, row->dtype == DT_i64);
+		kernels->accumulators->add_rounded_parts(line, row->data, row->count, row->dtype == DT_i64);
 	state->pending++;
 	state->dtypes |= dtype_set_of(row->dtype);
 	return true;
@@ -432,6 +445,34 @@ correlation_matrix(Context *cx, const Covariance *state, Tensor *result)
 		TRY(write_line(cx, result, i, line));
 	}
 	return true;
+}
+
+bool
+covariance_scatter(Context *cx, const Covariance *state, Scatter *scatter)
+{
+	Parts own = parts_of(state);
+	bool is_finite = true;
+
+	ASSERT(state->pending == 0);
+	*scatter = (Scatter){.rows = state->rows, .width = own.width};
+	TRY(ALLOCATE(cx, scatter->mean, own.width) &&
+		ALLOCATE(cx, scatter->products, own.width * own.width));
+	for (size_t i = 0; i < own.width; i++)
+	{
+		f64 *line = scatter->products + i * own.width;
+
+		TRY(context_continue(cx));
+		scatter->mean[i] = ldexp(own.origin[i] + own.mean[i], (int) own.exponents[i]);
+		is_finite &= fabs(scatter->mean[i]) <= DBL_MAX;
+		for (size_t j = 0; j < own.width; j++)
+		{
+			line[j] = product_at(&own, i, j);
+			if (state->is_scaled)
+				line[j] = ldexp(line[j], (int) (own.exponents[i] + own.exponents[j]));
+			is_finite &= fabs(line[j]) <= DBL_MAX;
+		}
+	}
+	return is_finite || FAIL(cx, STATUS_RANGE, "the rows' sums of squares overflow float64");
 }
 
 static bool

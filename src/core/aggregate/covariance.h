@@ -40,6 +40,8 @@ size_t covariance_size(const Covariance *state);
  * of no rows. After a failure of this or the next two, the state is of no use.
  */
 bool covariance_add(Context *cx, Covariance **given, const Tensor *row);
+/* The same for the row with `last` after its elements, unless that is NULL. */
+bool covariance_add_extended(Context *cx, Covariance **given, const Tensor *row, const f64 *last);
 bool covariance_combine(Context *cx, Covariance *state, const Covariance *other);
 
 /* Empties the block into the totals. This changes how the state is kept, and not what it says. */
@@ -50,6 +52,19 @@ bool covariance_compact(Context *cx, const Covariance *state, Covariance **compa
 /* For a flushed state of two rows or more. */
 bool covariance_matrix(Context *cx, const Covariance *state, Tensor *result);
 bool correlation_matrix(Context *cx, const Covariance *state, Tensor *result);
+
+/* What a flushed state says, in float64. The Context holds the arrays. */
+typedef struct Scatter
+{
+	i64 rows;
+	size_t width;
+	f64 *mean;
+	/* The sums of the deviations' products, in a whole square. */
+	f64 *products;
+} Scatter;
+
+/* Fails unless every number is finite. */
+bool covariance_scatter(Context *cx, const Covariance *state, Scatter *scatter);
 
 /* A StateCheck. */
 bool covariance_check(Context *cx, const void *value, size_t size, Status status);

@@ -4,8 +4,6 @@
  */
 #include "core/formats/safetensors.h"
 
-#include "core/formats/json_header.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,6 +13,8 @@ typedef struct Listing
 {
 	NamedTensor *entries;
 	size_t count;
+	MemberReader read_metadata;
+	void *metadata_state;
 } Listing;
 
 /* Adds the tensor's name to the error that is set, and returns false. */
@@ -135,7 +135,7 @@ read_entry(JsonHeader *json, Text name, void *state)
 
 	if (text_is(name, "__metadata__"))
 		return scanner_accept(&json->header.in, "null") ||
-			   json_read_object(json, skip_metadata_member, NULL);
+			   json_read_object(json, listing->read_metadata, listing->metadata_state);
 	TRY(context_continue(cx));
 	if (!read_tensor_description(json, &entry))
 		return fail_in_tensor(cx, &entry);
@@ -205,8 +205,16 @@ check_names(const FileHeader *header, const Listing *listing)
 bool
 safetensors_list(Context *cx, const u8 *file, size_t size, NamedTensor **entries, size_t *count)
 {
+	return safetensors_list_with_metadata(cx, file, size, skip_metadata_member, NULL, entries,
+										  count);
+}
+
+bool
+safetensors_list_with_metadata(Context *cx, const u8 *file, size_t size, MemberReader read_metadata,
+							   void *state, NamedTensor **entries, size_t *count)
+{
 	JsonHeader json = {.header = {.format = "safetensors", .in.cx = cx}};
-	Listing listing = {0};
+	Listing listing = {.read_metadata = read_metadata, .metadata_state = state};
 
 	TRY(file_open(&json.header, file, size, 0, sizeof(u64)));
 

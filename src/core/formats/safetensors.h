@@ -3,6 +3,7 @@
 
 #include "core/base/tensor.h"
 #include "core/formats/float8.h"
+#include "core/formats/json_header.h"
 
 typedef struct NamedTensor
 {
@@ -21,4 +22,8 @@ typedef struct NamedTensor
 /* Validates the file's whole layout, and lists its tensors in the order of their names' bytes. */
 bool safetensors_list(Context *cx, const u8 *file, size_t size, NamedTensor **entries,
 					  size_t *count);
+/* The same, and `read_metadata` must read the string of each member of the metadata. */
+bool safetensors_list_with_metadata(Context *cx, const u8 *file, size_t size,
+									MemberReader read_metadata, void *state, NamedTensor **entries,
+									size_t *count);
 bool safetensors_load(Context *cx, const NamedTensor *entry, Tensor *result);

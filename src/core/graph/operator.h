@@ -27,6 +27,8 @@ typedef enum ParameterType
 	PARAMETER_CATEGORIES,
 	/* An option that is any text. It is always an input of a graph, even if it is constant. */
 	PARAMETER_TEXT,
+	/* The same for a Model (ops/model/model.h). */
+	PARAMETER_MODEL,
 	/* These are options. A graph keeps a constant one as an attribute. */
 	PARAMETER_INTEGER,
 	PARAMETER_FLAG,

@@ -16,6 +16,7 @@ typedef enum Reading
 	READING_ARRAY,
 	READING_TENSOR_TEXT,
 	READING_TEXT,
+	READING_MODEL,
 	READING_NUMBER,
 	READING_INTEGER,
 	READING_DTYPE,
@@ -42,6 +43,7 @@ typedef struct SiteInput
 	/* For a text option: a copy of its last value, and how many values it has had. */
 	text *last_text;
 	int64 text_count;
+	struct ModelSource *models;
 	OperandSource source;
 	PartialTensor partial;
 } SiteInput;

@@ -2,6 +2,7 @@
 #include "pg/functions/site.h"
 
 #include "pg/arguments.h"
+#include "pg/functions/models.h"
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
@@ -56,6 +57,8 @@ reading_for(ParameterType parameter, Oid type, bool is_tensor)
 			return type_is_array(type) ? READING_CATEGORIES : READING_REFUSED;
 		case PARAMETER_TEXT:
 			return type == TEXTOID ? READING_TEXT : READING_REFUSED;
+		case PARAMETER_MODEL:
+			return is_model_type(type) ? READING_MODEL : READING_REFUSED;
 		case PARAMETER_INTEGER:
 			return is_integer_type(type) ? READING_INTEGER : READING_REFUSED;
 		case PARAMETER_FLAG:
@@ -150,6 +153,8 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 			input->reading = READING_TENSOR;
 		if (is_tensor)
 			operand_source_start(&input->source, argument, memory);
+		if (input->reading == READING_MODEL)
+			input->models = model_source_create(argument, memory);
 		if (input->reading == READING_CATEGORIES)
 			input->categories = categories_create(type, PG_GET_COLLATION(), argument, memory);
 	}
@@ -251,6 +256,9 @@ read_datum(Context *cx, CallSite *site, int index, Datum datum)
 			break;
 		case READING_TEXT:
 			read_text(site, input, datum, operand);
+			break;
+		case READING_MODEL:
+			operand_set_model(operand, &model_fetch(cx, input->models, datum)->model);
 			break;
 		case READING_NUMBER:
 			read_number(cx, site->expression->graph.nodes[index].input.type, input->type, datum,
