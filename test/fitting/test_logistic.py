@@ -77,7 +77,7 @@ def test_many_rows_converge_in_few_passes_from_a_fit_on_a_sample(db, kind, class
 
 @pytest.mark.parametrize("seed", range(4))
 def test_one_huge_value_does_not_hide_its_column(db, seed):
-    """Its row's curvature is all that a Newton step sees of the column, until that row is settled."""
+    """Until its row is settled, that row is all the curvature that the column seems to have."""
     x, _ = untidy("plain", seed)
     y = labels(3 * x[:, 0], 2, seed=seed)
     x[y.argmax(), 0] = 10.0 ** (6 + 3 * seed)

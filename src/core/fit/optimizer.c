@@ -18,7 +18,11 @@
 /* The pairs of a very large model are fewer, so as to take about this many numbers. */
 #define PAIR_ELEMENTS ((size_t) 1 << 23)
 #define MOST_TRIALS 40
+/* Wolfe's two conditions. */
 #define SUFFICIENT_DECREASE 1e-4
+#define STEEP_SHARE 0.9
+/* A step that had to be cut to this shows that the Hessian is wrong. */
+#define SHORT_STEP 0.1
 /* Changes of the objective below this share of it are rounding. */
 #define ROUNDING 1e-13
 /* A search that finds no better point has still converged if the gap is this small. */
@@ -183,38 +187,78 @@ take_trial(Search *search)
 	search->sample_age++;
 }
 
-/* Moves the point, by a whole step or less. `length` is 0 if no step is any good. */
+/* The objective along the direction, at one length of step. */
+typedef struct Probe
+{
+	f64 length;
+	f64 rise;
+	f64 slope;
+} Probe;
+
+static bool
+probe_at(Search *search, f64 length, Probe *probe)
+{
+	Point *trial = &search->trial;
+
+	memcpy(trial->parameters, search->point.parameters, search->count * sizeof(f64));
+	add_multiple(search->cx, trial->parameters, search->direction, -length, search->count);
+	TRY(evaluate(search, trial));
+	*probe = (Probe){length, trial->value - search->point.value,
+					 -inner_product(search->cx, trial->gradient, search->direction, search->count)};
+	return true;
+}
+
+/* Where rounding hides a decrease, a slope that has not turned upward still shows it. */
+static bool
+is_descent(const Search *search, const Probe *probe)
+{
+	return probe->rise < -SUFFICIENT_DECREASE * fabs(search->slope) * probe->length ||
+		   (probe->rise <= ROUNDING * search->point.value &&
+			probe->slope <= STEEP_SHARE * fabs(search->slope));
+}
+
+/* Where the two tangents meet. That is halfway for a parabola, and at the corner for a wall. */
+static f64
+length_between(const Probe *short_of, const Probe *past)
+{
+	f64 span = past->length - short_of->length;
+	f64 step = (short_of->rise - past->rise + past->slope * span) / (past->slope - short_of->slope);
+
+	return short_of->length + (step > 0 && step < span ? step : span / 2);
+}
+
+/*
+ * Moves the point, by a whole step or less. `length` is 0 if no step is any good.
+ *
+ * A row with a huge value is a wall that has no curvature until it is reached. So a shortened step
+ * must go on until the slope changes, or the next one would run into the same wall.
+ */
 static bool
 search_line(Search *search, f64 *length)
 {
-	Context *cx = search->cx;
-	Point *trial = &search->trial;
+	Probe short_of = {0, 0, -search->slope};
+	Probe past;
+	Probe probe;
 
-	*length = 1;
-	for (int i = 0; i < MOST_TRIALS; i++)
+	TRY(probe_at(search, 1, &past));
+	probe = past;
+	for (int trials = 1;
+		 !is_descent(search, &probe) || (trials > 1 && probe.slope < -STEEP_SHARE * search->slope);
+		 trials++)
 	{
-		memcpy(trial->parameters, search->point.parameters, search->count * sizeof(f64));
-		add_multiple(cx, trial->parameters, search->direction, -*length, search->count);
-		TRY(evaluate(search, trial));
-
-		f64 rise = trial->value - search->point.value;
-		f64 promised = search->slope * *length;
-
-		/* Where rounding hides a decrease, a slope that has not turned upward still shows it. */
-		if (rise < -SUFFICIENT_DECREASE * fabs(promised) ||
-			(rise <= ROUNDING * search->point.value &&
-			 inner_product(cx, trial->gradient, search->direction, search->count) >=
-				 -0.9 * fabs(search->slope)))
+		*(is_descent(search, &probe) ? &short_of : &past) = probe;
+		if (trials == MOST_TRIALS ||
+			!(search->slope * past.length > DBL_EPSILON * DBL_EPSILON * search->point.value))
 		{
-			take_trial(search);
-			return true;
-		}
-		if (!(promised > ROUNDING * search->point.value))
+			probe = short_of;
+			TRY(probe.length == 0 || probe_at(search, probe.length, &probe));
 			break;
-		/* To the least of a parabola through what is known. */
-		*length *= fmin(fmax(promised / (2 * (rise + promised)), 1e-4), 0.5);
+		}
+		TRY(probe_at(search, length_between(&short_of, &past), &probe));
 	}
-	*length = 0;
+	*length = probe.length;
+	if (*length > 0)
+		take_trial(search);
 	return true;
 }
 
@@ -260,13 +304,14 @@ review_step(Search *search, f64 length, bool *has_converged)
 		return true;
 
 	int patience = curvature->form == CURVATURE_FULL ? SAMPLE_PATIENCE : 4 * SAMPLE_PATIENCE;
-	bool needs_rows = is_sampled(search) && (length < 0.1 || search->sample_age >= patience);
+	bool needs_rows = is_sampled(search) && (length < SHORT_STEP || search->sample_age >= patience);
 	f64 cost = curvature_cost(curvature, search->sample, sample_share(search));
 
 	if (needs_rows)
 		grow_sample(search);
 	/* Far from the optimum, a new Hessian saves several steps. */
-	if (looks_converged || needs_rows || search->curvature_age * 2 >= cost + 1)
+	if (looks_converged || needs_rows || length < SHORT_STEP ||
+		search->curvature_age * 2 >= cost + 1)
 		TRY(refresh(search) && choose_direction(search));
 	return true;
 }
