@@ -138,6 +138,26 @@ VALUES['"any"'] = (
 )
 VALUES["text[]"] = (literals("text[]", "{a,b}"), literals("text[]", *arrays("a", '""', "é")))
 VALUES["anyarray"] = (VALUES["numeric[]"][0] + VALUES["boolean[]"][0], VALUES["numeric[]"][1])
+_POINTS = "(VALUES ('[0,1]'::tensor, 1), ('[2,0]', 2), ('[1,1]', 3)) p(x, y)"
+MODELS = {
+    kind: f"(SELECT fit_{kind}({arguments}) FROM {_POINTS})"
+    for kind, arguments in [
+        *[("ridge", "x, y"), ("logistic", "x, y"), ("pca", "x, 2"), ("kmeans", "x, 2")],
+        ("encoder", "ROW(x, y, y::text)"),
+    ]
+}
+VALUES["tensor_model"] = (list(MODELS.values()), ["NULL::tensor_model"])
+FIT_STATE = "tensor_fit_ridge_add(tensor_fit_ridge_add(NULL, '[1,0]', 1), '[0,1]', 2)"
+VALUES["tensor_fit_state"] = (
+    [FIT_STATE],
+    [f"tensor_fit_pca_add(NULL, {row}, 1)" for row in literals("tensor", None, "[1e308,5e-324]")],
+)
+VALUES["record"] = (
+    ["ROW('[0,1]'::tensor, 1, 'a'::text)"],
+    [f"ROW({t}, 1, NULL::text)" for t in VALUES["tensor"][1]]
+    + [f"ROW(ARRAY[1, NULL], {n}, 7)" for n in VALUES["numeric"][1]],
+)
+VALUES["anyelement"] = VALUES["numeric"]
 VALUES["anycompatible"] = VALUES["numeric"]
 VALUES["anycompatiblearray"] = VALUES["bigint[]"]
 COMPARANDS = ["tensor", "numeric[]", "double precision[]"]
@@ -145,6 +165,7 @@ EQUATIONS = ["...,...", "ij,jk", "ii,...j->..."]
 PROGRAMS = ["$1 + $2", "astype($1, $2)", "fill_like($1, $2)", "transpose($1, $2)", "matmul($1, $2)"]
 
 _BITS = "'uint8:[1,0]'::tensor"
+_NO_OPTIONS = "'{}'::jsonb"
 _SEARCH = ["'[1,0]'::tensor", "1::bigint", "'[0,1]'::tensor", "1", "'l2'::text"]
 # Arguments that work, for those that refuse the ordinary ones. A call may take only the first few.
 WORKING = {
@@ -152,12 +173,23 @@ WORKING = {
     "bincount": ["'[1,0]'::tensor", "3"],
     "conv2d": ["'[[[1,2],[3,4]]]'::tensor", "'[[[[0.5,1]]]]'::tensor", "1", "1"],
     "convolve": [_BITS, _BITS, "'same'::text", "0"],
+    "fit_encoder": [VALUES["record"][0][0], _NO_OPTIONS],
+    "fit_kmeans": [_BITS, "1", _NO_OPTIONS],
+    "fit_logistic": [_BITS, "random()::numeric", _NO_OPTIONS],
+    "fit_pca": [_BITS, "1", _NO_OPTIONS],
+    "fit_ridge": [_BITS, "1::float8", _NO_OPTIONS],
     "hamming_distance": [_BITS, _BITS],
     "maxsim": [_BITS, _BITS, "'hamming'::text"],
+    "model_parameter": [MODELS["ridge"], "'bias'::text"],
     "nearest_neighbors": _SEARCH,
     "pad_with": [_BITS, "0", "1", "3", "'reflect'::text"],
     "resize": [_BITS, "'{3}'::int[]", "'linear'::text"],
     "tensor_comparands": ["'{[0.1],[1e39],NULL}'::tensor[]", "'float32'::text"],
+    "tensor_fit_pca_add": ["NULL::tensor_fit_state", _BITS, "1", _NO_OPTIONS],
+    "tensor_fit_ridge_add": [FIT_STATE, _BITS, "1::float8", _NO_OPTIONS],
+    "tensor_fit_state_in": [f"tensor_fit_state_out({FIT_STATE})"],
+    "tensor_log_loss_add": ["'{0,0,0}'::float8[]", "true", "0.5::float8"],
+    "tensor_model_in": [f"tensor_model_out({MODELS['pca']})"],
     "tensor_neighbor_state_add": ["NULL::tensor_neighbor_state", *_SEARCH],
     "tensor_neighbor_state_in": [f"tensor_neighbor_state_out({NEIGHBOR_STATE})"],
     "tensor_covariance_state_in": [f"tensor_covariance_state_out({COVARIANCE_STATE})"],

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from harness.queries import value
-from safety.calls import NEIGHBOR_STATE, STATES, outcomes, routines
+from safety.calls import FIT_STATE, MODELS, NEIGHBOR_STATE, STATES, outcomes, routines
 
 FLOAT64 = 12
 # How a column keeps a value, and the bytes of data that make it do so.
@@ -62,7 +62,13 @@ def damaged_tensors(data):
 @pytest.fixture
 def db(db):
     """With functions that take any bytes for a value, as a failing disk would supply them."""
-    for name in ["tensor", "tensor_state", "tensor_neighbor_state"]:
+    for name in [
+        "tensor",
+        "tensor_state",
+        "tensor_neighbor_state",
+        "tensor_model",
+        "tensor_fit_state",
+    ]:
         db.execute(
             f"CREATE FUNCTION as_{name}(bytea) RETURNS {name}"
             " LANGUAGE internal STRICT AS 'byteasend'"
@@ -111,6 +117,10 @@ def test_every_routine_checks_every_stored_argument(db):
         "tensor_state": f"as_tensor_state(substr(tensor_state_send({STATES[0]}), 1, 92))",
         "tensor_neighbor_state": "as_tensor_neighbor_state("
         f"substr(tensor_neighbor_state_send({NEIGHBOR_STATE}), 1, 36))",
+        "tensor_model": "as_tensor_model('\\x00000000'::bytea"
+        f" || substr(tensor_model_send({MODELS['ridge']}), 1, 300))",
+        "tensor_fit_state": "as_tensor_fit_state("
+        f"substr(tensor_fit_state_send({FIT_STATE}), 1, 99))",
         "tensor_neighbors": f"ROW({cut_short}, '[1]')::tensor_neighbors",
     }
     queries = []

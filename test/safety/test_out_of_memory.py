@@ -66,6 +66,10 @@ STATEMENTS = {
     "features": "SELECT tensor_features(id, v, id > 3)::text FROM items",
     "display": "SELECT pretty(v) || plot(v) FROM items",
     "rounding": "SELECT v::tensor(float32) IN ('[0.1]', '[0.2]', ARRAY[0.3]) FROM items",
+    "encoder": "SELECT encode_row((SELECT fit_encoder(i) FROM items i), i)::text FROM items i",
+    "classifier": """SELECT predict_label(m, v), predict_proba(m, v)::text
+                     FROM items, (SELECT fit_logistic(v, id > 3) m FROM items) f""",
+    "fits": "SELECT concat(fit_ridge(v, id), fit_pca(v, 1), fit_kmeans(v, 2)) FROM items",
     "rows": "SELECT unstack(v)::text FROM items",
 }
 
