@@ -46,7 +46,8 @@ class Result:
     ours: float
     peer_name: str
     peer: float
-    target: float
+    # None for a figure that is only shown.
+    target: float | None
     # A speed-up is peer / ours and must reach the target. Otherwise the ratio is
     # ours / peer and must stay within it.
     is_speedup: bool
@@ -58,6 +59,8 @@ class Result:
 
     @property
     def met(self) -> bool:
+        if self.target is None:
+            return True
         return self.ratio >= self.target if self.is_speedup else self.ratio <= self.target
 
 
@@ -67,7 +70,7 @@ class Peer:
 
     name: str
     run: Run
-    target: float
+    target: float | None
     is_speedup: bool
 
 
@@ -79,3 +82,8 @@ def outrun(name: str, run: Run, times: float) -> Peer:
 def stay_within(name: str, run: Run, times: float) -> Peer:
     """The extension should take at most `times` as long as this."""
     return Peer(name, run, times, is_speedup=False)
+
+
+def beside(name: str, run: Run) -> Peer:
+    """This is shown for comparison, with no target."""
+    return Peer(name, run, None, is_speedup=True)

@@ -45,6 +45,13 @@ def multiple(ratio: float) -> str:
     return f"{float(rounded):,.0f}×" if float(rounded) >= 10 else f"{rounded}×"
 
 
+def verdict(result: Result) -> list[str]:
+    if result.target is None:
+        return ["", ""]
+    sign = "≥" if result.is_speedup else "≤"
+    return [f"{sign} {result.target:.3g}×", "met" if result.met else "**missed**"]
+
+
 def cells(result: Result) -> list[str]:
     measure = {"seconds": "the time", "bytes": "the memory", "pages": "the pages"}[result.unit]
     return [
@@ -53,8 +60,7 @@ def cells(result: Result) -> list[str]:
         result.peer_name,
         figure(result.peer, result.unit),
         f"{multiple(result.ratio)} {'the speed' if result.is_speedup else measure}",
-        f"{'≥' if result.is_speedup else '≤'} {result.target:.3g}×",
-        "met" if result.met else "**missed**",
+        *verdict(result),
     ]
 
 
@@ -65,6 +71,7 @@ def table(outcomes: Mapping[str, list[Result] | None]) -> str:
         if results is None:
             rows.append([name, *[""] * (len(HEADINGS) - 2), "**failed**"])
         rows += [[name, *cells(result)] for result in results or []]
-    met = [result.met for results in outcomes.values() for result in results or []]
+    every = [result for results in outcomes.values() for result in results or []]
+    met = [result.met for result in every if result.target is not None]
     lines = [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([*lines, "", f"{sum(met)} of {len(met)} targets met."])

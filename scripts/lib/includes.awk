@@ -63,7 +63,7 @@ BEGIN {
 	layer("pg/storage", 21)
 	layer("pg/type", 22)
 	layer("pg/functions pg/aggregates", 23)
-	layer("pg/batch", 24)
+	layer("pg/index pg/batch", 24)
 	layer("pg/planner pg/fit", 25)
 	layer("pg/module", 26)
 	layer("onnx", 30)

@@ -108,6 +108,7 @@ FOR_NARROW(WITH_F64, KERNEL)
 WITH_SAME(KERNEL, f64)
 
 extern const ScreeningKernels AT_LEVEL(screening);
+extern const struct CodeKernels AT_LEVEL(codes);
 
 const DistanceKernels AT_LEVEL(distances) = {
 	.with_same = {FOR_NARROW(WITH_SAME, ENTRY) WITH_SAME(ENTRY, f64)
@@ -116,5 +117,6 @@ const DistanceKernels AT_LEVEL(distances) = {
 	.widen_integers = widen_integers,
 	.hamming_rows = hamming_rows,
 	.screening = &AT_LEVEL(screening),
+	.codes = &AT_LEVEL(codes),
 };
 /* clang-format on */

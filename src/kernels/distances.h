@@ -41,4 +41,5 @@ typedef struct DistanceKernels
 	/* The Hamming distance from a query to each of `count` rows of at most DISTANCE_BLOCK bytes. */
 	void (*hamming_rows)(f64 *out, const u8 *query, const u8 *rows, size_t count, size_t length);
 	const ScreeningKernels *screening;
+	const struct CodeKernels *codes;
 } DistanceKernels;

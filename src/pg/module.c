@@ -1,6 +1,7 @@
 /* Loading the library. */
 #include "pg/catalog.h"
 #include "pg/gpu.h"
+#include "pg/index/paths.h"
 #include "pg/planner/costs.h"
 #include "pg/planner/hooks.h"
 #include "pg/planner/late_rounding.h"
@@ -31,6 +32,7 @@ _PG_init(void)
 	partial_install();
 	catalog_install();
 	costs_install();
+	index_paths_install();
 	planner_hooks_install();
 	rounding_hooks_install();
 	late_rounding_install();

@@ -2,6 +2,7 @@
 #include "pg/planner/fuse.h"
 
 #include "pg/catalog.h"
+#include "pg/index/node.h"
 #include "pg/planner/operator_call.h"
 #include "pg/planner/plan_tree.h"
 #include "pg/recognise.h"
@@ -247,7 +248,9 @@ fuse_plan(Plan *plan, PlannedStmt *statement)
 	check_stack_depth();
 
 	/* Another extension's node may read its own expressions, or send them to another server. */
-	List *expressions = IsA(plan, CustomScan) ? NIL : plan_expressions(plan);
+	bool is_foreign =
+		IsA(plan, CustomScan) && ((CustomScan *) plan)->methods != &search_scan_methods;
+	List *expressions = is_foreign ? NIL : plan_expressions(plan);
 	List *children = plan_children(plan);
 	ListCell *cell = NULL;
 

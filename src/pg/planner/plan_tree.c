@@ -45,6 +45,8 @@ plan_expressions(Plan *plan)
 			return append_if_set(fields, &((Result *) plan)->resconstantqual);
 		case T_FunctionScan:
 			return append_if_set(fields, &((FunctionScan *) plan)->functions);
+		case T_CustomScan:
+			return append_if_set(fields, &((CustomScan *) plan)->custom_exprs);
 		case T_TableFuncScan:
 			return append_if_set(fields, &((TableFuncScan *) plan)->tablefunc);
 		case T_ValuesScan:

@@ -1,0 +1,50 @@
+/*
+ * Fetching, filtering and measuring the table's rows for a search.
+ *
+ * A row waits for its turn as a measured row: its distance, its pointer, and the columns that the
+ * target list reads. So the target list is evaluated only for rows that are returned. A wide row
+ * waits without its columns, and is fetched again. The pointer of any other is NULL.
+ */
+#pragma once
+
+#include "postgres.h"
+
+#include "access/relscan.h"
+#include "nodes/execnodes.h"
+
+typedef struct TableRows
+{
+	PlanState *node;
+	Relation table;
+	Relation index;
+	BlockNumber table_blocks;
+	struct IndexFetchTableData *fetch;
+	/* For the rows that the index does not have; NULL until they are asked for. */
+	TableScanDesc scan;
+	TupleTableSlot *slot;
+
+	ExprState *key;
+	bool key_is_column;
+	FmgrInfo distance;
+	FunctionCallInfo distance_call;
+	ProjectionInfo *to_measured;
+	/* Reads a measured row as the outer tuple. */
+	ProjectionInfo *to_result;
+} TableRows;
+
+/* `distance` is the expression in the target list, and `function` computes it from the other two.
+ */
+void rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid function,
+				Expr *key, Expr *query);
+/* Lets go of the table's buffers. */
+void rows_stop(TableRows *rows);
+void rows_end(TableRows *rows);
+
+TupleDesc measured_columns(const TableRows *rows);
+
+/* The measured row; or NULL if the snapshot cannot see it, or if the quals drop it. */
+TupleTableSlot *rows_measure(TableRows *rows, ItemPointer pointer, Datum query);
+/* The next row, as a measured row, whose key is NULL; with `takes_all`, the next of any key. */
+TupleTableSlot *rows_next_null(TableRows *rows, bool takes_all);
+
+TupleTableSlot *rows_result(TableRows *rows, TupleTableSlot *measured);
