@@ -1,5 +1,6 @@
 """tensor_onnx against Python's onnxruntime, which is the same version of the same engine."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,14 @@ from bench.growth import growth
 from bench.measure import Result, outrun, stay_within, timed
 from bench.wire import Array
 from bench.workbench import CHECKED_ROWS, Workbench, agree, consume, random_floats
+from harness import Connection
+from harness.queries import process_status
 from onnx import numpy_helper, parser
 
 FEATURES = 28
 LOOKUPS = 500
 PEER_BATCH = 32
+CONNECTIONS = 20
 
 PLPYTHON = """
 CREATE OR REPLACE FUNCTION python_network(v bytea) RETURNS bytea LANGUAGE plpython3u STRICT AS $$
@@ -136,7 +140,8 @@ def ten_times_the_rows(bench: Workbench) -> Iterator[Result]:
         yield from growth(bench, work, small, large, time=10, memory=1)
 
 
-def minilm(bench: Workbench) -> Iterator[Result]:
+def load_minilm(bench: Workbench) -> tuple[Any, Any]:
+    """Imports it, and returns the peer's session and tokenizer."""
     file, description = (
         Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", name))
         for name in ("onnx/model.onnx", "tokenizer.json")
@@ -144,13 +149,23 @@ def minilm(bench: Workbench) -> Iterator[Result]:
     session = load(bench, "minilm", file.read_bytes(), description.read_text())
     tokenizer = Tokenizer.from_file(str(description)).compile()
     set_max_threads(1)
+    return session, tokenizer
 
+
+def store_sentences(bench: Workbench, tokenizer: Any) -> list[str]:
+    """Makes the table `sentences`."""
     random = np.random.default_rng(0)
     words = [str(tokenizer.id_to_token(i)) for i in range(2000, 6000)]
     lengths = random.integers(4, 17, bench.scaled(2000))
     sentences = [" ".join(random.choice(words, n)).capitalize() + "." for n in lengths]
     bench.db.execute("CREATE TABLE sentences (id int, v text)")
     bench.db.cursor().executemany("INSERT INTO sentences VALUES (%s, %s)", enumerate(sentences))
+    return sentences
+
+
+def minilm(bench: Workbench) -> Iterator[Result]:
+    session, tokenizer = load_minilm(bench)
+    sentences = store_sentences(bench, tokenizer)
 
     def embed(texts: list[str]) -> Array:
         """In batches of like length, as sentence-transformers does, but by the count of tokens."""
@@ -173,4 +188,45 @@ def minilm(bench: Workbench) -> Iterator[Result]:
         )
 
 
-CASES = (boosted_trees, network, one_row, ten_times_the_rows, minilm)
+def connections(bench: Workbench) -> Iterator[Result]:
+    """With tensor_onnx.cache_size at 0, each connection loads a copy of its own."""
+    _, tokenizer = load_minilm(bench)
+    question = "SELECT onnx_embed('minilm', 'How do I reset my password?')::real[]"
+
+    def connect(is_sharing: bool) -> Connection:
+        return bench.connect(**({} if is_sharing else {"tensor_onnx__cache_size": 0}))
+
+    def first_embedding(is_sharing: bool) -> float:
+        with connect(is_sharing) as db:
+            return timed(lambda: db.execute(question))()
+
+    with connect(False) as db:
+        expected = db.execute(question).fetchall()
+    with contextlib.ExitStack() as stack:
+        pool = [stack.enter_context(connect(True)) for _ in range(CONNECTIONS)]
+        idle = sum(process_status(db, "RssAnon") for db in pool)
+        for db in pool:
+            agree(db.execute(question).fetchall(), expected)
+        grown = 1024 * (sum(process_status(db, "RssAnon") for db in pool) - idle)
+    work = f"MiniLM in {CONNECTIONS} connections: private memory"
+    yield Result(work, grown, "15 MB for each", CONNECTIONS * 15e6, 1, False, "bytes")
+
+    yield from bench.race(
+        "a new connection's first embedding",
+        partial(first_embedding, True),
+        outrun("a private copy", partial(first_embedding, False), 3),
+    )
+
+    sentences = store_sentences(bench, tokenizer)
+    query = consume("onnx_embed('minilm', v)", "sentences")
+    with bench.dropping("sentences"), connect(True) as shared, connect(False) as private:
+        for db in (shared, private):
+            db.execute(question)
+        yield from bench.race(
+            f"shared MiniLM on {len(sentences):,} sentences",
+            bench.query(query, shared),
+            stay_within("a private copy", bench.query(query, private), 1.05),
+        )
+
+
+CASES = (boosted_trees, network, one_row, ten_times_the_rows, minilm, connections)

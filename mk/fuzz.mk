@@ -23,7 +23,8 @@ FUZZ_PROGRAMS = $(FUZZERS:%=$(CORE_BUILD)/test/fuzz/targets/%)
 fuzz-programs: $(FUZZ_PROGRAMS)
 $(FUZZ_PROGRAMS): %: %.o $(CORE_BUILD)/test/fuzz/fuzz.o $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
 	$(LINK_TEST) $(CORE_LIBRARY) $(FUZZ_LIBS) -fsanitize=fuzzer
-$(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/runtime/model_file.o
+$(CORE_BUILD)/test/fuzz/targets/onnx_file: $(CORE_BUILD)/onnx/runtime/model_file.o \
+	$(patsubst %.c,$(CORE_BUILD)/%.o,$(wildcard onnx/separation/*.c))
 $(CORE_BUILD)/onnx/%.o: CORE_CFLAGS += -I.
 
 # The tokenizer is built with the server's headers, and linked with the clients' JSON lexer and

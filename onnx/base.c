@@ -1,4 +1,4 @@
-/* Loading the library: its settings, and the functions that it borrows from tensor.so. */
+/* The library's settings, and the functions that it borrows from tensor.so. */
 #include "onnx/base.h"
 
 #include "pg/functions/library.h"
@@ -6,13 +6,13 @@
 
 #include <limits.h>
 
-PG_MODULE_MAGIC;
-
 OnnxCounters counters;
 char *library_path;
 int model_memory;
 int run_memory;
+int cache_size;
 const Host *tensor_host;
+PGFunction tensor_output;
 
 static const TensorLibrary *borrowed;
 
@@ -35,10 +35,8 @@ raise_error(Context *cx)
 	pg_unreachable();
 }
 
-extern PGDLLEXPORT void _PG_init(void);
-
 void
-_PG_init(void)
+base_start(void)
 {
 	borrowed = (const TensorLibrary *) load_external_function("$libdir/tensor", "tensor_library",
 															  true, NULL);
@@ -48,6 +46,7 @@ _PG_init(void)
 							   borrowed->version),
 						errhint("Install the same version of both, and reconnect.")));
 	tensor_host = borrowed->host;
+	tensor_output = (PGFunction) load_external_function("$libdir/tensor", "tensor_out", true, NULL);
 
 	DefineCustomStringVariable("tensor_onnx.library", "Sets the path of ONNX Runtime's library.",
 							   "A connection loads it once, when it first needs a model.",
@@ -61,9 +60,9 @@ _PG_init(void)
 							"Sets the further memory for the tensors of a running model.", NULL,
 							&run_memory, 1024 * 1024, 32 * 1024, MAX_KILOBYTES, PGC_SUSET,
 							SETTING_FLAGS | GUC_UNIT_KB, NULL, NULL, NULL);
-#if PG_VERSION_NUM >= 150000
-	MarkGUCPrefixReserved("tensor_onnx");
-#else
-	EmitWarningsOnPlaceholders("tensor_onnx");
-#endif
+	DefineCustomIntVariable(
+		"tensor_onnx.cache_size",
+		"Sets the disk space for the files through which connections share models.", NULL,
+		&cache_size, 4 * 1024 * 1024, 0, MAX_KILOBYTES, PGC_SUSET, SETTING_FLAGS | GUC_UNIT_KB,
+		NULL, NULL, NULL);
 }

@@ -11,18 +11,32 @@ typedef struct OnnxCounters
 
 extern OnnxCounters counters;
 extern char *library_path;
-/* Both in kB. */
+/* These are in kB. */
 extern int model_memory;
 extern int run_memory;
+extern int cache_size;
 
 /* The backend's Host, which lives in tensor.so. */
 extern const Host *tensor_host;
+/* The output function of the type tensor, by which that type can be known. */
+extern PGFunction tensor_output;
+
+void base_start(void);
 
 #define BEGIN_ONNX_CALL(cx) \
 	Context cx##_storage;   \
 	Context *const cx = (context_start(&cx##_storage, tensor_host), &cx##_storage)
 
-/* For a step of a batch that has failed. Its rows can be left undone, but an interrupt cannot. */
+/* As open_datum(), but a copy stays in the current memory context. Returns the copy's size. */
+static inline size_t
+open_kept_tensor(Context *cx, Datum datum, Tensor *tensor)
+{
+	open_datum(cx, datum, tensor);
+	context_keep(cx, tensor->stored);
+	return PointerGetDatum(tensor->stored) != datum ? tensor_bytes(tensor) : 0;
+}
+
+/* For work that has failed and can be done another way. An interrupt cannot be passed over. */
 static inline void
 raise_if_interrupted(Context *cx)
 {

@@ -1,5 +1,7 @@
-/* Importing and dropping models, and reporting on those that are loaded. */
+/* Importing, dropping and granting models, and reporting on those that are loaded. */
 #include "onnx/store/cache.h"
+#include "onnx/store/citus.h"
+#include "onnx/store/shared_files.h"
 #include "onnx/store/store.h"
 
 #include "access/htup_details.h"
@@ -7,6 +9,7 @@
 #include "executor/spi.h"
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
+#include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 
@@ -57,6 +60,41 @@ check_import_arguments(FunctionCallInfo fcinfo)
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("max_tokens needs a tokenizer")));
 }
 
+/* Runs a statement that returns the digest of at most one row. False if there is none. */
+static bool
+query_digest(const char *query, int count, Oid *types, Datum *values, const char *nulls,
+			 Digest *digest)
+{
+	bool is_null = false;
+
+	SPI_connect();
+	if (SPI_execute_with_args(query, count, types, values, nulls, false, 0) < 0)
+		elog(ERROR, "could not run \"%s\"", query);
+
+	bool is_found = SPI_processed > 0;
+
+	if (is_found)
+		*digest = digest_of_datum(
+			SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null));
+	SPI_finish();
+	return is_found;
+}
+
+/* Updates or deletes the row that the first of the function's text arguments names. */
+static Digest
+change_row(FunctionCallInfo fcinfo, const char *command, const char *assignment)
+{
+	Datum values[] = {PG_GETARG_DATUM(0), PG_NARGS() > 1 ? PG_GETARG_DATUM(1) : 0};
+	const char *query = psprintf("%s %s %s WHERE name = $1 RETURNING digest", command,
+								 store_name(fcinfo->flinfo), assignment);
+	Digest digest;
+
+	citus_prepare_change(store_oid(fcinfo->flinfo));
+	if (!query_digest(query, Min(PG_NARGS(), 2), (Oid[]){TEXTOID, TEXTOID}, values, NULL, &digest))
+		report_unknown_model(values[0]);
+	return digest;
+}
+
 ENTRY_POINT(tensor_onnx_import)
 {
 	check_import_arguments(fcinfo);
@@ -71,7 +109,8 @@ ENTRY_POINT(tensor_onnx_import)
 				 errmsg("the ONNX model is too large to store"),
 				 errdetail("A model and its tokenizer may have %zu MB.", MAX_STORED_BYTES >> 20)));
 
-	Model *model = model_load(name, file, tokenizer);
+	Model *model =
+		model_load(&(ModelSource){name, PointerGetDatum(file), PointerGetDatum(tokenizer), NULL});
 	const Session *session = &model->session;
 	Oid types[] = {TEXTOID, BYTEAOID,	  BYTEAOID,		TEXTOID,
 				   BOOLOID, TEXTARRAYOID, TEXTARRAYOID, INT4OID};
@@ -79,7 +118,7 @@ ENTRY_POINT(tensor_onnx_import)
 					  PointerGetDatum(file),
 					  PointerGetDatum(tokenizer),
 					  PG_GETARG_DATUM(3),
-					  BoolGetDatum(PG_GETARG_BOOL(4) && !model->mixes_rows),
+					  BoolGetDatum(PG_GETARG_BOOL(4) && model->keeps_rows_apart),
 					  describe_ports(session->inputs, session->input_count),
 					  describe_ports(session->outputs, session->output_count),
 					  PG_GETARG_DATUM(5)};
@@ -90,30 +129,53 @@ ENTRY_POINT(tensor_onnx_import)
 				 "given_max_tokens) "
 				 "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO UPDATE "
 				 "SET (model, tokenizer, pooling, batchable, inputs, outputs, given_max_tokens) = "
-				 "($2, $3, $4, $5, $6, $7, $8)",
+				 "($2, $3, $4, $5, $6, $7, $8) RETURNING digest",
 				 store_name(fcinfo->flinfo));
 
+	const char *lookup =
+		psprintf("SELECT digest FROM %s WHERE name = $1", store_name(fcinfo->flinfo));
+	Digest old;
+	Digest new;
+
 	MemoryContextDelete(model->memory);
-	SPI_connect();
-	if (SPI_execute_with_args(upsert, lengthof(types), types, values, nulls, false, 0) !=
-		SPI_OK_INSERT)
+	citus_prepare_change(store_oid(fcinfo->flinfo));
+
+	bool replaces = query_digest(lookup, 1, types, values, NULL, &old);
+
+	if (!query_digest(upsert, lengthof(types), types, values, nulls, &new))
 		elog(ERROR, "could not store model \"%s\"", name);
-	SPI_finish();
+	if (replaces && memcmp(&old, &new, sizeof(Digest)) != 0)
+		shared_files_remove(&old);
 	PG_RETURN_VOID();
 }
 
 ENTRY_POINT(tensor_onnx_drop)
 {
-	Datum name = PG_GETARG_DATUM(0);
-	const char *query = psprintf("DELETE FROM %s WHERE name = $1", store_name(fcinfo->flinfo));
+	Digest digest = change_row(fcinfo, "DELETE FROM", "");
 
-	SPI_connect();
-	if (SPI_execute_with_args(query, 1, (Oid[]){TEXTOID}, &name, NULL, false, 0) != SPI_OK_DELETE)
-		elog(ERROR, "could not drop a model");
-	if (SPI_processed == 0)
-		report_unknown_model(name);
-	SPI_finish();
-	cache_forget(TextDatumGetCString(name));
+	cache_forget(TextDatumGetCString(PG_GETARG_DATUM(0)));
+	shared_files_remove(&digest);
+	PG_RETURN_VOID();
+}
+
+ENTRY_POINT(tensor_onnx_grant)
+{
+	get_role_oid_or_public(TextDatumGetCString(PG_GETARG_DATUM(1)));
+	change_row(fcinfo, "UPDATE", "SET grantees = array_append(array_remove(grantees, $2), $2)");
+	PG_RETURN_VOID();
+}
+
+/* The name of a role that is gone can be revoked too. Any other unknown name is a mistake. */
+ENTRY_POINT(tensor_onnx_revoke)
+{
+	const char *lookup = psprintf("SELECT digest FROM %s WHERE name = $1 AND $2 = ANY (grantees)",
+								  store_name(fcinfo->flinfo));
+	Datum values[] = {PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)};
+	Digest digest;
+
+	if (!query_digest(lookup, 2, (Oid[]){TEXTOID, TEXTOID}, values, NULL, &digest))
+		get_role_oid_or_public(TextDatumGetCString(values[1]));
+	change_row(fcinfo, "UPDATE", "SET grantees = array_remove(grantees, $2)");
 	PG_RETURN_VOID();
 }
 

@@ -1,10 +1,13 @@
-/* Running a model on tensors: onnx_predict(), onnx_output() and onnx_label(). */
+/* Running a model on tensors: onnx_predict(), onnx_output(), onnx_label() and their forms for rows.
+ */
+#include "onnx/functions/columns.h"
 #include "onnx/functions/rows.h"
 #include "onnx/text/utf8.h"
 
 #include "core/base/convert.h"
 #include "core/base/element_text.h"
 
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -19,16 +22,25 @@ typedef enum Wanted
 	WANT_LABEL
 } Wanted;
 
+/* One of the SQL functions. */
+typedef struct Function
+{
+	Wanted wanted;
+	/* Whether its inputs are the columns of one argument. */
+	bool takes_row;
+} Function;
+
 /* What the rows of one run have in common. */
 typedef struct Call
 {
+	Model *model;
 	Session *session;
 	Wanted wanted;
+	bool takes_row;
+	Columns *columns;
 	Port *output;
 	/* Whether the inputs are one axis short. */
 	bool adds_axis;
-	/* In a batch nothing may raise an error. */
-	bool is_in_batch;
 } Call;
 
 typedef struct Row
@@ -59,7 +71,8 @@ check_variadic_inputs(FunctionCallInfo fcinfo, Wanted wanted)
 		if (!OidIsValid(type) ||
 			getBaseType(type) != getBaseType(get_fn_expr_argtype(fcinfo->flinfo, first)))
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-							errmsg("input %d of the model is not a tensor", i - first + 1),
+							errmsg("input %d of the model must be a tensor, not %s", i - first + 1,
+								   OidIsValid(type) ? format_type_be(type) : "unknown"),
 							errhint("Cast it with ::tensor.")));
 	}
 }
@@ -140,26 +153,78 @@ fit_inputs(Context *cx, Call *call, const Tensor *inputs)
 	return true;
 }
 
-static bool
-check_input_count(Context *cx, const Call *call, FunctionCallInfo fcinfo)
+static char *
+list_inputs(const Session *session)
 {
-	int given = fcinfo->nargs - first_input_argument(call->wanted);
-	int wanted = call->session->input_count;
+	StringInfoData list;
 
-	if (given == wanted)
-		return true;
-	error_set(cx, STATUS_DATA, "the model takes %d input%s, not %d", wanted, wanted == 1 ? "" : "s",
-			  given);
-	return FAIL_HINT(cx, "The view onnx_models lists the inputs.");
+	initStringInfo(&list);
+	for (int i = 0; i < session->input_count; i++)
+		appendStringInfo(&list, "%s%s", i > 0 ? ", " : "", port_describe(&session->inputs[i]));
+	return list.data;
 }
 
-/* Input number `input` of each row, in the model's dtype, along a new first axis if one is added.
- */
+static void
+check_tensor_inputs(const Session *session, int given)
+{
+	const char *hint = "onnx_predict_row() and onnx_label_row() take each input from a column.";
+	int wanted = session->input_count;
+
+	if (given != wanted)
+		ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
+						errmsg("the model takes %d input%s, not %d", wanted, wanted == 1 ? "" : "s",
+							   given),
+						errdetail("It takes %s.", list_inputs(session)),
+						wanted > given ? errhint("%s", hint) : 0));
+	for (int i = 0; i < wanted; i++)
+		if (session->inputs[i].is_string)
+			ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
+							errmsg("input \"%s\" of the model must be text, not a tensor",
+								   PORT_NAME(&session->inputs[i])),
+							errhint("%s", hint)));
+}
+
+/* `arguments` are those of any one row. */
+static Call
+start_call(Context *cx, Model *model, Function function, const NullableDatum *arguments, int count)
+{
+	Call call = {model, &model->session, function.wanted, .takes_row = function.takes_row};
+	const char *name = "";
+	size_t length = 0;
+
+	if (function.wanted == WANT_NAMED_OUTPUT)
+	{
+		name = TextDatumGetCString(arguments[1].value);
+		length = strlen(name);
+		name = to_utf8(name, &length);
+	}
+	CHECK(choose_output(cx, &call, name, length));
+	if (!function.takes_row)
+		check_tensor_inputs(call.session, count - first_input_argument(function.wanted));
+	return call;
+}
+
+/* They stay in the current memory context, so that the Context has room for the runs. */
+static size_t
+open_inputs(Context *cx, Call *call, const NullableDatum *arguments, Tensor *inputs)
+{
+	const NullableDatum *given = &arguments[first_input_argument(call->wanted)];
+	size_t bytes = sizeof(Tensor) * (size_t) call->session->input_count;
+
+	if (call->takes_row)
+		return bytes + columns_read(cx, call->session, &call->columns, given->value, inputs);
+	for (int i = 0; i < call->session->input_count; i++)
+		bytes += open_kept_tensor(cx, given[i].value, &inputs[i]);
+	return bytes;
+}
+
+/* One input of each row, in the model's dtype, along a new first axis if one is added. */
 static bool
 stack_input(Context *cx, const Call *call, int input, const Row *rows, int count, Tensor *stacked)
 {
 	const Port *port = &call->session->inputs[input];
 	const Tensor *first = &rows[0].inputs[input];
+	size_t row_bytes = first->count * port_element_size(port);
 	Shape shape = first->shape;
 
 	if (call->adds_axis && port->shape.rank > 0)
@@ -167,16 +232,24 @@ stack_input(Context *cx, const Call *call, int input, const Row *rows, int count
 		shape = (Shape){first->shape.rank + 1, {count}};
 		memcpy(&shape.lengths[1], first->shape.lengths, sizeof(i32) * (size_t) first->shape.rank);
 	}
-	TRY(tensor_new(cx, port->dtype, &shape, stacked));
+	TRY(tensor_new(cx, port->is_string ? DT_u64 : port->dtype, &shape, stacked));
+	stacked->dtype = port->dtype;
 	for (int row = 0; row < count; row++)
-		TRY(convert_elements(cx, tensor_at(stacked, (size_t) row * first->count), port->dtype,
-							 rows[row].inputs[input].data, rows[row].inputs[input].dtype,
-							 first->count, CAST_ASSIGN));
+	{
+		const Tensor *given = &rows[row].inputs[input];
+		char *place = (char *) stacked->data + (size_t) row * row_bytes;
+
+		if (port->is_string)
+			memcpy(place, given->data, row_bytes);
+		else if (!convert_elements(cx, place, port->dtype, given->data, given->dtype, given->count,
+								   CAST_ASSIGN))
+			return fail_conversion(cx, port, dtype_name(given->dtype));
+	}
 	return true;
 }
 
 static bool
-string_label(Context *cx, const Call *call, size_t index, Datum *result)
+string_label(Context *cx, size_t index, Datum *result)
 {
 	char *label = NULL;
 	size_t length = 0;
@@ -186,8 +259,6 @@ string_label(Context *cx, const Call *call, size_t index, Datum *result)
 		return FAIL(cx, STATUS_DATA, "the model's label is not valid UTF-8");
 	if (needs_no_conversion(label, length))
 		*result = PointerGetDatum(cstring_to_text_with_len(label, (int) length));
-	else if (call->is_in_batch)
-		return FAIL(cx, STATUS_DATA, "converting the label may fail");
 	else
 		*result =
 			CStringGetTextDatum(pg_any_to_server(pnstrdup(label, length), (int) length, PG_UTF8));
@@ -215,10 +286,38 @@ make_result(Context *cx, const Call *call, const Tensor *output, const Shape *sh
 		return FAIL_HINT(cx, "Give onnx_label() one row at a time.");
 	}
 	if (call->output->is_string)
-		return string_label(cx, call, first, result);
+		return string_label(cx, first, result);
 	*result =
 		CStringGetTextDatum(element_text(cx->host, output->dtype, tensor_at(output, first)).text);
 	return true;
+}
+
+/* Identifies the output, and the shapes of a row's inputs. Never 0. */
+static uint64
+hash_shapes(const Call *call, const Row *row)
+{
+	uint64 hash = (uint64) (call->output - call->session->outputs);
+
+	for (int i = 0; i < call->session->input_count; i++)
+	{
+		const Shape *shape = &row->inputs[i].shape;
+
+		hash = hash_bytes_extended((const unsigned char *) shape,
+								   (int) sizeof(i32) * (1 + shape->rank), hash);
+	}
+	return hash | 1;
+}
+
+/* The proof that a model keeps rows apart holds for shapes on which a row alone succeeds. */
+static bool
+has_tried_alone(const Call *call, const Row *row)
+{
+	uint64 hash = hash_shapes(call, row);
+
+	for (int i = 0; i < TRIED_SHAPES; i++)
+		if (call->model->tried_shapes[i] == hash)
+			return true;
+	return false;
 }
 
 /* More than one row must be of equal shapes, and one axis short. */
@@ -238,7 +337,9 @@ run_rows(Context *cx, const Call *call, Row *rows, int count)
 	if (call->adds_axis && shape.rank > 0 && shape.lengths[0] == count)
 	{
 		memmove(shape.lengths, &shape.lengths[1], sizeof(i32) * (size_t) --shape.rank);
-		call->output->follows_batch = true;
+		if (count == 1 && !has_tried_alone(call, rows))
+			call->model->tried_shapes[call->model->tried_count++ % TRIED_SHAPES] =
+				hash_shapes(call, rows);
 	}
 	else if (count > 1)
 		return FAIL(cx, STATUS_DATA, "the output has no batch axis");
@@ -249,26 +350,13 @@ run_rows(Context *cx, const Call *call, Row *rows, int count)
 }
 
 static Datum
-compute_row(Context *cx, const BoundModel *bound, FunctionCallInfo fcinfo, Wanted wanted)
+compute_row(Context *cx, const BoundModel *bound, FunctionCallInfo fcinfo, Function function)
 {
-	Call call = {.session = &bound->model->session, .wanted = wanted};
-	Tensor *inputs = NULL;
-	const char *name = "";
-	size_t length = 0;
-
-	if (wanted == WANT_NAMED_OUTPUT)
-	{
-		name = TextDatumGetCString(PG_GETARG_DATUM(1));
-		length = strlen(name);
-		name = to_utf8(name, &length);
-	}
-	CHECK(choose_output(cx, &call, name, length) && check_input_count(cx, &call, fcinfo));
-	CHECK(ALLOCATE(cx, inputs, call.session->input_count));
-	for (int i = 0; i < call.session->input_count; i++)
-		inputs[i] = tensor_arg(cx, fcinfo, first_input_argument(wanted) + i);
-
+	Call call = start_call(cx, bound->model, function, fcinfo->args, fcinfo->nargs);
+	Tensor *inputs = palloc(sizeof(Tensor) * (size_t) call.session->input_count);
 	Row row = {.inputs = inputs};
 
+	open_inputs(cx, &call, fcinfo->args, inputs);
 	CHECK(fit_inputs(cx, &call, inputs) && run_rows(cx, &call, &row, 1));
 	return row.result;
 }
@@ -285,27 +373,19 @@ takes_any_batch_size(const Session *session)
 
 /* Returns how many of the group's rows it opened before the memory ran out. */
 static int
-open_rows(Context *cx, const RowGroup *group, const Call *call, Row *rows)
+open_rows(Context *cx, const RowGroup *group, Call *call, Row *rows)
 {
 	size_t input_count = (size_t) call->session->input_count;
 	Tensor *input = palloc(sizeof(Tensor) * input_count * (size_t) group->count);
+	NullableDatum arguments[FUNC_MAX_ARGS];
 	int opened = 0;
 
 	for (; opened < group->count && group_has_memory(group); opened++)
 	{
 		rows[opened] = (Row){.position = group->rows[opened], .inputs = input};
-		for (size_t i = 0; i < input_count; i++, input++)
-		{
-			int argument = first_input_argument(call->wanted) + (int) i;
-			Datum value = batch_argument(group->batch, argument, group->rows[opened]).value;
-
-			open_datum(cx, value, input);
-			/* A copy stays in the batch's memory, so that the Context has room for the runs. */
-			context_keep(cx, input->stored);
-			*group->bytes_used += sizeof(Tensor);
-			if (PointerGetDatum(input->stored) != value)
-				*group->bytes_used += tensor_bytes(input);
-		}
+		get_arguments(group->batch, group->rows[opened], arguments);
+		*group->bytes_used += open_inputs(cx, call, arguments, input);
+		input += input_count;
 	}
 	return opened;
 }
@@ -328,8 +408,7 @@ gather_run(const Call *call, Row *rows, int count)
 	for (int i = 0; i < call->session->input_count; i++)
 		elements += rows[0].inputs[i].count;
 
-	/* Until one row has shown otherwise, the output's first axis may match a batch by chance. */
-	size_t most = call->output->follows_batch ? RUN_ELEMENTS / Max(elements, 1) : 1;
+	size_t most = has_tried_alone(call, &rows[0]) ? RUN_ELEMENTS / Max(elements, 1) : 1;
 
 	for (int i = 1; i < count && gathered < most; i++)
 		if (same_shapes(&rows[0], &rows[i], call->session->input_count))
@@ -343,17 +422,18 @@ gather_run(const Call *call, Row *rows, int count)
 }
 
 static bool
-compute_group(const RowGroup *group, Wanted wanted)
+compute_group(const RowGroup *group, Function function)
 {
 	BEGIN_ONNX_CALL(cx);
-	Call call = {.session = &group->bound.model->session, .wanted = wanted, .is_in_batch = true};
-	const char *name = "";
+	NullableDatum arguments[FUNC_MAX_ARGS];
 	bool may_gain = false;
 
-	if (wanted == WANT_NAMED_OUTPUT)
-		name = TextDatumGetCString(batch_argument(group->batch, 1, group->rows[0]).value);
-	TRY(needs_no_conversion(name, strlen(name)) && choose_output(cx, &call, name, strlen(name)));
-	TRY(check_input_count(cx, &call, group->batch->fcinfo) && takes_any_batch_size(call.session));
+	get_arguments(group->batch, group->rows[0], arguments);
+
+	Call call =
+		start_call(cx, group->bound.model, function, arguments, group->batch->fcinfo->nargs);
+
+	TRY(takes_any_batch_size(call.session));
 
 	Row *rows = palloc(sizeof(Row) * (size_t) group->count);
 	int opened = open_rows(cx, group, &call, rows);
@@ -362,7 +442,8 @@ compute_group(const RowGroup *group, Wanted wanted)
 	for (int first = 0, count = 0; first < opened; first += count)
 	{
 		count = gather_run(&call, &rows[first], opened - first);
-		if (!fit_inputs(cx, &call, rows[first].inputs) || !call.adds_axis)
+		CHECK(fit_inputs(cx, &call, rows[first].inputs));
+		if (!call.adds_axis)
 			continue;
 		may_gain = true;
 		if (first > 0 && !group_has_memory(group))
@@ -377,26 +458,28 @@ compute_group(const RowGroup *group, Wanted wanted)
 	return may_gain || opened == 0;
 }
 
-#define MODEL_FUNCTION(name, wanted)                                                       \
-	static Datum name##_row(Context *cx, const BoundModel *bound, FunctionCallInfo fcinfo) \
-	{                                                                                      \
-		return compute_row(cx, bound, fcinfo, wanted);                                     \
-	}                                                                                      \
-	static bool name##_group(const RowGroup *group)                                        \
-	{                                                                                      \
-		return compute_group(group, wanted);                                               \
-	}                                                                                      \
-	ENTRY_POINT(name)                                                                      \
-	{                                                                                      \
-		check_variadic_inputs(fcinfo, wanted);                                             \
-		return site_call(fcinfo, name##_row);                                              \
-	}                                                                                      \
-	BATCH_ENTRY_POINT(name)                                                                \
-	{                                                                                      \
-		check_variadic_inputs(batch->fcinfo, wanted);                                      \
-		rows_compute(batch, first_input_argument(wanted), name##_group);                   \
+#define MODEL_FUNCTION(name, wanted, takes_row)                                              \
+	static Datum name##_alone(Context *cx, const BoundModel *bound, FunctionCallInfo fcinfo) \
+	{                                                                                        \
+		return compute_row(cx, bound, fcinfo, (Function){wanted, takes_row});                \
+	}                                                                                        \
+	static bool name##_group(const RowGroup *group)                                          \
+	{                                                                                        \
+		return compute_group(group, (Function){wanted, takes_row});                          \
+	}                                                                                        \
+	ENTRY_POINT(name)                                                                        \
+	{                                                                                        \
+		check_variadic_inputs(fcinfo, wanted);                                               \
+		return site_call(fcinfo, name##_alone);                                              \
+	}                                                                                        \
+	BATCH_ENTRY_POINT(name)                                                                  \
+	{                                                                                        \
+		check_variadic_inputs(batch->fcinfo, wanted);                                        \
+		rows_compute(batch, first_input_argument(wanted), name##_group);                     \
 	}
 
-MODEL_FUNCTION(tensor_onnx_predict, WANT_PREDICTION)
-MODEL_FUNCTION(tensor_onnx_output, WANT_NAMED_OUTPUT)
-MODEL_FUNCTION(tensor_onnx_label, WANT_LABEL)
+MODEL_FUNCTION(tensor_onnx_predict, WANT_PREDICTION, false)
+MODEL_FUNCTION(tensor_onnx_output, WANT_NAMED_OUTPUT, false)
+MODEL_FUNCTION(tensor_onnx_label, WANT_LABEL, false)
+MODEL_FUNCTION(tensor_onnx_predict_row, WANT_PREDICTION, true)
+MODEL_FUNCTION(tensor_onnx_label_row, WANT_LABEL, true)

@@ -16,11 +16,21 @@ typedef struct RowGroup
 	size_t *bytes_used;
 } RowGroup;
 
-/* Computes what it can of a group. False if such rows can never share a run. */
+/*
+ * Computes what it can of a group. False if such rows can never share a run. It may raise a row's
+ * error, but the rows of a run that fails must be left undone: alone they may succeed.
+ */
 typedef bool GroupFunction(const RowGroup *group);
 
 /* The whole of a BatchFunction. The rows of a group agree in their first `key_count` arguments. */
 void rows_compute(Batch *batch, int key_count, GroupFunction *function);
+
+static inline void
+get_arguments(const Batch *batch, int row, NullableDatum *arguments)
+{
+	for (int i = 0; i < batch->fcinfo->nargs; i++)
+		arguments[i] = batch_argument(batch, i, row);
+}
 
 static inline bool
 group_has_memory(const RowGroup *group)

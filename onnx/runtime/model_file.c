@@ -23,25 +23,6 @@
 #define SEQUENCE_ELEMENT 1
 #define TYPE_MAP 5
 
-typedef enum WireType
-{
-	WIRE_VARINT = 0,
-	WIRE_FIXED64 = 1,
-	WIRE_BYTES = 2,
-	WIRE_FIXED32 = 5
-} WireType;
-
-typedef struct Field
-{
-	u32 number;
-	/* The value of a varint, or the size of the contents. */
-	u64 value;
-	bool is_delimited;
-	Bytes contents;
-	/* With the tag. */
-	Bytes whole;
-} Field;
-
 typedef enum Message
 {
 	OTHER,
@@ -73,64 +54,6 @@ static const u8 children[TENSOR + 1][32] = {
 
 /* These take the name of a compiled model, of a locale or of a library. */
 static const char *const file_operators[] = {"EPContext", "Snpe", "StringNormalizer"};
-/* These take one scale from the whole batch. */
-static const char *const mixing_operators[] = {"DynamicQuantizeLinear", "DynamicQuantizeMatMul",
-											   "DynamicQuantizeLSTM"};
-
-static bool
-read_varint(Bytes *rest, u64 *value)
-{
-	*value = 0;
-	for (unsigned shift = 0; shift < 64 && rest->size > 0; shift += 7)
-	{
-		u8 byte = *rest->data++;
-
-		rest->size--;
-		*value |= (u64) (byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
-/* False at the end of the message, or if the field is malformed; then `rest` is unchanged. */
-static bool
-read_field(Bytes *rest, Field *field)
-{
-	Bytes after = *rest;
-	u64 tag = 0;
-	u64 size = 0;
-
-	TRY(read_varint(&after, &tag) && tag >= 8 && tag <= UINT32_MAX);
-	*field = (Field){.number = (u32) (tag >> 3), .is_delimited = (tag & 7) == WIRE_BYTES};
-	switch (tag & 7)
-	{
-		case WIRE_VARINT:
-		case WIRE_BYTES:
-			TRY(read_varint(&after, &field->value));
-			size = field->is_delimited ? field->value : 0;
-			break;
-		case WIRE_FIXED64:
-			size = 8;
-			break;
-		case WIRE_FIXED32:
-			size = 4;
-			break;
-		default:
-			return false;
-	}
-	TRY(size <= after.size);
-	field->contents = (Bytes){after.data, size};
-	field->whole = (Bytes){rest->data, rest->size - after.size + size};
-	*rest = (Bytes){after.data + size, after.size - size};
-	return true;
-}
-
-static bool
-is_text(Bytes bytes, const char *text)
-{
-	return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
-}
 
 static const char *
 find_text(Bytes bytes, const char *const *texts, int count)
@@ -145,7 +68,7 @@ typedef struct Inspection
 {
 	Context *cx;
 	size_t fields_read;
-	bool mixes_rows;
+	size_t tensor_bytes;
 	bool has_zip_map;
 } Inspection;
 
@@ -167,7 +90,6 @@ inspect_operator(Inspection *inspection, Bytes name)
 		return FAIL_DETAIL(inspection->cx, "It has the operator %s, which can read files.",
 						   refused);
 	}
-	inspection->mixes_rows |= find_text(name, mixing_operators, COUNT_OF(mixing_operators)) != NULL;
 	inspection->has_zip_map |= is_text(name, "ZipMap");
 	return true;
 }
@@ -195,6 +117,8 @@ inspect(Inspection *inspection, Message message, Bytes rest, int depth)
 		}
 		if (message == NODE && field.number == NODE_OP_TYPE)
 			TRY(inspect_operator(inspection, field.contents));
+		if (child == TENSOR)
+			inspection->tensor_bytes += field.contents.size;
 		if (child != OTHER && field.is_delimited)
 			TRY(inspect(inspection, child, field.contents, depth + 1));
 	}
@@ -258,16 +182,6 @@ rewrite_message(Writer *out, const Field *field, Rewrite *rewrite)
 	return true;
 }
 
-/* The contents of the first field of that number, or nothing. */
-static Bytes
-child_of(Bytes message, u32 number)
-{
-	for (Field field; read_field(&message, &field);)
-		if (field.number == number && field.is_delimited)
-			return field.contents;
-	return (Bytes){message.data, 0};
-}
-
 static bool
 rewrite_zip_map(Writer *out, const Field *field)
 {
@@ -327,7 +241,7 @@ model_file_prepare(Context *cx, Bytes file, ModelFile *result)
 	if (file.size == 0)
 		return refuse(cx, "The file is empty.");
 	TRY(inspect(&inspection, MODEL, file, 0));
-	*result = (ModelFile){file, inspection.mixes_rows};
+	*result = (ModelFile){file, inspection.tensor_bytes};
 	if (!inspection.has_zip_map)
 		return true;
 

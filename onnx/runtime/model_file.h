@@ -1,20 +1,14 @@
 /* Checking and adapting a model's file before ONNX Runtime sees it. This needs no server. */
 #pragma once
 
-#include "core/base/context.h"
-
-typedef struct Bytes
-{
-	const u8 *data;
-	size_t size;
-} Bytes;
+#include "onnx/runtime/protobuf.h"
 
 typedef struct ModelFile
 {
 	/* What to load: the file itself, or a copy without ZipMap that the Context holds. */
 	Bytes bytes;
-	/* Whether an operator makes one row's result depend on the other rows of its batch. */
-	bool mixes_rows;
+	/* How much of the file is weights and other tensors. */
+	size_t tensor_bytes;
 } ModelFile;
 
 /* Refuses a malformed file, and a model that would read other files. */

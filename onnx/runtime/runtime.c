@@ -12,6 +12,7 @@
 #define ARENA_KEPT_BYTES ((size_t) 32 << 20)
 
 const OrtApi *ort;
+const char *ort_version;
 OrtEnv *ort_environment;
 OrtMemoryInfo *ort_cpu_memory;
 
@@ -47,10 +48,11 @@ load_library(void)
 
 	if (get_base == NULL)
 		report_unavailable(pstrdup(dlerror()));
+	ort_version = get_base()->GetVersionString();
 	ort = get_base()->GetApi(API_VERSION);
 	if (ort == NULL)
 		report_unavailable(psprintf("The library is version %s, and 1.%d or later is needed.",
-									get_base()->GetVersionString(), API_VERSION));
+									ort_version, API_VERSION));
 }
 
 static bool

@@ -7,6 +7,7 @@
 
 /* These are set by runtime_start(). */
 extern const OrtApi *ort;
+extern const char *ort_version;
 extern OrtEnv *ort_environment;
 extern OrtMemoryInfo *ort_cpu_memory;
 

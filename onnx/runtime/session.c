@@ -1,14 +1,10 @@
-/* Making a session of ONNX Runtime, and running it. */
+/* A session of ONNX Runtime: its inputs and outputs, and running it. */
 #include "onnx/runtime/session.h"
 
+#include "onnx/runtime/load.h"
 #include "onnx/runtime/watchdog.h"
 
-#include "core/base/signals.h"
-#include "core/offload/gpu.h"
-
 #include "mb/pg_wchar.h"
-
-#define CANNOT_LOAD "could not load the ONNX model"
 
 static const ONNXTensorElementDataType element_types[DTYPE_COUNT] = {
 	[DT_b8] = ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL,
@@ -99,12 +95,11 @@ read_port(Context *cx, const OrtSession *handle, bool is_input, size_t index, Po
 		error_set(cx, STATUS_BAD_BINARY, CANNOT_LOAD);
 		return FAIL_DETAIL(cx, "The name \"%s\" is not valid UTF-8.", PORT_NAME(port));
 	}
-	if (is_input && port->dtype == DT_NONE)
+	if (is_input && port->dtype == DT_NONE && !port->is_string)
 	{
 		error_set(cx, STATUS_BAD_BINARY, CANNOT_LOAD);
-		error_detail(cx, "Its input \"%s\" is not a tensor of numbers.", PORT_NAME(port));
-		return FAIL_HINT(cx,
-						 "Train on numbers, and encode categories in SQL with encode_one_hot().");
+		return FAIL_DETAIL(cx, "Its input \"%s\" is not a tensor of numbers or strings.",
+						   PORT_NAME(port));
 	}
 	return true;
 }
@@ -140,133 +135,26 @@ read_ports(Context *cx, Session *session)
 	return true;
 }
 
-static bool
-configure(Context *cx, OrtSessionOptions *options)
+void
+session_close(Session *session)
 {
-	static const char *const entries[][2] = {
-		/* The other format has not been through model_file_prepare(). */
-		{"session.load_model_format", "ONNX"},
-		{"session.use_env_allocators", "1"},
-		/* Weights get blocks of their own, which are freed with their model. */
-		{"session.use_device_allocator_for_initializers", "1"},
-		/* Constants are folded outside the arena, where no limit applies. */
-		{"optimization.constant_folding_max_output_size_in_bytes", "67108864"},
-	};
-
-	/* With one of each, ONNX Runtime starts no thread. */
-	TRY_ORT(ort->SetIntraOpNumThreads(options, 1));
-	TRY_ORT(ort->SetInterOpNumThreads(options, 1));
-	/* It would keep a pattern for every shape that it has ever been given. */
-	TRY_ORT(ort->DisableMemPattern(options));
-	for (size_t i = 0; i < lengthof(entries); i++)
-		TRY_ORT(ort->AddSessionConfigEntry(options, entries[i][0], entries[i][1]));
-	return true;
-}
-
-static bool
-has_cuda_provider(void)
-{
-	char **providers = NULL;
-	int count = 0;
-	bool is_found = false;
-
-	IGNORE_ORT(ort->GetAvailableProviders(&providers, &count));
-	for (int i = 0; i < count; i++)
-		is_found |= strcmp(providers[i], "CUDAExecutionProvider") == 0;
-	IGNORE_ORT(ort->ReleaseAvailableProviders(providers, count));
-	return is_found;
-}
-
-typedef struct SessionLoad
-{
-	Bytes file;
-	/* NULL for the CPU. */
-	const Gpu *gpu;
-	OrtSessionOptions *options;
-	OrtSession **handle;
-} SessionLoad;
-
-static OrtStatus *
-create_session(void *argument)
-{
-	const SessionLoad *load = argument;
-	/* CUDA starts threads, which must not take the backend's signals. */
-	sigset_t signals = {0};
-
-	if (load->gpu != NULL)
-		signals = signals_block();
-
-	OrtStatus *failure = ort->CreateSessionFromArray(ort_environment, load->file.data,
-													 load->file.size, load->options, load->handle);
-
-	if (load->gpu != NULL)
-		signals_restore(&signals);
-	return failure;
-}
-
-static void
-stop_load(void *argument, bool value)
-{
-#if ORT_API_VERSION >= 22
-	IGNORE_ORT(
-		ort->SessionOptionsSetLoadCancellationFlag(((SessionLoad *) argument)->options, value));
-#endif
-}
-
-static bool
-add_cuda_provider(Context *cx, const SessionLoad *load)
-{
-	const OrtCUDAProviderOptions cuda = {.device_id = load->gpu->device,
-										 .cudnn_conv_algo_search = OrtCudnnConvAlgoSearchHeuristic,
-										 .gpu_mem_limit = load->gpu->budget,
-										 .do_copy_in_default_stream = 1};
-	sigset_t signals = signals_block();
-	OrtStatus *failure = ort->SessionOptionsAppendExecutionProvider_CUDA(load->options, &cuda);
-
-	signals_restore(&signals);
-	return failure == NULL || runtime_fail(cx, failure, STATUS_UNAVAILABLE,
-										   "could not start ONNX Runtime's CUDA provider");
-}
-
-static bool
-load_session(Context *cx, SessionLoad *load)
-{
-	OrtStatus *failure = NULL;
-
-	TRY_ORT(ort->CreateSessionOptions(&load->options));
-
-	bool has_finished =
-		configure(cx, load->options) && (load->gpu == NULL || add_cuda_provider(cx, load)) &&
-		watchdog_perform(cx, &(WatchedWork){create_session, stop_load, load}, &failure);
-
-	ort->ReleaseSessionOptions(load->options);
-	TRY(has_finished);
-	return failure == NULL || runtime_fail(cx, failure, STATUS_BAD_BINARY, CANNOT_LOAD);
-}
-
-static bool
-load_on_best_device(Context *cx, Bytes file, Session *session)
-{
-	const Gpu *gpu = cx->host->gpu;
-
-	if (gpu != NULL && has_cuda_provider())
-	{
-		session->is_on_gpu = load_session(cx, &(SessionLoad){file, gpu, NULL, &session->handle});
-		if (session->is_on_gpu || gpu->forced || cx->error.status == STATUS_INTERRUPTED)
-			return session->is_on_gpu;
-		gpu->log(cx->error.detail);
-	}
-	return load_session(cx, &(SessionLoad){file, NULL, NULL, &session->handle});
-}
-
-static void
-close_session(void *argument)
-{
-	Session *session = argument;
-
 	session_release_output();
 	if (session->handle != NULL)
 		ort->ReleaseSession(session->handle);
+	session->handle = NULL;
+}
+
+static void
+close_on_free(void *session)
+{
+	session_close(session);
+}
+
+void
+session_start(Session *session)
+{
+	*session = (Session){.on_free = {.func = close_on_free, .arg = session}};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &session->on_free);
 }
 
 static bool
@@ -280,13 +168,16 @@ create_run_options(Context *cx)
 bool
 session_open(Context *cx, Bytes file, Session *session)
 {
-	MemoryContextCallback *callback = palloc(sizeof(MemoryContextCallback));
-
-	*session = (Session){0};
-	*callback = (MemoryContextCallback){.func = close_session, .arg = session};
-	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
 	TRY(run_options != NULL || create_run_options(cx));
-	return load_on_best_device(cx, file, session) && read_ports(cx, session);
+	return load_from_memory(cx, file, &session->handle, &session->is_on_gpu) &&
+		   read_ports(cx, session);
+}
+
+bool
+session_open_saved(Context *cx, const char *path, Session *session)
+{
+	TRY(run_options != NULL || create_run_options(cx));
+	return load_saved(cx, path, &session->handle) && read_ports(cx, session);
 }
 
 bool
@@ -321,12 +212,26 @@ typedef struct Run
 } Run;
 
 static OrtStatus *
+copy_strings(const Tensor *input, const int64_t *lengths, OrtValue **value)
+{
+	OrtAllocator *allocator = NULL;
+	OrtStatus *failure = ort->GetAllocatorWithDefaultOptions(&allocator);
+
+	if (failure == NULL)
+		failure = ort->CreateTensorAsOrtValue(allocator, lengths, (size_t) input->shape.rank,
+											  ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING, value);
+	return failure != NULL ? failure : ort->FillStringTensor(*value, input->data, input->count);
+}
+
+static OrtStatus *
 wrap_input(const Tensor *input, OrtValue **value)
 {
 	int64_t lengths[MAX_RANK];
 
 	for (int axis = 0; axis < input->shape.rank; axis++)
 		lengths[axis] = input->shape.lengths[axis];
+	if (input->dtype == DT_NONE)
+		return copy_strings(input, lengths, value);
 	return ort->CreateTensorWithDataAsOrtValue(ort_cpu_memory, input->data, tensor_bytes(input),
 											   lengths, (size_t) input->shape.rank,
 											   element_types[input->dtype], value);

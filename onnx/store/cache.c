@@ -7,6 +7,7 @@
 
 #include "core/offload/gpu.h"
 
+#include "access/detoast.h"
 #include "utils/memutils.h"
 
 #include <malloc.h>
@@ -19,6 +20,7 @@ typedef struct SessionSettings
 	/* -1 for the CPU. */
 	int gpu_device;
 	int gpu_is_forced;
+	size_t gpu_memory;
 } SessionSettings;
 
 /* The most recently used comes first. */
@@ -62,7 +64,7 @@ follow_settings(void)
 	static SessionSettings present;
 	const Gpu *gpu = tensor_host->gpu;
 	SessionSettings wanted = {model_memory, run_memory, gpu != NULL ? gpu->device : -1,
-							  gpu != NULL && gpu->forced};
+							  gpu != NULL && gpu->forced, gpu != NULL ? gpu->budget : 0};
 
 	if (likely(memcmp(&wanted, &present, sizeof(wanted)) == 0))
 		return;
@@ -105,16 +107,15 @@ cache_forget(const char *name)
 }
 
 Model *
-cache_load(const char *name, const Digest *digest, const bytea *file, const bytea *tokenizer)
+cache_load(const ModelSource *source)
 {
 	follow_settings();
-	cache_forget(name);
-	make_room(VARSIZE_ANY_EXHDR(file));
+	cache_forget(source->name);
+	make_room(toast_raw_datum_size(source->file));
 
-	Model *model = model_load(name, file, tokenizer);
+	Model *model = model_load(source);
 
 	make_room(model->bytes);
-	model->digest = *digest;
 	MemoryContextSetParent(model->memory, TopMemoryContext);
 	dlist_push_head(&models, &model->link);
 	/* Loading frees about as much as it keeps, in blocks that would stay with the process. */

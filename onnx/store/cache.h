@@ -6,8 +6,7 @@
 /* NULL if it is not loaded. The pointer lasts until the next call of a function of this file. */
 Model *cache_find(const Digest *digest);
 /* Replaces any earlier model of that name, and drops the least recently used to make room. */
-Model *cache_load(const char *name, const Digest *digest, const bytea *file,
-				  const bytea *tokenizer);
+Model *cache_load(const ModelSource *source);
 void cache_forget(const char *name);
 
 typedef struct CacheUsage

@@ -1,6 +1,6 @@
 /*
  * What a call of a model in a query remembers from row to row: the rows of the models that it has
- * named, and its last arguments and result.
+ * named, its last arguments and result, and a memo of earlier ones.
  *
  * In PL/pgSQL a site outlives statements and subtransactions. So what it remembers holds only while
  * the table of models looks the same, which is for one snapshot and one role.
@@ -8,6 +8,7 @@
 #include "onnx/store/site.h"
 
 #include "onnx/store/cache.h"
+#include "onnx/store/parallel.h"
 
 #include "access/xact.h"
 #include "miscadmin.h"
@@ -48,6 +49,7 @@ struct Site
 	Visibility visibility;
 	/* Holds the names, the arguments and the result. */
 	MemoryContext memory;
+	Memo memo;
 	int name_count;
 	NamedModel names[MAX_NAMES];
 	/* 0 if there is none, and then the arguments are not set. */
@@ -99,6 +101,8 @@ forget(Site *site)
 	site->name_count = 0;
 	site->last_result = 0;
 	MemoryContextReset(site->memory);
+	if (site->memo.memory != NULL)
+		memo_clear(&site->memo);
 }
 
 static void
@@ -135,66 +139,47 @@ site_of(FunctionCallInfo fcinfo)
 	return site;
 }
 
-static Datum
-copy_into(MemoryContext memory, Datum value)
+Memo *
+site_memo(Site *site)
 {
-	MemoryContext before = MemoryContextSwitchTo(memory);
-	Datum copy = datumCopy(value, false, -1);
-
-	MemoryContextSwitchTo(before);
-	return copy;
+	if (site->memo.memory == NULL)
+		site->memo.memory =
+			AllocSetContextCreate(site->flinfo->fn_mcxt, "ONNX results", ALLOCSET_DEFAULT_SIZES);
+	memo_make_room(&site->memo);
+	return &site->memo;
 }
 
-static bool
-find_row(Site *site, Datum name, bool must_load, StoredModel *stored)
+/* When the list is full, a new name takes the place of the last. */
+static StoredModel
+find_row(Site *site, Datum name)
 {
 	for (int i = 0; i < site->name_count; i++)
 		if (same_stored_value(site->names[i].name, name))
-		{
-			*stored = site->names[i].stored;
-			return true;
-		}
-	TRY(store_find(site->flinfo, name, must_load, stored));
+			return site->names[i].stored;
+
+	NamedModel named = {.stored = store_find(site->flinfo, name, false)};
+
+	named.name = copy_varlena(site->memory, name);
 	if (site->name_count == MAX_NAMES)
-		forget(site);
-
-	Datum copy = copy_into(site->memory, name);
-
-	site->names[site->name_count++] = (NamedModel){copy, *stored};
-	return true;
+		pfree(DatumGetPointer(site->names[--site->name_count].name));
+	site->names[site->name_count++] = named;
+	return named.stored;
 }
 
-static bool
-bind_model(const StoredModel *stored, BoundModel *bound)
+BoundModel
+site_find_or_load(Site *site, Datum name)
 {
-	Model *model = cache_find(&stored->digest);
+	StoredModel stored = find_row(site, name);
+	Model *model = cache_find(&stored.digest);
 
-	TRY(model != NULL);
-	*bound = (BoundModel){model, stored->pooling, stored->is_batchable && !model->mixes_rows,
-						  stored->max_tokens};
-	return true;
-}
-
-bool
-site_find_loaded(Site *site, Datum name, BoundModel *bound)
-{
-	StoredModel stored;
-
-	return find_row(site, name, false, &stored) && bind_model(&stored, bound);
-}
-
-/* A model whose row is remembered may have been dropped from the cache since. */
-static BoundModel
-find_or_load(Site *site, Datum name)
-{
-	StoredModel stored;
-	BoundModel bound;
-
-	if (find_row(site, name, true, &stored) && bind_model(&stored, &bound))
-		return bound;
-	if (store_find(site->flinfo, name, true, &stored) && bind_model(&stored, &bound))
-		return bound;
-	report_unknown_model(name);
+	if (model == NULL)
+	{
+		stored = store_find(site->flinfo, name, true);
+		model = cache_find(&stored.digest);
+	}
+	ASSERT(model != NULL);
+	return (BoundModel){model, stored.pooling, stored.is_batchable && model->keeps_rows_apart,
+						stored.max_tokens};
 }
 
 static bool
@@ -243,24 +228,77 @@ site_remember(Site *site, const NullableDatum *arguments, Datum result)
 			pfree(DatumGetPointer(site->last_arguments[i]));
 	}
 	for (int i = 0; i < site->argument_count; i++)
-		site->last_arguments[i] = copy_into(site->memory, arguments[i].value);
-	site->last_result = copy_into(site->memory, result);
+		site->last_arguments[i] = copy_varlena(site->memory, arguments[i].value);
+	site->last_result = copy_varlena(site->memory, result);
+}
+
+typedef struct Evaluation
+{
+	Site *site;
+	FunctionCallInfo fcinfo;
+	RowFunction *function;
+} Evaluation;
+
+static Datum
+evaluate(void *argument)
+{
+	BEGIN_ONNX_CALL(cx);
+	const Evaluation *call = argument;
+	BoundModel bound = site_find_or_load(call->site, call->fcinfo->args[0].value);
+	Datum result = call->function(cx, &bound, call->fcinfo);
+
+	session_release_output();
+	return end_call(cx, result);
+}
+
+/* The first call of a site may be its only one, so it starts no memo. */
+static Datum
+first_result(Evaluation *call)
+{
+	if (!parallel_may_share(call->fcinfo))
+		return evaluate(call);
+
+	StoredModel stored = find_row(call->site, call->fcinfo->args[0].value);
+
+	return parallel_share(call->fcinfo, &stored, evaluate, call);
+}
+
+static Datum
+later_result(Evaluation *call)
+{
+	Site *site = call->site;
+	bool is_second = site->memo.memory == NULL || site->memo.count == 0;
+	Memo *memo = site_memo(site);
+
+	if (is_second && !memo->has_given_up)
+	{
+		NullableDatum first[FUNC_MAX_ARGS];
+
+		for (int i = 0; i < site->argument_count; i++)
+			first[i] = (NullableDatum){site->last_arguments[i], false};
+		memo_set_result(memo, memo_enter(memo, first, site->argument_count), site->last_result);
+	}
+
+	MemoEntry *entry = memo_enter(memo, call->fcinfo->args, site->argument_count);
+
+	if (entry != NULL && entry->result != 0)
+		return datumCopy(entry->result, false, -1);
+
+	Datum result = evaluate(call);
+
+	memo_set_result(memo, entry, result);
+	return result;
 }
 
 Datum
 site_call(FunctionCallInfo fcinfo, RowFunction *function)
 {
-	BEGIN_ONNX_CALL(cx);
-	Site *site = site_of(fcinfo);
-	Datum result = site_recall(site, fcinfo->args);
+	Evaluation call = {site_of(fcinfo), fcinfo, function};
+	Datum result = site_recall(call.site, fcinfo->args);
 
 	if (result != 0)
 		return result;
-
-	BoundModel bound = find_or_load(site, PG_GETARG_DATUM(0));
-
-	result = function(cx, &bound, fcinfo);
-	session_release_output();
-	site_remember(site, fcinfo->args, result);
-	return end_call(cx, result);
+	result = call.site->last_result == 0 ? first_result(&call) : later_result(&call);
+	site_remember(call.site, fcinfo->args, result);
+	return result;
 }

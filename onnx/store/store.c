@@ -1,25 +1,27 @@
 /*
  * Reading the table of models.
  *
- * A query through SPI costs as much as a small model's run. So a role that may read all of the
- * table scans its index directly, and SPI is left to apply row-level security or to refuse.
+ * A query through SPI costs as much as a small model's run. So this scans the table's index, and
+ * checks the privileges itself.
  */
 #include "onnx/store/store.h"
 
 #include "onnx/store/cache.h"
+#include "onnx/store/citus.h"
 
 #include "access/genam.h"
 #include "access/stratnum.h"
 #include "access/table.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
@@ -28,9 +30,11 @@
 
 typedef struct Lookup
 {
+	const FmgrInfo *caller;
 	Datum name;
 	bool must_load;
-	StoredModel *stored;
+	bool may_run_all;
+	StoredModel stored;
 } Lookup;
 
 static char *
@@ -45,12 +49,24 @@ store_name(const FmgrInfo *caller)
 	return quote_qualified_identifier(store_schema(caller), STORE_TABLE);
 }
 
+Oid
+store_oid(const FmgrInfo *caller)
+{
+	return RangeVarGetRelid(makeRangeVar(store_schema(caller), STORE_TABLE, -1), AccessShareLock,
+							false);
+}
+
 void
 report_unknown_model(Datum name)
 {
-	ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
-					errmsg("model \"%s\" does not exist", TextDatumGetCString(name)),
-					errhint("The view onnx_models lists the models.")));
+	ereport(ERROR,
+			(errcode(ERRCODE_UNDEFINED_OBJECT),
+			 errmsg("model \"%s\" does not exist", TextDatumGetCString(name)),
+			 errhint("The view onnx_models lists the models.%s",
+					 citus_is_installed() ? " One that is older than the Citus cluster reaches "
+											"the workers with "
+											"create_reference_table('" STORE_TABLE "')."
+										  : "")));
 }
 
 void
@@ -59,6 +75,29 @@ report_outdated_extension(void)
 	ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 					errmsg("extension \"tensor_onnx\" is older than its library"),
 					errhint("Run ALTER EXTENSION tensor_onnx UPDATE.")));
+}
+
+/* A role that may not read the table does not learn which models exist. */
+static __attribute__((noreturn)) void
+report_refused(const Lookup *lookup)
+{
+	if (lookup->may_run_all)
+		report_unknown_model(lookup->name);
+	ereport(ERROR, (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+					errmsg("permission denied for model \"%s\"", TextDatumGetCString(lookup->name)),
+					errhint("Running a model takes onnx_grant(), or SELECT on " STORE_TABLE ".")));
+}
+
+Digest
+digest_of_datum(Datum digest)
+{
+	const bytea *bytes = digest != 0 ? DatumGetByteaPP(digest) : NULL;
+	Digest result;
+
+	if (bytes == NULL || VARSIZE_ANY_EXHDR(bytes) != sizeof(Digest))
+		elog(ERROR, "the definition of %s has been changed", STORE_TABLE);
+	memcpy(&result, VARDATA_ANY(bytes), sizeof(Digest));
+	return result;
 }
 
 /* 0 for NULL. */
@@ -76,91 +115,123 @@ column_value(HeapTuple row, TupleDesc columns, const char *column)
 	return is_null ? 0 : value;
 }
 
-static void
-read_row(const Lookup *lookup, HeapTuple row, TupleDesc columns)
+static Datum
+required_value(HeapTuple row, TupleDesc columns, const char *column)
 {
-	StoredModel *stored = lookup->stored;
-	Datum digest = column_value(row, columns, "digest");
-	Datum pooling = column_value(row, columns, "pooling");
-	Datum file = column_value(row, columns, "model");
-	Datum tokenizer = column_value(row, columns, "tokenizer");
-	const bytea *digest_bytes = digest != 0 ? DatumGetByteaPP(digest) : NULL;
+	Datum value = column_value(row, columns, column);
 
-	if (pooling == 0 || file == 0 || digest == 0 ||
-		VARSIZE_ANY_EXHDR(digest_bytes) != sizeof(Digest))
+	if (value == 0)
 		elog(ERROR, "the definition of %s has been changed", STORE_TABLE);
-	memcpy(&stored->digest, VARDATA_ANY(digest_bytes), sizeof(Digest));
-	stored->pooling = strcmp(TextDatumGetCString(pooling), "cls") == 0 ? POOLING_CLS : POOLING_MEAN;
+	return value;
+}
+
+static bool
+includes_user(Datum grantees)
+{
+	ArrayIterator iterator = array_create_iterator(DatumGetArrayTypeP(grantees), 0, NULL);
+	Datum grantee = 0;
+	bool is_null = false;
+
+	while (array_iterate(iterator, &grantee, &is_null))
+	{
+		const char *name = is_null ? "" : TextDatumGetCString(grantee);
+		Oid role = get_role_oid(name, true);
+
+		if (strcmp(name, "public") == 0 ||
+			(OidIsValid(role) && has_privs_of_role(GetUserId(), role)))
+			return true;
+	}
+	return false;
+}
+
+/* `row` is NULL if there is none. */
+static void
+read_row(Lookup *lookup, HeapTuple row, TupleDesc columns)
+{
+	StoredModel *stored = &lookup->stored;
+
+	if (row == NULL ||
+		!(lookup->may_run_all || includes_user(required_value(row, columns, "grantees"))))
+		report_refused(lookup);
+
+	const char *pooling = TextDatumGetCString(required_value(row, columns, "pooling"));
+
+	stored->digest = digest_of_datum(column_value(row, columns, "digest"));
+	stored->pooling = strcmp(pooling, "cls") == 0 ? POOLING_CLS : POOLING_MEAN;
 	stored->is_batchable = DatumGetBool(column_value(row, columns, "batchable"));
 	stored->max_tokens = DatumGetInt32(column_value(row, columns, "max_tokens"));
-	if (!lookup->must_load || cache_find(&stored->digest) != NULL)
-		return;
-
-	/* For the copies of the files, which are large. */
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "ONNX files", ALLOCSET_SMALL_SIZES);
-	MemoryContext before = MemoryContextSwitchTo(scratch);
-
-	cache_load(TextDatumGetCString(lookup->name), &stored->digest, DatumGetByteaPP(file),
-			   tokenizer != 0 ? DatumGetByteaPP(tokenizer) : NULL);
-	MemoryContextSwitchTo(before);
-	MemoryContextDelete(scratch);
+	if (lookup->must_load && cache_find(&stored->digest) == NULL)
+		cache_load(&(ModelSource){TextDatumGetCString(lookup->name),
+								  required_value(row, columns, "model"),
+								  column_value(row, columns, "tokenizer"), &stored->digest});
 }
 
-static bool
-find_by_query(const Lookup *lookup, const char *table)
+static void
+find_by_index(Lookup *lookup, Oid relation)
 {
-	Datum name = lookup->name;
-
-	SPI_connect();
-	if (SPI_execute_with_args(
-			psprintf("SELECT * FROM %s WHERE name OPERATOR(pg_catalog.=) $1", table), 1,
-			(Oid[]){TEXTOID}, &name, NULL, true, 1) != SPI_OK_SELECT)
-		elog(ERROR, "could not look up a model");
-
-	bool is_found = SPI_processed > 0;
-
-	if (is_found)
-		read_row(lookup, SPI_tuptable->vals[0], SPI_tuptable->tupdesc);
-	SPI_finish();
-	return is_found;
-}
-
-static bool
-find_by_index(const Lookup *lookup, Relation table, Oid index)
-{
-	ScanKeyData key;
-
-	/* This gives the key the collation "C", which the column has too. */
-	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_TEXTEQ, lookup->name);
-
-	SysScanDesc scan = systable_beginscan(table, index, true, GetActiveSnapshot(), 1, &key);
-	HeapTuple row = systable_getnext(scan);
-
-	if (row != NULL)
-		read_row(lookup, row, RelationGetDescr(table));
-	systable_endscan(scan);
-	return row != NULL;
-}
-
-bool
-store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel *stored)
-{
-	const Lookup lookup = {name, must_load, stored};
-	Relation table =
-		table_openrv(makeRangeVar(store_schema(caller), STORE_TABLE, -1), AccessShareLock);
+	Relation table = table_open(relation, AccessShareLock);
 #if PG_VERSION_NUM >= 180000
 	Oid index = RelationGetPrimaryKeyIndex(table, false);
 #else
 	Oid index = RelationGetPrimaryKeyIndex(table);
 #endif
-	bool may_scan =
-		OidIsValid(index) &&
-		pg_class_aclcheck(RelationGetRelid(table), GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
-		check_enable_rls(RelationGetRelid(table), InvalidOid, true) != RLS_ENABLED;
-	bool is_found = may_scan ? find_by_index(&lookup, table, index)
-							 : find_by_query(&lookup, store_name(caller));
+	ScanKeyData key;
 
+	/* This gives the key the collation "C", which the column has too. */
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_TEXTEQ, lookup->name);
+
+	SysScanDesc scan =
+		systable_beginscan(table, index, OidIsValid(index), GetActiveSnapshot(), 1, &key);
+
+	read_row(lookup, systable_getnext(scan), RelationGetDescr(table));
+	systable_endscan(scan);
 	table_close(table, NoLock);
-	return is_found;
+}
+
+/* For a Citus coordinator that holds no shards. An error restores the user. */
+static void
+find_by_query(Lookup *lookup, Oid table)
+{
+	const char *query =
+		psprintf("SELECT %s FROM %s WHERE name OPERATOR(pg_catalog.=) $1",
+				 lookup->must_load ? "*" : "digest, pooling, batchable, max_tokens, grantees",
+				 store_name(lookup->caller));
+	Relation shell = table_open(table, NoLock);
+	Oid owner = shell->rd_rel->relowner;
+	Oid user = InvalidOid;
+	int security = 0;
+
+	table_close(shell, NoLock);
+	SPI_connect();
+	GetUserIdAndSecContext(&user, &security);
+	SetUserIdAndSecContext(lookup->may_run_all ? user : owner,
+						   security | SECURITY_LOCAL_USERID_CHANGE);
+	if (SPI_execute_with_args(query, 1, (Oid[]){TEXTOID}, &lookup->name, NULL, true, 1) !=
+		SPI_OK_SELECT)
+		elog(ERROR, "could not look up a model");
+	SetUserIdAndSecContext(user, security);
+	read_row(lookup, SPI_processed > 0 ? SPI_tuptable->vals[0] : NULL, SPI_tuptable->tupdesc);
+	SPI_finish();
+}
+
+StoredModel
+store_find(const FmgrInfo *caller, Datum name, bool must_load)
+{
+	Oid table = store_oid(caller);
+	Oid rows = citus_rows_of(table);
+	Lookup lookup = {caller, name, must_load,
+					 .may_run_all =
+						 pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK};
+
+	/* Neither honouring nor ignoring it is safe: a restore would show what its policies hide. */
+	if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED)
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("row-level security on %s is not supported", STORE_TABLE),
+						errdetail("A dump would leave out its policies."),
+						errhint("Disable it, revoke SELECT on the table, and use onnx_grant().")));
+	if (OidIsValid(rows))
+		find_by_index(&lookup, rows);
+	else
+		find_by_query(&lookup, table);
+	return lookup.stored;
 }

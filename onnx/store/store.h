@@ -20,13 +20,15 @@ typedef struct StoredModel
 } StoredModel;
 
 /*
- * Reads a row with the active snapshot and the user's privileges; false if there is none. With
- * `must_load`, the model is in the cache afterwards.
+ * Reads a row with the active snapshot. It is an error if there is none, or the user may not run
+ * the model. With `must_load`, the model is in the cache afterwards.
  */
-bool store_find(const FmgrInfo *caller, Datum name, bool must_load, StoredModel *stored);
+StoredModel store_find(const FmgrInfo *caller, Datum name, bool must_load);
 
 /* The table's name for a query. */
 const char *store_name(const FmgrInfo *caller);
+Oid store_oid(const FmgrInfo *caller);
+Digest digest_of_datum(Datum digest);
 
 __attribute__((noreturn)) void report_unknown_model(Datum name);
 __attribute__((noreturn)) void report_outdated_extension(void);

@@ -68,8 +68,9 @@ BEGIN {
 	layer("pg/module", 26)
 	layer("onnx", 30)
 	layer("onnx/runtime onnx/text", 31)
-	layer("onnx/store", 32)
-	layer("onnx/functions", 33)
+	layer("onnx/separation", 32)
+	layer("onnx/store", 33)
+	layer("onnx/functions", 34)
 }
 
 /^#include "/ {

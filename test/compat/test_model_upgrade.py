@@ -2,6 +2,7 @@
 
 import json
 
+import psycopg
 import pytest
 
 from compat.test_upgrade import released_server
@@ -60,3 +61,45 @@ def test_a_model_keeps_its_limit_on_tokens():
             with server.database(extension=False) as restored:
                 server.psql(input=dump, dbname=restored.info.dbname)
                 check(restored)
+
+
+def test_row_security_stops_the_update_and_other_privileges_outlast_it():
+    softmax = zoo.model("g (float[N,2] x) => (float[N,2] y) { y = Softmax<axis = 0>(x) }")
+    mixed = "SELECT onnx_predict('m', tensor_features(i, 0))::text FROM generate_series(1, 100) i"
+    privileges = "SELECT proacl::text FROM pg_proc WHERE proname = 'onnx_import'"
+    with released_server("0.2.0") as (server, install_this_version):
+        with server.connect() as old:
+            old.execute("""CREATE EXTENSION tensor_onnx CASCADE;
+                CREATE ROLE app; CREATE ROLE chief; CREATE ROLE reader; CREATE ROLE owner;
+                ALTER DATABASE postgres OWNER TO owner;
+                GRANT SELECT ON onnx_model_store TO app, reader;
+                GRANT EXECUTE ON FUNCTION onnx_import TO chief WITH GRANT OPTION;
+                SET ROLE chief; GRANT EXECUTE ON FUNCTION onnx_import TO reader; RESET ROLE;
+                ALTER TABLE onnx_model_store ENABLE ROW LEVEL SECURITY;
+                CREATE POLICY only_m ON onnx_model_store TO app USING (name = 'm')""")
+            zoo.add(old, "m", softmax)
+            assert len(set(old.execute(mixed))) > 10
+            granted = value(old, privileges)
+
+        install_this_version()
+        with server.connect() as new:
+            new.execute("ALTER EXTENSION tensor UPDATE")
+            with pytest.raises(psycopg.Error, match="ALTER EXTENSION tensor_onnx UPDATE"):
+                new.execute(mixed)
+            with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match="onnx_grant"):
+                new.execute("ALTER EXTENSION tensor_onnx UPDATE")
+            new.execute("""REVOKE SELECT ON onnx_model_store FROM app;
+                DROP POLICY only_m ON onnx_model_store;
+                ALTER TABLE onnx_model_store DISABLE ROW LEVEL SECURITY;
+                ALTER EXTENSION tensor_onnx UPDATE;
+                SELECT onnx_grant('m', 'app');
+                SET ROLE app""")
+            assert set(new.execute(mixed)) == {("float32:[1.0,1.0]",)}
+            new.execute("RESET ROLE")
+            assert value(new, privileges) == granted
+
+            dump = server.run("pg_dump", "--role=owner").stdout
+            assert "GRANT SELECT ON TABLE public.onnx_model_store TO reader;" in dump
+            assert "onnx_model_store TO pg_database_owner" not in dump
+            new.execute("""REVOKE ALL ON FUNCTION onnx_import FROM chief CASCADE;
+                REVOKE ALL ON onnx_model_store FROM reader; DROP ROLE chief, reader""")

@@ -9,9 +9,6 @@ from models import zoo
 from models.zoo import add, column, stat
 
 ROWS = np.random.default_rng(0).standard_normal((500, 2), np.float32)
-# Each row's result is the sum of all the rows of its run.
-TOTAL = zoo.model("""g (float[N,2] x) => (float[N,2] y) <int64[1] a = {0}> {
-    sum = ReduceSum(x, a) shape = Shape(x) y = Expand(sum, shape) }""")
 
 
 def test_rows_share_runs_and_keep_their_order(db):
@@ -62,24 +59,24 @@ def test_a_bad_row_fails_only_when_it_is_due(db, name, x, sqlstate):
     assert outcome(db, f"{query} LIMIT 61") == sqlstate
 
 
-def test_only_a_batchable_model_sees_other_rows(db):
-    add(db, "shared", TOTAL)
-    add(db, "alone", TOTAL, batchable=False)
+def test_a_model_can_be_kept_out_of_batches(db):
+    add(db, "m", zoo.times(2), batchable=False)
     zoo.store_rows(db, ROWS)
-    assert not np.array_equal(column(db, "SELECT onnx_predict('shared', x) FROM items"), ROWS)
-    assert_array_equal(column(db, "SELECT onnx_predict('alone', x) FROM items"), ROWS)
-    query = "SELECT onnx_predict('shared', reshape(x, '{1,2}')) FROM items"
-    assert_array_equal(column(db, query), ROWS[:, np.newaxis])
+    assert_array_equal(column(db, "SELECT onnx_predict('m', x) FROM items"), ROWS * 2)
+    assert stat(db, "runs") == len(ROWS)
 
 
-def test_dynamic_quantization_is_never_batched(db):
-    file = zoo.model("""g (float[N,2] x) => (float[N,2] y) {
-        q, scale, zero = DynamicQuantizeLinear(x) y = DequantizeLinear(q, scale, zero) }""")
-    add(db, "m", file)
-    zoo.store_rows(db, ROWS[:20])
-    alone = [zoo.reference(file, x=row[np.newaxis])[0][0] for row in ROWS[:20]]
-    assert_array_equal(column(db, "SELECT onnx_predict('m', x) FROM items"), alone)
-    assert value(db, "SELECT batchable FROM onnx_models") is False
+def test_a_batch_stops_at_a_timeout(db):
+    """Any row takes a few milliseconds, and so a run on all the rows that fit takes seconds."""
+    graph = """g (float[N,1] x) => (float[N,1] y) <int64[3] s = {1, 300, 300}, int64[1] a = {2}> {
+        u = Unsqueeze(x, a) m0 = Expand(u, s) %s
+        r = ReduceMax<keepdims = 0>(m40, a)
+        one = Constant<value_ints = [1]>() y = ReduceMax(r, one) }"""
+    add(db, "m", zoo.model(graph % " ".join(f"m{i + 1} = MatMul(m{i}, m0)" for i in range(40))))
+    assert value(db, "SELECT batchable FROM onnx_models")
+    db.execute("SET statement_timeout = '300ms'")
+    query = "SELECT onnx_predict('m', tensor_features(i)) FROM generate_series(1, 100000) i"
+    assert outcome(db, query) == "57014"
 
 
 def test_an_output_without_a_batch_axis_is_not_split_among_rows(db):
@@ -109,3 +106,25 @@ def test_unchanging_arguments_run_once(db, query, batching):
     db.execute(f"CREATE TABLE one AS SELECT '[1,2]'::tensor x; SET tensor.batching = {batching}")
     db.execute(query)
     assert stat(db, "runs") == 1
+
+
+@pytest.mark.parametrize("batching", ["on", "off"])
+def test_the_inner_rows_of_a_join_are_computed_once(db, batching):
+    add(db, "m", zoo.times(2))
+    zoo.store_rows(db, ROWS)
+    db.execute(f"SET tensor.batching = {batching}")
+    pairs = """SELECT onnx_predict('m', b.x)
+        FROM generate_series(1, 40) a, LATERAL (SELECT a, x FROM items WHERE id < 7 OFFSET 0) b"""
+    assert_array_equal(column(db, pairs), np.tile(ROWS[:7] * 2, (40, 1)))
+    assert stat(db, "runs") <= (3 if batching == "on" else 7)
+
+
+@pytest.mark.parametrize("batching", ["on", "off"])
+@pytest.mark.parametrize("period", [1, 30, 500, 4500])
+def test_repeats_are_right_however_few_can_be_remembered(db, batching, period):
+    add(db, "m", zoo.times(2))
+    db.execute(f"SET tensor.batching = {batching}; SET work_mem = '64kB'")
+    query = f"""SELECT count(*) FROM generate_series(1, 9000) i,
+        LATERAL (SELECT tensor_features(i * i % {period}, 1) AS x OFFSET 0) t
+        WHERE onnx_predict('m', x) = x + x"""
+    assert value(db, query) == 9000

@@ -1,6 +1,7 @@
 """The choice of provider under tensor.gpu, on a stand-in. Nothing here runs on a GPU."""
 
 import os
+import re
 from pathlib import Path
 
 from harness import Server, run, scratch_directory
@@ -35,3 +36,14 @@ def test_the_provider_follows_the_settings():
         assert under("auto", 1) == [(20, 0)]
         assert "using the CPU instead of the GPU: no such device" in server.log
         assert under("force", 1) == "55000"
+
+        assert under("force", 0) == [(20, 1)]
+        start = len(server.log)
+        db.execute("SET tensor.gpu_memory = '64MB'")
+        zoo.add(db, "other", zoo.times(2))
+        db.execute("SELECT onnx_predict('other', '[1,2]')")
+        assert outcome(db, QUERY) == [(20, 2)]
+        asked = re.findall("stand-in: (.*)", server.log[start:])
+        assert asked.count("use_tf32=0") == asked.count("a session with shared arenas") == 3
+        arenas = [line for line in asked if line.startswith("an arena")]
+        assert arenas == [f"an arena of {64 << 20} bytes for CUDAExecutionProvider"]

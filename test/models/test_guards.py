@@ -118,7 +118,7 @@ def test_a_row_that_was_written_directly_is_checked_too(db):
         ("g (float[N] x) => (float[N] y) { y = Frobnicate(x) }", "Frobnicate"),
         ("g (float[N] x) => (float[N] y) { y = my.library.Op(x) }", "my.library"),
         ("g (float[N] x) => (float[N] y) { y = com.microsoft.EPContext(x) }", "can read files"),
-        ("g (string[N] x) => (string[N] y) { y = Identity(x) }", "not a tensor of numbers"),
+        ("g (seq(float) x) => (int64 y) { y = SequenceLength(x) }", "not a tensor of numbers"),
         ("g () => (float y) { y = Constant<value = float {1}>() }", "0 inputs"),
     ],
 )
@@ -164,14 +164,9 @@ def after_a_moment(server, statement):
     return timer
 
 
-IN_A_BATCH = """SELECT onnx_predict('counter', x) FROM
-    (VALUES ('1'::tensor), ('2'), ('1000000000000'), ('3')) t (x)"""
-
-
-@pytest.mark.parametrize("query", [FOREVER, IN_A_BATCH], ids=["alone", "batch"])
-def test_a_run_stops_at_a_timeout_and_leaves_no_thread(counter, query):
+def test_a_run_stops_at_a_timeout_and_leaves_no_thread(counter):
     counter.execute("SET statement_timeout = '200ms'")
-    assert outcome(counter, query) == "57014"
+    assert outcome(counter, FOREVER) == "57014"
     counter.execute("RESET statement_timeout")
     assert value(counter, "SELECT onnx_predict('counter', '7')::float8") == 7
     assert process_status(counter, "Threads") == 1

@@ -50,6 +50,7 @@ def test_scikit_learn_classifiers(db, kind, labels):
         assert_allclose(ours, pipeline.predict_proba(X), atol=1e-5)
         assert_allclose(ours, [[row[c] for c in pipeline.classes_] for row in maps], atol=1e-6)
         assert on_items(db, "onnx_label('m', x)") == list(map(str, pipeline.predict(X)))
+    assert value(db, "SELECT batchable FROM onnx_models")
     assert_array_equal(on_items(db, "onnx_output('m', 'output_probability', x)"), ours)
 
 
@@ -148,10 +149,20 @@ def test_inputs_are_fitted_and_outputs_chosen(db):
     assert {call: o if isinstance(o, str) else o[0][0] for call, o in outcomes.items()} == CALLS
 
 
-def test_a_misfit_shows_both_shapes(db):
-    add(db, "m", zoo.times(2))
-    with pytest.raises(psycopg.DataError, match=r'"x".* shape \(-1,2\), not \(3\)'):
-        db.execute("SELECT onnx_predict('m', '[1,2,3]')")
+@pytest.mark.parametrize(
+    ("name", "inputs", "message"),
+    [
+        ("pair", "'[1,2,3]'", r'"x".* shape \(-1,2\), not \(3\)'),
+        ("scaled", "'[1,2]'", r"2 inputs, not 1\nDETAIL: .* x float32\(-1,2\), k float32\."),
+        ("bytes", "'[1.5]'", r'"x".* int8, and this float\d+ .*\nDETAIL: .*1\.5'),
+        ("bytes", "'[300]'", r'"x".* int8, and this int\d+ .*\nDETAIL: .*300'),
+        ("five", "'1', '2', '3', 4, 5", "input 4 .* a tensor, not integer"),
+    ],
+)
+def test_a_misfit_names_the_input_what_is_wanted_and_what_was_given(db, name, inputs, message):
+    add(db, name, SHAPES[name])
+    with pytest.raises(psycopg.DataError, match=message):
+        db.execute(f"SELECT onnx_predict('{name}', {inputs})")
 
 
 def test_edge_arguments_give_a_result_or_an_error(db):

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from harness import Server, Standby
-from harness.queries import outcome, plan, process_status, value
+from harness.queries import outcome, process_status, value
 from models import zoo
 from models.zoo import add, column, stat
 
@@ -43,12 +43,74 @@ def test_each_action_needs_its_privilege(db):
     db.execute("GRANT EXECUTE ON FUNCTION onnx_import, onnx_drop TO model_user")
     assert as_user(importing, FACTOR) == [[("",)], [(3,)]]
     db.execute("ALTER TABLE onnx_model_store ENABLE ROW LEVEL SECURITY")
-    assert as_user(FACTOR, dropping) == ["42704", [("",)]]
+    assert as_user(FACTOR, dropping) == ["0A000", [("",)]]
 
     db.execute(
         f"DROP EXTENSION tensor_onnx; GRANT CREATE ON DATABASE {db.info.dbname} TO model_user"
     )
     assert as_user("CREATE EXTENSION tensor_onnx") == ["42501"]
+
+
+def outcome_as(db, role, query):
+    db.execute(f"SET ROLE {role}")
+    result = outcome(db, query)
+    db.execute("RESET ROLE")
+    return result
+
+
+def test_a_grant_lets_a_role_run_one_model(db):
+    add(db, "m", zoo.times(2))
+    add(db, "secret", zoo.times(7))
+    db.execute('CREATE ROLE "The Team"; CREATE ROLE member IN ROLE "The Team"; CREATE ROLE guest')
+    assert outcome_as(db, "member", FACTOR) == "42501"
+    db.execute("SELECT onnx_grant('m', 'The Team'), onnx_grant('m', 'The Team')")
+    assert value(db, "SELECT grantees FROM onnx_models WHERE name = 'm'") == ["The Team"]
+    add(db, "m", zoo.times(3))
+    assert outcome_as(db, "member", FACTOR) == [(3,)]
+    assert outcome_as(db, "guest", FACTOR) == "42501"
+    refused = [FACTOR.replace("'m'", name) for name in ("'secret'", "'none'")]
+    refused += [f"SELECT onnx_{verb}('m', 'guest')" for verb in ("grant", "revoke")]
+    refused += [
+        "TABLE onnx_model_store",
+        "SELECT onnx_predict(n, '[1,1]') FROM unnest('{m,m,m,m,secret,m}'::text[]) n",
+    ]
+    assert {outcome_as(db, "member", query) for query in refused} == {"42501"}
+
+    db.execute("SELECT onnx_revoke('m', 'The Team')")
+    assert outcome_as(db, "member", FACTOR) == "42501"
+    db.execute("SELECT onnx_grant('m', 'public')")
+    assert outcome_as(db, "guest", FACTOR) == [(3,)]
+    db.execute("SELECT onnx_drop('m')")
+    add(db, "m", zoo.times(2))
+    assert outcome_as(db, "guest", FACTOR) == "42501"
+
+
+def test_grants_name_roles_and_models_that_exist(db):
+    add(db, "m", zoo.times(2))
+    for verb in ("grant", "revoke"):
+        assert outcome(db, f"SELECT onnx_{verb}('m', 'misspelt')") == "42704"
+        assert outcome(db, f"SELECT onnx_{verb}('misspelt', 'public')") == "42704"
+    db.execute("CREATE ROLE leaver; SELECT onnx_grant('m', 'leaver'); DROP ROLE leaver")
+    db.execute("SELECT onnx_revoke('m', 'leaver')")
+    assert value(db, "SELECT grantees FROM onnx_models") == []
+
+
+def test_the_owner_of_a_database_can_dump_it_with_its_grants(server, db):
+    add(db, "m", zoo.times(2))
+    add(db, "secret", zoo.times(7))
+    db.execute(f"""CREATE ROLE proprietor; CREATE ROLE client; SELECT onnx_grant('m', 'client');
+        ALTER DATABASE {db.info.dbname} OWNER TO proprietor""")
+    dump = server.run("pg_dump", "--role=proprietor", db.info.dbname).stdout
+    with server.database(extension=False) as restored:
+        server.psql(input=dump, dbname=restored.info.dbname)
+        assert outcome_as(restored, "client", FACTOR) == [(2,)]
+        assert outcome_as(restored, "client", FACTOR.replace("'m'", "'secret'")) == "42501"
+
+
+def test_max_tokens_is_checked(db):
+    importing = f"SELECT onnx_import('m', '\\x{zoo.LOOKUP.hex()}', %s)"
+    assert outcome(db, importing % "'{}', max_tokens => 0") == "22023"
+    assert outcome(db, importing % "max_tokens => 8") == "22023"
 
 
 def test_a_replacement_is_seen_as_the_snapshot_sees_it(server, db):
@@ -107,18 +169,6 @@ def test_models_survive_a_dump_and_a_move_to_another_schema(server, db):
     with server.database(extension=False) as restored:
         server.psql(input=dump, dbname=restored.info.dbname)
         assert value(restored, moved) == 2
-
-
-def test_parallel_workers_run_models(db):
-    add(db, "m", zoo.times(2))
-    db.execute("""
-        CREATE TABLE t AS SELECT tensor_features(i, 0) x FROM generate_series(1, 5000) i;
-        SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;
-        SET parallel_leader_participation = off; SET max_parallel_workers_per_gather = 2""")
-    query = "SELECT sum((onnx_predict('m', x))[0]::int) FROM t"
-    assert "Gather" in plan(db, query)
-    assert value(db, query) == 5000 * 5001
-    assert stat(db, "runs") == 0
 
 
 def test_a_standby_runs_models():

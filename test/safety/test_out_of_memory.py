@@ -51,6 +51,7 @@ STATEMENTS = {
     "predict": "SELECT onnx_predict('double', '[1,2]')::text",
     "batch": "SELECT onnx_predict('double', v)::text FROM items",
     "label": "SELECT onnx_label('labels', (id % 3)::tensor) FROM items",
+    "row": "SELECT onnx_predict_row('double', r)::text FROM (SELECT v AS x FROM items) r",
     "tokenize": "SELECT onnx_tokenize('words', 'Aaa b [CLS] é')::text",
     "embed": "SELECT onnx_embed('words', body)::text FROM items",
     "score": "SELECT onnx_score('pairs', body, 'a b') FROM items",

@@ -1,18 +1,20 @@
-/* Fuzzes the check of an ONNX file, and the rewriting of its ZipMap. */
+/* Fuzzes the check of an ONNX file, the rewriting of its ZipMap, and the proof about its rows. */
 #include "fuzz/fuzz.h"
 
 #include "onnx/runtime/model_file.h"
+#include "onnx/separation/separation.h"
 
 bool
 fuzz_input(Context *cx, const u8 *data, size_t size)
 {
 	ModelFile prepared;
 	ModelFile again;
+	bool keeps_rows_apart = false;
 
 	TRY(model_file_prepare(cx, (Bytes){data, size}, &prepared));
 	/* What ONNX Runtime is given must pass the check too. */
 	MUST(model_file_prepare(cx, prepared.bytes, &again));
-	return true;
+	return separation_prove(cx, prepared.bytes, &keeps_rows_apart);
 }
 
 #define SEED(bytes) add_seed(bytes, sizeof(bytes) - 1)

@@ -1,8 +1,29 @@
+DO $$
+BEGIN
+    IF (SELECT relrowsecurity FROM pg_class WHERE oid = 'onnx_model_store'::regclass) THEN
+        RAISE EXCEPTION 'onnx_model_store has row-level security, which a dump does not keep' USING
+            ERRCODE = 'object_not_in_prerequisite_state',
+            HINT = 'Revoke SELECT on it from the roles that it limits, drop its policies and disable it. '
+                'Then update, and give those roles their models with onnx_grant().';
+    END IF;
+END
+$$;
+
+-- A GRANT here takes all of the table's privileges for the extension's own, which pg_dump leaves out.
+CREATE TEMPORARY TABLE released_privileges AS
+SELECT coalesce((SELECT initprivs FROM pg_init_privs WHERE (classoid, objoid, objsubid) = (c.tableoid, c.oid, 0)),
+    acldefault('r', relowner)) AS privileges
+FROM pg_class c WHERE oid = 'onnx_model_store'::regclass;
+
 @replaces CREATE TABLE onnx_model_store
 ALTER TABLE onnx_model_store
     ADD given_max_tokens integer DEFAULT -1,
-    ADD max_tokens integer GENERATED ALWAYS AS (CASE WHEN given_max_tokens = -1
-        THEN tensor_onnx_implied_max_tokens(tokenizer, inputs[1]) ELSE given_max_tokens END) STORED,
+    ADD max_tokens integer GENERATED ALWAYS AS (CASE
+        WHEN given_max_tokens IS DISTINCT FROM -1 THEN given_max_tokens
+        WHEN tokenizer IS NOT NULL THEN coalesce(least(
+            substring(encode(tokenizer, 'escape'), '"truncation"\s*:\s*[{][^}]*"max_length"\s*:\s*([0-9][0-9.eE+]*)')::numeric,
+            substring(inputs[1], ' int[0-9]+\(-?[0-9]+,([0-9]+)\)$')::numeric), 512)
+        END) STORED,
     ADD grantees text[] COLLATE pg_catalog."C" NOT NULL DEFAULT '{}';
 
 @replaces CREATE FUNCTION onnx_import(
@@ -23,3 +44,14 @@ BEGIN
 END
 $$;
 DROP FUNCTION onnx_import(text, bytea, text, text, boolean);
+
+-- This step comes last, and so after the GRANT on the table.
+UPDATE pg_init_privs
+SET initprivs = (SELECT array_append(privileges, makeaclitem('pg_database_owner'::regrole, relowner, 'SELECT', false))
+    FROM pg_temp.released_privileges, pg_class WHERE oid = objoid)
+WHERE (classoid, objoid, objsubid) = ('pg_class'::regclass, 'onnx_model_store'::regclass, 0);
+DELETE FROM pg_shdepend
+WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+    AND (classid, objid, objsubid, deptype) = ('pg_class'::regclass, 'onnx_model_store'::regclass, 0, 'i')
+    AND refobjid NOT IN (SELECT (aclexplode(privileges)).grantee FROM pg_temp.released_privileges);
+DROP TABLE pg_temp.released_privileges;
