@@ -58,3 +58,24 @@ def test_migrations_follow_the_dtype_and_the_shape(db, config, wrap, suffix):
         assert declared() == name + suffix
     alembic.command.downgrade(config, "-1")
     assert declared() == "tensor(float32,-1,2)" + suffix
+
+
+def test_flat_indexes_are_written_reflected_and_removed(config):
+    table = images(Tensor("float32", 4))
+    pixels = table.c.pixels
+    flat = {"postgresql_using": "tensor_flat"}
+    sa.Index("whole", pixels, **flat)
+    sa.Index("some", pixels, **flat, postgresql_where=pixels[:1] > 0)
+    sa.Index("head", pixels[:2], **flat)
+    sa.Index("unit", sa.func.l2_normalize(pixels), **flat)
+    migrate(config, table)
+
+    def reflected():
+        found = sa.Table("images", sa.MetaData(), autoload_with=config.attributes["engine"])
+        return {index.name: index.kwargs["postgresql_using"] for index in found.indexes}
+
+    assert reflected() == dict.fromkeys(["whole", "some", "head", "unit"], "tensor_flat")
+    migrate(config, images(Tensor("float32", 4)))
+    assert reflected() == {}
+    alembic.command.downgrade(config, "-1")
+    assert reflected() == dict.fromkeys(["whole", "some", "head", "unit"], "tensor_flat")

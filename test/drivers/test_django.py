@@ -45,6 +45,7 @@ from tensor_client.django import (
     MaxInnerProduct,
     Subscript,
     TensorField,
+    TensorFlatIndex,
     TensorValue,
 )
 
@@ -300,6 +301,17 @@ def test_array_fields_of_tensors_come_back_as_lists(items, model):
     assert np.array(nested).tolist() == [[[1, 2], [3, 4]]]
     with pytest.raises(DataError), transaction.atomic():
         items.update(masks=[[1.5, 2]])
+
+
+@pytest.mark.parametrize(("name", "query"), [("v", Q), ("v__0_2", Q[:2])])
+def test_a_search_uses_a_flat_index_on_a_field_or_a_slice(items, model, name, query):
+    items.bulk_create(model(id=i, v=Q * i) for i in range(2, 2000))
+    with connection.schema_editor() as editor:
+        editor.add_index(model, TensorFlatIndex(F(name), name="flat"))
+        editor.execute(f"ANALYZE {model._meta.db_table}")
+    nearest = items.order_by(L2Distance(name, query * 7.1))[:2]
+    assert "flat" in nearest.explain().split()
+    assert [item.id for item in nearest] == [7, 8]
 
 
 def errors_of(instance):

@@ -89,3 +89,20 @@ def test_arrays_in_defaults_and_expressions_keep_their_dtype_and_shape(migrate_t
         *("float32:[3.0,4.0]", "float16:[[0.1,NaN]]", "int8(0,2):[]", "float32:[1.0,2.0]"),
         *("uint8:[7]", "{}", 5, "float32:[3.0,2.0]"),
     )
+
+
+def test_flat_indexes_are_written_and_removed(migrate_to, empty_db):
+    query = """SELECT substring(indexdef FROM 'USING (.*)') FROM pg_indexes
+        WHERE indexdef LIKE '%USING tensor_flat%'"""
+    migrate_to("""
+        v = TensorField("float32", 4)
+        class Meta:
+            indexes = [
+                TensorFlatIndex(fields=["v"]),
+                TensorFlatIndex(F("v__0_2"), name="head", condition=Q(id__gt=7)),
+            ]
+    """)
+    made = {definition for (definition,) in empty_db.execute(query)}
+    assert made == {"tensor_flat (v)", "tensor_flat ((v[0:2])) WHERE (id > 7)"}
+    migrate_to("v = TensorField('float32', 4)")
+    assert empty_db.execute(query).fetchall() == []

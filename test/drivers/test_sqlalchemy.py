@@ -344,6 +344,21 @@ def test_sql_arrays_of_tensors_are_lists_of_arrays(in_session):
         assert session.scalar(sa.select(from_zero)) == [1, 2.5]
 
 
+def test_a_search_uses_a_flat_index_on_a_column_or_a_slice(in_session):
+    @in_session
+    def _(session):
+        session.execute(sa.insert(Item), [{"id": i, "v": Q * i} for i in range(2, 2000)])
+        table = Item.__table__.to_metadata(sa.MetaData())
+        session.execute(sa.text("ANALYZE items"))
+        for name, part in {"whole": lambda v: v, "head": lambda v: v[:2]}.items():
+            index = sa.Index(name, part(table.c.v), postgresql_using="tensor_flat")
+            index.create(session.connection())
+            nearest = sa.select(Item.id).order_by(part(Item.v).l2_distance(part(Q) * 7.1)).limit(2)
+            assert session.scalars(nearest).all() == [7, 8]
+            scans = sa.func.pg_stat_get_xact_numscans(sa.literal_column(f"'{name}'::regclass"))
+            assert session.scalar(sa.select(scans)) == 1
+
+
 def test_automap_and_bulk_inserts(in_session):
     @in_session
     def _(session):
