@@ -1,12 +1,10 @@
-"""Run under scripts/pytorch: writes a CNN, and what it and sentence-transformers answer."""
+"""Run under scripts/pytorch: writes a CNN, and what it answers."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
 import torch
-from sentence_transformers import SentenceTransformer
 from torch import nn
 
 directory = Path(sys.argv[1])
@@ -22,11 +20,4 @@ torch.onnx.export(
     network, images[:1], directory / "cnn.onnx", dynamic_axes=axes, dynamo=False, **names
 )
 
-encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-np.savez(
-    directory / "answers.npz",
-    images=images.numpy(),
-    scores=network(images).detach().numpy(),
-    embeddings=encoder.encode(json.load(sys.stdin)),
-    max_length=encoder.max_seq_length,
-)
+np.savez(directory / "answers.npz", images=images.numpy(), scores=network(images).detach().numpy())
