@@ -46,6 +46,8 @@ def exported(tmp_path_factory):
 
 
 def import_model(db, name, folder):
+    # The largest model would write 470 MB of WAL.
+    db.execute("ALTER TABLE onnx_model_store SET UNLOGGED")
     environment = os.environ | {"PYTHONPATH": str(ROOT / "clients/python/src")}
     command = [sys.executable, "-m", "tensor_client.model", "import", name, folder]
     run(*command, "-d", db.info.dsn, env=environment)
