@@ -1,29 +1,24 @@
--- Logistic regression by gradient descent: is a tumour benign? Needs the table cancer.
+-- Logistic regression: is a tumour benign? Needs the table cancer.
 
--- Descent needs features of one scale. Every fifth row is held out, from the scaling too.
-CREATE TABLE scaled AS
-SELECT id, (features - mean) / deviation AS x, benign AS y, id % 5 = 0 AS held_out
-FROM cancer,
-     (SELECT avg(features) AS mean, stddev_pop(features) AS deviation
-      FROM cancer WHERE id % 5 <> 0) training;
+-- The features' scales differ by a factor of 100,000. The fit converges all the same.
+-- Every fifth row is held out, and GROUP BY tries three strengths of the penalty in one query.
+CREATE TABLE classifiers AS
+SELECT c, fit_logistic(features, benign, jsonb_build_object('C', c)) AS m
+FROM cancer, unnest('{0.01,1,100}'::float8[]) c WHERE id % 5 <> 0 GROUP BY c;
 
--- Each step is one scan: the gradient of the log loss is the mean of error * x. The rate is 0.5,
--- and the weights carry an L2 penalty of 0.05.
-CREATE TABLE model AS
-WITH RECURSIVE descent (step, weights, bias) AS (
-    SELECT 0, tensor_zeros('{30}'), tensor_zeros('{}')
-    UNION ALL
-    SELECT step + 1, weights - 0.5 * (by_weights + 0.05 * weights), bias - 0.5 * by_bias
-    FROM descent,
-         LATERAL (SELECT avg(error * x) AS by_weights, avg(error) AS by_bias
-                  FROM (SELECT x, sigmoid(matmul(x, weights) + bias) - y AS error
-                        FROM scaled WHERE NOT held_out) errors) gradient
-    WHERE step < 400
-)
-SELECT weights, bias FROM descent WHERE step = 400;
+SELECT c, model_info(m) FROM classifiers ORDER BY c;
 
+-- The classes are 0 and 1, so the second probability is that of being benign.
 CREATE VIEW predictions AS
-SELECT id, y, held_out, sigmoid(matmul(x, weights) + bias)::float8 AS probability FROM scaled, model;
+SELECT c, id, benign = 1 AS truth, id % 5 = 0 AS held_out,
+       (predict_proba(m, features))[1]::float8 AS probability
+FROM cancer, classifiers;
 
-SELECT held_out, count(*), round(avg(((probability > 0.5)::int = y)::int), 3) AS accuracy
-FROM predictions GROUP BY held_out ORDER BY held_out;
+CREATE VIEW scores AS
+SELECT c, roc_auc(truth, probability), log_loss(truth, probability),
+       avg(((probability > 0.5) = truth)::int) AS accuracy
+FROM predictions WHERE held_out GROUP BY c;
+
+SELECT c, round(roc_auc::numeric, 3) AS roc_auc, round(log_loss::numeric, 3) AS log_loss,
+       round(accuracy, 3) AS accuracy
+FROM scores ORDER BY c;

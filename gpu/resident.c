@@ -1,6 +1,9 @@
 /* Whole operands in device memory. One that repeats between calls is cached while there is room. */
 #include "gpu/resident.h"
 
+/* The blocks of rows that a fit goes over have places of their own, after the operands'. */
+#define OPERAND_COUNT 32
+#define BLOCK_COUNT (OPERAND_COUNT + GPU_ROW_BLOCKS)
 /* Pinning cannot be interrupted, so no more than this is pinned at once. */
 #define MAX_PINNED_BYTES ((size_t) 64 << 20)
 
@@ -22,7 +25,13 @@ typedef struct Upload
 	size_t piece;
 } Upload;
 
-static Block blocks[GPU_RESIDENT_ARRAYS];
+typedef struct Places
+{
+	Block *first;
+	Block *end;
+} Places;
+
+static Block blocks[BLOCK_COUNT];
 static u64 current_call;
 
 size_t
@@ -30,7 +39,7 @@ resident_bytes(void)
 {
 	size_t bytes = 0;
 
-	for (int i = 0; i < GPU_RESIDENT_ARRAYS; i++)
+	for (int i = 0; i < BLOCK_COUNT; i++)
 		bytes += blocks[i].bytes;
 	return bytes;
 }
@@ -46,17 +55,17 @@ free_block(Block *block)
 void
 resident_free_all(void)
 {
-	for (int i = 0; i < GPU_RESIDENT_ARRAYS; i++)
+	for (int i = 0; i < BLOCK_COUNT; i++)
 		free_block(&blocks[i]);
 }
 
 /* Frees the least recently used block. False if this call is using them all. */
 static bool
-evict(void)
+evict(Places places)
 {
 	Block *oldest = NULL;
 
-	for (Block *block = blocks; block < blocks + GPU_RESIDENT_ARRAYS; block++)
+	for (Block *block = places.first; block < places.end; block++)
 		if (block->address != NULL && block->last_call < current_call &&
 			(oldest == NULL || block->last_call < oldest->last_call))
 			oldest = block;
@@ -71,7 +80,7 @@ make_room(const GpuCall *call, size_t bytes)
 	if (device_staging_bytes() + bytes > call->budget)
 		return false;
 	while (device_staging_bytes() + resident_bytes() + bytes > call->budget)
-		if (!evict())
+		if (!evict((Places){blocks, blocks + BLOCK_COUNT}))
 			return false;
 	return true;
 }
@@ -84,25 +93,25 @@ resident_start(const GpuCall *call)
 }
 
 static Block *
-unused_slot(void)
+unused_slot(Places places)
 {
 	do
-		for (Block *block = blocks; block < blocks + GPU_RESIDENT_ARRAYS; block++)
+		for (Block *block = places.first; block < places.end; block++)
 			if (block->address == NULL)
 				return block;
-	while (evict());
+	while (evict(places));
 	return NULL;
 }
 
 /* Sets `taken` to NULL if the budget or the device has no room. */
 static GpuOutcome
-take_block(GpuCall *call, size_t bytes, Block **taken)
+take_block(GpuCall *call, Places places, size_t bytes, Block **taken)
 {
-	for (*taken = blocks; *taken < blocks + GPU_RESIDENT_ARRAYS; ++*taken)
+	for (*taken = places.first; *taken < places.end; ++*taken)
 		if ((*taken)->identity == 0 && (*taken)->last_call < current_call &&
 			(*taken)->bytes >= bytes && (*taken)->bytes <= 2 * bytes)
 			return GPU_DONE;
-	*taken = make_room(call, bytes) ? unused_slot() : NULL;
+	*taken = make_room(call, bytes) ? unused_slot(places) : NULL;
 	if (*taken == NULL)
 		return GPU_DONE;
 
@@ -190,15 +199,18 @@ upload_array(GpuCall *call, const Array *array, DType dtype, char *address)
 GpuOutcome
 resident_place(GpuCall *call, const Array *array, DType dtype, const void **address)
 {
-	Block *block = blocks;
+	Places places = (array->identity & GPU_ROW_BLOCK_BIT) != 0
+						? (Places){blocks + OPERAND_COUNT, blocks + BLOCK_COUNT}
+						: (Places){blocks, blocks + OPERAND_COUNT};
+	Block *block = places.first;
 
-	while (block < blocks + GPU_RESIDENT_ARRAYS &&
+	while (block < places.end &&
 		   !(array->identity != 0 && block->identity == array->identity && block->dtype == dtype))
 		block++;
-	if (block == blocks + GPU_RESIDENT_ARRAYS)
+	if (block == places.end)
 	{
 		*address = NULL;
-		STEP(take_block(call, array->count * dtype_size(dtype), &block));
+		STEP(take_block(call, places, array->count * dtype_size(dtype), &block));
 		if (block == NULL)
 			return GPU_DONE;
 

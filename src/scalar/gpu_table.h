@@ -12,8 +12,9 @@
 /* Raise this when a struct here, in pass.h or in product_layout.h changes. */
 #define GPU_TABLE_VERSION (2000 + OPERATION_COUNT)
 
-/* The most arrays that the device keeps between calls. */
-#define GPU_RESIDENT_ARRAYS 1024
+/* The device keeps a few operands between calls, and this many whose identity has this bit. */
+#define GPU_ROW_BLOCKS 1024
+#define GPU_ROW_BLOCK_BIT ((u64) 1 << 63)
 
 typedef enum GpuOutcome
 {

@@ -4,6 +4,7 @@ import base64
 import functools
 import itertools
 import json
+import struct
 from collections.abc import Iterator
 
 import numpy as np
@@ -79,6 +80,65 @@ def states() -> Cases:
             yield state, base64.b64encode(formats.state(kind, rows, 0.25)).decode()
 
 
+def models() -> Cases:
+    """Fits whose every number is exact, and a classifier that was written elsewhere."""
+    rows = "(VALUES ('[1,5]'::tensor, 2, 'é'), ('[3,5]', 6, NULL)) r(x, y, c)"
+    floats = functools.partial(np.array, dtype=FLOAT64)
+    count, one = np.array(2), np.array(1)
+    fits: dict[str, dict[str, np.ndarray]] = {
+        "kmeans(x, 1)": {
+            "centers": floats([[2, 5]]),
+            "objective": floats(2),
+            "rows": count,
+            "iterations": one,
+        },
+        "pca(x, 1)": {
+            "components": floats([[1, 0]]),
+            "mean": floats([2, 5]),
+            "explained_variance": floats([2]),
+            "rows": count,
+            "whiten": np.array(False),
+        },
+        """ridge(x, y, '{"alpha": 2}')""": {
+            "weights": floats([1, 0]),
+            "bias": floats(2),
+            "rows": count,
+        },
+        "encoder(r)": {
+            "mean": floats([2, 5, 4]),
+            "scale": floats([1, 1, 2]),
+            "rows": count,
+            "layout": np.array([[1, 2, 0, -1, -1], [0, 1, 0, -1, -1], [2, 2, 1, 1, -1]], np.int32),
+            "positions": np.zeros(1, np.int32),
+            "standardize": np.array(True),
+            "columns": formats.texts("x", "y", "c"),
+            "categories": formats.texts("é"),
+        },
+    }
+    for call, tensors in fits.items():
+        file = formats.model(call.partition("(")[0], tensors)
+        yield f"(SELECT fit_{call} FROM {rows})", base64.b64encode(file).decode()
+    classifier = {
+        "weights": floats([[1, 0], [0, 1], [-1, -1]]),
+        "bias": floats([0, 0, 1]),
+        "objective": floats(0.5),
+        "rows": count,
+        "iterations": one,
+        "classes": formats.texts("a", "é", ""),
+    }
+    file = formats.model("logistic", classifier)
+    text = base64.b64encode(file).decode()
+    yield f"stored_bytes_of_model('{text}')", bytes(4) + file
+    yield f"predict_label('{text}', '[1,2]')", "é"
+
+    # A ridge's state after one row, which waits in a block for three.
+    state = struct.pack(
+        "<HHdii4xBBHqiHH", 1, 2, 1, 0, 0, 1, 0, 1 << DTYPES.index(FLOAT64), 0, 2, 1, 3
+    )
+    state += floats([0, 0, 1.5, 2, *[0] * 14]).tobytes()
+    yield "tensor_fit_ridge_add(NULL, '[1.5]', 2)", base64.b64encode(state).decode()
+
+
 def streams() -> Cases:
     """The start of each, and a stretch far along."""
     for dtype, (seed, start) in itertools.product(FLOATS, [(0, 0), (42, 1022), (-(2**63), 0)]):
@@ -93,5 +153,5 @@ def streams() -> Cases:
 
 def derive(db: Connection) -> dict[str, str]:
     """Each value as PostgreSQL prints it."""
-    cases = itertools.chain(values(), typmods(), hashes(db), states(), streams())
+    cases = itertools.chain(values(), typmods(), hashes(db), states(), streams(), models())
     return {sql: f"\\x{got.hex()}" if isinstance(got, bytes) else str(got) for sql, got in cases}

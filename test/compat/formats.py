@@ -1,6 +1,7 @@
 """docs/formats.md, written out in Python with no help from the extension."""
 
 import itertools
+import json
 import math
 import re
 import struct
@@ -83,6 +84,30 @@ def _planes(kind: str, rows: np.ndarray, weight: float) -> list[np.ndarray]:
     if kind == "weighted":
         return [(rows * weight).sum(0)]
     return [getattr(np, kind)(rows, 0)] + [(~present).sum(0)] * (kind == "nansum")
+
+
+def model(kind: str, tensors: dict[str, np.ndarray]) -> bytes:
+    """The binary form, with the tensors in the order given."""
+    names = {"float64": "F64", "int64": "I64", "int32": "I32", "bool": "BOOL", "uint8": "U8"}
+    header: dict[str, object] = {
+        "__metadata__": {"format": "tensor_model", "version": "1", "kind": kind}
+    }
+    data = b""
+    for name, array in tensors.items():
+        span = [len(data), len(data) + array.nbytes]
+        header[name] = {
+            "dtype": names[array.dtype.name],
+            "shape": array.shape,
+            "data_offsets": span,
+        }
+        data += array.tobytes()
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    return struct.pack("<Q", len(text)) + text + data
+
+
+def texts(*items: str) -> np.ndarray:
+    return np.frombuffer("".join(f"{item}\0" for item in items).encode(), np.uint8)
 
 
 def draws(seed: int) -> Iterator[int]:

@@ -54,6 +54,8 @@ def db(module_db):
         CREATE FUNCTION stored_bytes(tensor) RETURNS bytea STRICT LANGUAGE internal AS 'byteasend';
         CREATE FUNCTION stored_bytes_of_state(tensor_state) RETURNS bytea
             STRICT LANGUAGE internal AS 'byteasend';
+        CREATE FUNCTION stored_bytes_of_model(tensor_model) RETURNS bytea
+            STRICT LANGUAGE internal AS 'byteasend';
         CREATE FUNCTION from_stored(bytea) RETURNS tensor STRICT LANGUAGE internal AS 'byteasend';
     """)
     return module_db
@@ -99,6 +101,22 @@ def test_golden_states_are_read_and_have_one_binary_and_stored_form(db):
     for (text,) in golden(r"\(SELECT tensor_state_of_.*"):
         forms = f"SELECT tensor_state_send('{text}'), stored_bytes_of_state('{text}')"
         assert db.execute(forms).fetchone() == (base64.b64decode(text),) * 2
+
+
+def test_golden_models_are_read_and_applied(db):
+    uses = {
+        "kmeans": ("transform(m, '[5,1]')", "[5.0]"),
+        "pca": ("transform(m, '[5,1]')", "[3.0]"),
+        "ridge": ("predict(m, '[5,1]')", "7"),
+        "encoder": ("encode_row(m, r)", "float32:[3.0,-4.0,2.0,1.0,0.0]"),
+    }
+    row = "(SELECT '[5,1]'::tensor AS x, 8 AS y, 'é' AS c) r"
+    for kind, text in golden(r"\(SELECT fit_(\w+).*"):
+        use, expected = uses[kind]
+        assert (
+            value(db, f"SELECT {use}::text FROM CAST('{text}' AS tensor_model) m, {row}")
+            == expected
+        )
 
 
 def test_the_order_is_unchanged(db):

@@ -14,13 +14,12 @@ from sklearn import datasets
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     OneHotEncoder,
-    RobustScaler,
     StandardScaler,
-    TargetEncoder,
     normalize,
 )
 
@@ -79,11 +78,10 @@ def test_1_features(example):
     cultivars[5] = 9
     training, y = WINE.index % 5 != 0, WINE["alcohol"].to_numpy()
     steps = [
-        (make_pipeline(RobustScaler(), SimpleImputer(strategy="median")), measured),
+        (make_pipeline(SimpleImputer(), StandardScaler()), measured),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), cultivars),
-        (TargetEncoder(smooth=10, target_type="continuous"), cultivars),
     ]
-    expected = np.hstack([step.fit(x[training], y[training]).transform(x) for step, x in steps])
+    expected = np.hstack([step.fit(x[training]).transform(x) for step, x in steps])
 
     for rows, is_training in [(training, True), (~training, False)]:
         exported = example.row(f"SELECT x, y FROM exported WHERE is_training = {is_training}")
@@ -91,43 +89,46 @@ def test_1_features(example):
         assert features.dtype == np.float32
         assert_allclose(features, expected[rows], atol=3e-6)
         assert_array_equal(targets, y[rows])
+    assert_allclose(
+        *example.columns("SELECT predict(m, features) FROM prepared, regression ORDER BY id"),
+        Ridge().fit(expected[training], y[training]).predict(expected),
+        atol=1e-5,
+    )
 
 
 def test_2_k_means(example):
-    expected = KMeans(10, init=DIGITS.data[:10], n_init=1, tol=0).fit(DIGITS.data)
-    assert_allclose(
-        *example.row("SELECT centres FROM k_means"), expected.cluster_centers_, atol=1e-5
-    )
-    assert_array_equal(
-        *example.columns("SELECT cluster FROM clustered ORDER BY id"), expected.labels_
-    )
+    (centers,) = example.row("SELECT model_parameter(m, 'centers') FROM k_means")
+    squares = cdist(DIGITS.data, centers, "sqeuclidean")
+    theirs = [KMeans(10, random_state=seed).fit(DIGITS.data).inertia_ for seed in range(5)]
+    assert squares.min(1).sum() <= 1.02 * np.median(theirs)
+    clusters = example.columns("SELECT cluster FROM clustered ORDER BY id")
+    assert_array_equal(*clusters, squares.argmin(1))
 
 
 def test_3_pca(example):
     pca = PCA(10, svd_solver="full").fit(DIGITS.data)
-    components, explained = example.row("SELECT components, explained FROM pca")
-    assert_allclose(components, pca.components_, atol=1e-4)
-    assert_allclose(explained, pca.explained_variance_ratio_, rtol=1e-5)
+    shares = "SELECT model_parameter(m, 'explained_variance') / total_variance FROM pca"
+    assert_allclose(*example.row(shares), pca.explained_variance_ratio_, rtol=1e-5)
 
     query = "SELECT coordinates, error FROM projected JOIN reconstruction USING (id) ORDER BY id"
     coordinates, errors = example.columns(query)
     expected = pca.transform(DIGITS.data)
-    assert_allclose(coordinates, expected, atol=2e-3)
+    assert_allclose(coordinates, expected, atol=1e-4)
     residuals = DIGITS.data - pca.inverse_transform(expected)
-    assert_allclose(errors, np.linalg.norm(residuals, axis=1), atol=1e-3)
+    assert_allclose(errors, np.linalg.norm(residuals, axis=1), atol=1e-4)
 
 
 def test_4_logistic_regression(example):
     x, y = datasets.load_breast_cancer(return_X_y=True)
     training = np.arange(len(y)) % 5 != 0
-    regression = LogisticRegression(C=1 / (0.05 * training.sum()), tol=1e-10)
-    fitted = make_pipeline(StandardScaler(), regression).fit(x[training], y[training])
-
-    weights, bias = example.row("TABLE model")
-    assert_allclose(weights, regression.coef_[0], atol=1e-4)
-    assert_allclose(bias, regression.intercept_[0], atol=1e-4)
-    (probabilities,) = example.columns("SELECT probability FROM predictions ORDER BY id")
-    assert_allclose(probabilities, fitted.predict_proba(x)[:, 1], atol=1e-4)
+    for c in [0.01, 1, 100]:
+        regression = LogisticRegression(C=c, solver="newton-cholesky", tol=1e-10)
+        expected = regression.fit(x[training], y[training]).predict_proba(x[~training])[:, 1]
+        query = f"SELECT probability FROM predictions WHERE c = {c} AND held_out ORDER BY id"
+        (probabilities,) = example.columns(query)
+        assert_allclose(probabilities, expected, atol=0.02)
+        area = example.row(f"SELECT roc_auc FROM scores WHERE c = {c}")
+        assert_allclose(*area, roc_auc_score(y[~training], probabilities))
 
 
 def test_5_inference(example):

@@ -155,7 +155,7 @@ VALUES["tensor_fit_state"] = (
 VALUES["record"] = (
     ["ROW('[0,1]'::tensor, 1, 'a'::text)"],
     [f"ROW({t}, 1, NULL::text)" for t in VALUES["tensor"][1]]
-    + [f"ROW(ARRAY[1, NULL], {n}, 7)" for n in VALUES["numeric"][1]],
+    + [f"ROW(ARRAY[1, NULL], {n}, 'é'::text)" for n in VALUES["numeric"][1]],
 )
 VALUES["anyelement"] = VALUES["numeric"]
 VALUES["anycompatible"] = VALUES["numeric"]
@@ -211,7 +211,12 @@ class Routine:
 
     @property
     def can_answer(self) -> bool:
-        """One index has rank 0, and so never the rank of a tensor that has an axis."""
+        """One index has rank 0, and so never the rank of a tensor that has an axis.
+
+        A window's first row is a single class.
+        """
+        if "fit_logistic" in self.form and "OVER" in self.form:
+            return False
         return str(self) != "SELECT take_along_axis(tensor, bigint, integer)"
 
     def ordinary_arguments(self) -> list[tuple[str, ...]]:

@@ -1,6 +1,8 @@
 /* Each entry point of the core, as a function of one tensor. */
 #include "support/entry_points.h"
 
+#include "support/models.h"
+
 #include "core/aggregate/accumulator_check.h"
 #include "core/aggregate/covariance.h"
 #include "core/aggregate/moving.h"
@@ -398,6 +400,17 @@ CALL(einsum)
 	return evaluate_text(cx, "einsum($1, $2, $2, $2)", inputs, 2, result);
 }
 
+/* Fits a model of this kind to multiples of the sample, and applies it to that. */
+CALL(fit)
+{
+	StoredModel stored;
+	Model model;
+
+	return fit_sample_model(cx, (ModelKind) variant, t, &stored) &&
+		   model_open(cx, stored.value, stored.size, STATUS_DAMAGED, &model) &&
+		   apply_any_model(cx, &model, t, result);
+}
+
 #define ROW(call, variant) {#call " " #variant, call, variant},
 
 #define PROGRAM(text) {text, program, 0},
@@ -446,6 +459,7 @@ const EntryPoint entry_points[] = {
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)
 	ROW(stack, 0) ROW(covariance, 0) ROW(scattered, 0) ROW(moving, 0) ROW(moving, 1)
+	ROW(fit, MODEL_ENCODER) ROW(fit, MODEL_PCA) ROW(fit, MODEL_RIDGE) ROW(fit, MODEL_LOGISTIC) ROW(fit, MODEL_KMEANS)
 	ROW(einsum, 0) ROW(einsum, 1) ROW(einsum, 2)
 	PROGRAM("fill_nan($1, $2[0])") PROGRAM("bucketize($1[:][0], sort($2))")
 	ON_BOTH_AXES("scatter($1, zeros_like(flatten($2)[:3], int8), $3, ", ")")

@@ -95,8 +95,7 @@ blocks_start(Context *cx, const TrainingRows *rows, DType dtype, size_t outputs,
 bool
 blocks_fix_centering(Blocks *blocks)
 {
-	/* The operand cache counts its identities up from 1. */
-	static u64 next_identity = (u64) 1 << 63;
+	static u64 next_identity = GPU_ROW_BLOCK_BIT;
 	const Host *host = blocks->cx->host;
 	size_t bytes = blocks->block_rows * blocks->stride * dtype_size(blocks->dtype);
 
@@ -106,8 +105,8 @@ blocks_fix_centering(Blocks *blocks)
 				 DT_f64, blocks->stride);
 	blocks->loaded = SIZE_MAX;
 	if (host->gpu != NULL)
-		blocks->resident_count = LESSER((size_t) ((f64) host->gpu->budget * RESIDENT_SHARE) / bytes,
-										GPU_RESIDENT_ARRAYS * 7 / 8);
+		blocks->resident_count =
+			LESSER((size_t) ((f64) host->gpu->budget * RESIDENT_SHARE) / bytes, GPU_ROW_BLOCKS);
 	blocks->first_identity = next_identity;
 	next_identity += blocks->resident_count;
 	return context_continue(blocks->cx);

@@ -95,6 +95,8 @@ classify_run(Context *cx, Batch *batch, int first)
 	CHECK(model_classify(cx, &open->model, (Vector){dtype, rows}, (size_t) count, positions));
 	for (int i = 0; i < count; i++)
 		batch->results[first + i] = (NullableDatum){label_datum(open, positions[i]), false};
+	if (open->model.outputs > 2 || bytes <= SHORT_SAMPLE_BYTES)
+		batch->wanted_rows = BATCH_ROWS;
 	batch->row_bytes =
 		Max(batch->row_bytes, 2 * VARSIZE(DatumGetPointer(batch->results[first].value)));
 	context_release(cx, 0);
@@ -115,5 +117,7 @@ tensor_predict_label_batch(Batch *batch)
 			 count--)
 			batch->is_done[row++] = true;
 	}
-	batch->wanted_rows = BATCH_ROWS;
+	/* NULL rows say nothing of whether batches gain. */
+	if (batch->row_bytes == 0)
+		batch->wanted_rows = BATCH_ROWS;
 }

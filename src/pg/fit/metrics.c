@@ -7,6 +7,7 @@
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/fmgrprotos.h"
 #include "utils/tuplesort.h"
 
@@ -162,8 +163,12 @@ ENTRY_POINT(tensor_average_precision_final)
 ENTRY_POINT(tensor_log_loss_add)
 {
 	LOCAL_FCINFO(add, 2);
+	ArrayType *state = PG_GETARG_ARRAYTYPE_P(0);
 	f64 score = score_arg(fcinfo);
 
+	if (ARR_NDIM(state) != 1 || ARR_DIMS(state)[0] != 3 || ARR_HASNULL(state))
+		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+						errmsg("the state of log_loss must be three numbers")));
 	if (score < 0 || score > 1)
 		ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
 						errmsg("log_loss needs probabilities from 0 to 1, not %g", score)));

@@ -3,6 +3,7 @@
  * on two sets of operands, and a plan that is reused must give what a new one gives.
  */
 #include "fuzz/fuzz.h"
+#include "support/models.h"
 
 #include "core/ops/features/codes.h"
 
@@ -71,6 +72,8 @@ choose_operand(Context *cx, ParameterType type, bool number, Choice choice, Oper
 		operand_set_codes(operand, &codes[choice.variety % 2]);
 	else if (type == PARAMETER_LIST)
 		operand_set_list(operand, &shape);
+	else if (type == PARAMETER_MODEL)
+		operand_set_model(operand, sample_model((ModelKind) (choice.variety % MODEL_KIND_COUNT)));
 	else if (type == PARAMETER_TEXT)
 		operand_set_text(operand, texts[text], strlen(texts[text]), text);
 	else if (type == PARAMETER_NUMBER || (number && type != PARAMETER_FEATURE))

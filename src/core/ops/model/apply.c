@@ -40,8 +40,15 @@ check_rows(Context *cx, const Model *model, Vector rows, size_t count)
 	return true;
 }
 
+static __attribute__((noinline)) bool
+fail_sums(Context *cx, const Model *model, Vector rows, size_t count)
+{
+	return check_rows(cx, model, rows, count) &&
+		   FAIL(cx, STATUS_RANGE, "the model's result overflows float64");
+}
+
 /* A NaN or an infinity spreads to its row's sums, so the rows need a look only after one. */
-static bool
+static inline __attribute__((always_inline)) bool
 check_sums(Context *cx, const Model *model, Vector rows, size_t count, const f64 *sums,
 		   size_t sum_count)
 {
@@ -49,8 +56,7 @@ check_sums(Context *cx, const Model *model, Vector rows, size_t count, const f64
 
 	for (size_t i = 0; i < sum_count; i++)
 		is_finite &= fabs(sums[i]) <= DBL_MAX;
-	return is_finite || (check_rows(cx, model, rows, count) &&
-						 FAIL(cx, STATUS_RANGE, "the model's result overflows float64"));
+	return is_finite || fail_sums(cx, model, rows, count);
 }
 
 static bool
@@ -295,11 +301,14 @@ run_vector(Context *cx, const Call *call, Tensor *result)
 	return true;
 }
 
-/* A model is an option, so only x can differ among the rows. */
+/* One row of weights makes no product of matrices, so a long x would only lose by being copied. */
 static bool
 can_batch_model(const Call *call)
 {
-	return true;
+	const Model *model = model_of(call);
+	bool has_matrix = model->outputs > (model->kind == MODEL_LOGISTIC ? 2 : 1);
+
+	return has_matrix || tensor_bytes(&call->args[1]->tensor) <= SHORT_SAMPLE_BYTES;
 }
 
 #define APPLIES_MODEL(function, kinds, result)                                           \

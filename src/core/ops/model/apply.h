@@ -4,6 +4,9 @@
 #include "core/ops/distance/measure.h"
 #include "core/ops/model/model.h"
 
+/* The batch node copies rows of up to this size even if no product gains by it. */
+#define SHORT_SAMPLE_BYTES 1024
+
 /* Checks that x has the shape that the model was fitted on. */
 bool model_check_sample(Context *cx, const Model *model, const Shape *shape);
 
