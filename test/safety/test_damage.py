@@ -118,7 +118,7 @@ def test_every_routine_checks_every_stored_argument(db):
         "tensor_neighbor_state": "as_tensor_neighbor_state("
         f"substr(tensor_neighbor_state_send({NEIGHBOR_STATE}), 1, 36))",
         "tensor_model": "as_tensor_model('\\x00000000'::bytea"
-        f" || substr(tensor_model_send({MODELS['ridge']}), 1, 300))",
+        f" || substr(tensor_model_send({MODELS['ridge']}), 1, 200))",
         "tensor_fit_state": "as_tensor_fit_state("
         f"substr(tensor_fit_state_send({FIT_STATE}), 1, 99))",
         "tensor_neighbors": f"ROW({cut_short}, '[1]')::tensor_neighbors",
