@@ -4,6 +4,7 @@ import functools
 import io
 
 import numpy as np
+import pytest
 from sklearn import datasets
 
 from harness.queries import value
@@ -49,6 +50,10 @@ class Fitted:
             query = f"SELECT array_agg({call} ORDER BY id) FROM {source}"
             return np.array(value(self.db, query, self.text))
         return array(self.db, f"SELECT tensor_agg({call} ORDER BY id) FROM {source}", self.text)
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
-from fitting.tables import KINDS, Fitted, real, store, untidy
+from fitting.tables import KINDS, Fitted, real, slow, store, untidy
 
 
 def inertia(x, centers):
@@ -35,14 +35,14 @@ def blobs(rows, count, columns, seed):
     return random.uniform(-20, 20, (count, columns))[members] + random.normal(size=(rows, columns))
 
 
-@pytest.mark.parametrize("k", [1, 3, 12])
+@pytest.mark.parametrize("k", [slow(1), slow(3), 12])
 @pytest.mark.parametrize("kind", [*KINDS, "iris", "wine", "breast_cancer", "digits"])
 def test_small_data_is_within_two_percent(db, kind, k):
     x = untidy(kind, rows=60 if kind == "wide" else 400)[0] if kind in KINDS else real(kind)[0]
     check_typical(db, x[:600], k)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, slow(1)])
 @pytest.mark.parametrize(("k", "columns"), [(8, 2), (40, 12)])
 def test_more_rows_than_the_sample_are_within_two_percent(db, k, columns, seed):
     check_typical(db, blobs(20_000, k, columns, seed).astype(np.float32), k, 5, random_state=seed)

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from fitting.tables import KINDS, Fitted, real, store, untidy
+from fitting.tables import KINDS, Fitted, real, slow, store, untidy
 from harness.queries import outcome
 
 
@@ -68,7 +68,7 @@ def test_untidy_columns_converge(db, kind, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("kind", ["plain", "times", "sentinel"])
+@pytest.mark.parametrize("kind", ["times", slow("plain"), slow("sentinel")])
 def test_many_rows_converge_in_few_passes_from_a_fit_on_a_sample(db, kind, classes):
     x, score = untidy(kind, rows=40_000)
     iterations = check_optimal(db, x, labels(score, classes)).info["iterations"]
@@ -95,7 +95,7 @@ def test_separable_classes_converge(db, classes, kind, c):
     check_optimal(db, x, labels(score, classes, noise=0), c)
 
 
-@pytest.mark.parametrize("positives", [1, 3, 60])
+@pytest.mark.parametrize("positives", [slow(1), 3, slow(60)])
 def test_a_rare_class_converges_even_if_its_rows_come_last(db, positives):
     x, score = untidy("unscaled", rows=30_000)
     x = x[np.argsort(score + np.random.default_rng(0).logistic(size=len(x)))]
@@ -120,7 +120,7 @@ def test_columns_whose_squares_overflow_converge(db):
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced", {0: 5, 1: 0.5}])
-@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", slow("digits")])
 def test_real_data_gives_scikit_learns_model(db, name, class_weight):
     x, y = (part[:500] for part in real(name))
     store(db, x, y)

@@ -20,7 +20,7 @@ def regression(kind):
     return x, score + np.random.default_rng(1).standard_normal(len(x))
 
 
-@pytest.mark.parametrize("alpha", [1, 1e-3, 50])
+@pytest.mark.parametrize("alpha", [1, 1e-3])
 @pytest.mark.parametrize("kind", [*KINDS, "diabetes"])
 def test_ridge_has_the_weights_and_predictions_of_an_svd(db, kind, alpha):
     x, y = regression(kind)

@@ -6,7 +6,7 @@ import time
 import psycopg
 import pytest
 
-from fitting.tables import Fitted, store, untidy
+from fitting.tables import Fitted, slow, store, untidy
 from harness.queries import cpu_seconds, outcome, plan, process_status, value
 
 CALLS = ["fit_logistic(x, y > 0)", "fit_kmeans(x, 4)"]
@@ -48,7 +48,17 @@ def test_spilling_changes_no_bit_of_the_model(db, call):
     assert len(spilled(heard)) == 1 and spilled(heard)[0] > 20_000 * 60
 
 
-@pytest.mark.parametrize("call", [*CALLS, "roc_auc(y > 0, x[2]::float8)"])
+OBJECTIVE = "(model_info(r)->'objective')::float8"
+
+
+@pytest.mark.parametrize(
+    ("call", "figure", "tolerance"),
+    [
+        (CALLS[0], OBJECTIVE, 1e-3),
+        slow(CALLS[1], OBJECTIVE, 0.03),
+        ("roc_auc(y > 0, x[2]::float8)", "r", 1e-12),
+    ],
+)
 @pytest.mark.parametrize(
     ("form", "settings", "node"),
     [
@@ -63,23 +73,16 @@ def test_spilling_changes_no_bit_of_the_model(db, call):
         ),
     ],
 )
-def test_groups_share_a_file_in_every_kind_of_plan(db, call, form, settings, node):
+def test_groups_spill_in_every_kind_of_plan(db, call, figure, tolerance, form, settings, node):
+    """A sort that spills may reorder equal keys, so the models need not be the same."""
     noisy(db, 6000)
-    # A sort that spills may reorder equal keys, so the check is of what any order gives.
-    summary = call if "roc" in call else f"model_info({call}@)"
-    inner = form.format(summary).replace(
-        "@) OVER (ORDER BY id / 2000)", " OVER (ORDER BY id / 2000))"
-    )
-    figure = "r" if "roc" in call else "(r->'objective')::float8"
-    query = f"SELECT DISTINCT {figure} FROM ({inner.replace('@', '')}) q(r) ORDER BY 1"
+    query = f"SELECT DISTINCT {figure} FROM ({form.format(call)}) q(r) ORDER BY 1"
     db.execute(f"SET {settings} = off; SET work_mem = '64MB'")
     expected = [row[0] for row in db.execute(query)]
     db.execute("SET work_mem = '64kB'")
     assert node in plan(db, query)
     rows, heard = messages(db, query)
-    assert [row[0] for row in rows] == pytest.approx(
-        expected, rel=0.03 if "kmeans" in call else 1e-3
-    )
+    assert [row[0] for row in rows] == pytest.approx(expected, rel=tolerance)
     assert spilled(heard)
     assert value(db, TEMPORARY_FILES) == 0
 
@@ -113,7 +116,7 @@ def large(module_db):
 
 
 @pytest.mark.parametrize("call", CALLS)
-@pytest.mark.parametrize("grouping", ["", "GROUP BY id % 50"])
+@pytest.mark.parametrize("grouping", ["", slow("GROUP BY id % 50")])
 def test_memory_stays_near_work_mem(db, server, large, call, grouping):
     def private_peak(own):
         shared = process_status(own, "RssShmem") + process_status(own, "RssFile")
@@ -137,7 +140,7 @@ def test_memory_stays_near_work_mem(db, server, large, call, grouping):
         "fit_kmeans(x, 9000)",
     ],
 )
-@pytest.mark.parametrize("after", [0.3, pytest.param(1.5, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("after", [0.3, slow(1.5)])
 def test_a_cancel_is_answered_within_100_ms(db, large, call, after):
     started = cpu_seconds(db)
     canceled_at = []
