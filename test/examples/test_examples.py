@@ -1,6 +1,7 @@
 """Runs each file of examples/ with psql, and holds its results to scikit-learn's or NumPy's."""
 
 import io
+import os
 import runpy
 import subprocess
 import sys
@@ -284,3 +285,33 @@ def test_14_semantic_search(model_example):
     lines = model_example.strip().splitlines()
     assert lines[0] == "Recovering your account when you cannot log in"
     assert lines[-1] == "Deleting your profile for good"
+
+
+@pytest.mark.slow
+def test_15_answers_from_documents(loaded, tmp_path):
+    path = EXAMPLES / "15_answers_from_documents.sql"
+    loaded.psql("-c", "CREATE EXTENSION IF NOT EXISTS tensor_onnx")
+    script = [
+        f'tensor-model() {{ {sys.executable} -m tensor_client.model "$@" -d "$DSN"; }}',
+        f'python3() {{ {ROOT}/scripts/pytorch "{ROOT}/$1" "$2" "$OUT/$3"; }}',
+        *(line[5:] for line in path.read_text().splitlines() if line.startswith("--   ")),
+    ]
+    variables = {
+        "DSN": loaded.connection.info.dsn,
+        "OUT": str(tmp_path),
+        "PYTHONPATH": str(ROOT / "clients/python/src"),
+    }
+    run("bash", "-ec", "\n".join(script), cwd=tmp_path, env=os.environ | variables)
+    loaded.psql("--file", path)
+
+    assert loaded.row("SELECT count(*) FROM passages") == (9,)
+    best = "SELECT answer FROM answers('{}') LIMIT 1"
+    assert (
+        "five working days"
+        in loaded.row(best.format("how long does it take to get my money back?"))[0]
+    )
+    assert (
+        "neighbours" in loaded.row(best.format("what happens if I am out when my parcel comes?"))[0]
+    )
+    plan = loaded.psql("-c", "SET enable_seqscan = off", "-c", "EXPLAIN " + best.format("why?"))
+    assert "passages_embedding_idx" in plan
