@@ -131,7 +131,7 @@ decode_token(const Parser *parser)
 }
 
 static void
-parse_value(Parser *parser, int depth)
+parse_value(Parser *parser, int depth) /* NOLINT(misc-no-recursion): MAX_DEPTH bounds it */
 {
 	Json value = decode_token(parser);
 	int position = parser->values.len;

@@ -265,8 +265,9 @@ read_character_map(const Json *step)
 	return map;
 }
 
+/* The depth of the JSON bounds the recursion. */
 static void
-read_normalizer(Normalizer *normalizer, const Json *step)
+read_normalizer(Normalizer *normalizer, const Json *step) /* NOLINT(misc-no-recursion) */
 {
 	if (has_type(step, "Sequence"))
 	{
@@ -353,11 +354,11 @@ read_pre_tokenizer(const Json *component)
 	{
 		const Json *steps = array_member(component, "pretokenizers");
 
-		if (steps->length == 1)
-			return read_pre_tokenizer(steps + 1);
 		joins_white_space = steps->length == 2 && has_type(steps + 1, "WhitespaceSplit");
 		if (joins_white_space)
 			component = json_next(steps + 1);
+		else if (steps->length == 1)
+			component = steps + 1;
 	}
 	if (has_type(component, "Metaspace"))
 		return read_metaspace(component, "prepend_scheme", joins_white_space,

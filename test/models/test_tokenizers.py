@@ -147,6 +147,16 @@ def test_other_kinds_of_tokenizer_are_refused_by_name(db, change, named):
         add(db, "m", zoo.LOOKUP, json.dumps(small_tokenizer() | change))
 
 
+def test_an_added_tokens_id_is_the_next_free_one(db):
+    for description in (small_unigram(), saved_again(small_unigram())):
+        first = description["added_tokens"][0]
+        description["added_tokens"] += [
+            first | {"content": "<b>", "id": 2009},
+            first | {"content": "<a>", "id": 2004},
+        ]
+        assert_same_ids(db, description, ["<a> the <b>"])
+
+
 def test_a_file_may_have_a_byte_order_mark_and_any_escape(db):
     description = small_tokenizer()
     description["model"]["vocab"] |= {"\0": 5, "👍": 6, "\\": 7}
