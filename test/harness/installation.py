@@ -61,9 +61,9 @@ class Installation:
         return cls(_stage("--around", str(destdir), str(server)))
 
     @classmethod
-    def of_commit(cls, commit: str) -> "Installation":
-        """An earlier commit for the newest version, in a new directory that a test may change."""
-        return cls(_stage("--commit", commit, str(scratch_directory()), str(NEWEST_VERSION)))
+    def of_commit(cls, commit: str, version: int | str = NEWEST_VERSION) -> "Installation":
+        """An earlier commit, in a new directory that a test may change."""
+        return cls(_stage("--commit", commit, str(scratch_directory()), str(version)))
 
     @property
     def pkglibdir(self) -> Path:
