@@ -5,6 +5,7 @@
 #include "core/fit/cholesky.h"
 #include "core/offload/gpu.h"
 #include "core/product/product.h"
+#include "kernels/distances.h"
 
 #include <cblas.h>
 
@@ -15,6 +16,9 @@
 #define MOST_ELEMENTS ((size_t) 1 << 17)
 #define MOST_SCORES ((size_t) 1 << 17)
 #define FEWEST_ROWS ((size_t) 4)
+/* Up to here OpenBLAS spends as long on copying a block and clearing the scores as on multiplying.
+ */
+#define FEW_OUTPUTS 64
 /* Blocks that took turns on a full device would all be sent on every pass. */
 #define RESIDENT_SHARE 0.7
 /* The origin is the median of this many rows, which one outlier cannot move. */
@@ -175,12 +179,22 @@ bool
 block_score(const Blocks *blocks, const RowBlock *block, const void *matrix, size_t outputs,
 			void *scores)
 {
+	const Kernels *kernels = blocks->cx->host->kernels;
+
 	if (block->identity != 0)
 		return offload_with_block(blocks, block, true,
 								  matrix_of(blocks->dtype, outputs, blocks->stride, matrix),
 								  matrix_of(blocks->dtype, outputs, block->rows, scores));
 	if (outputs == 1 && blocks->dtype == DT_f64)
 		return multiply_vector(blocks, block, false, matrix, scores);
+	if (outputs <= FEW_OUTPUTS && kernels->distances->screening->has_fast_product)
+	{
+		kernels->products->chain[blocks->dtype](
+			&(ProductBlock){outputs, block->rows, blocks->stride, matrix, blocks->stride, scores,
+							block->rows},
+			&(Weights){block->values, true, blocks->stride});
+		return true;
+	}
 	return blas_gemm(blocks->cx, blocks->dtype, outputs, block->rows, blocks->stride,
 					 (BlasMatrix){matrix, blocks->stride, false},
 					 (BlasMatrix){block->values, blocks->stride, true}, false, scores, block->rows);

@@ -50,12 +50,9 @@ set_equations(Context *cx, const Scatter *scatter, f64 alpha, const Equations *e
 static bool
 orthogonalize(Context *cx, f64 *vector, const f64 *rows, size_t count, size_t side)
 {
-	for (size_t i = 0; i < 2 * count; i++)
-	{
-		const f64 *row = rows + i % count * side;
-
-		add_multiple(cx, vector, row, -inner_product(cx, vector, row, side), side);
-	}
+	for (int round = 0; round < 2; round++)
+		for (const f64 *row = rows; row < rows + count * side; row += side)
+			add_multiple(cx, vector, row, -inner_product(cx, vector, row, side), side);
 	return context_continue(cx);
 }
 

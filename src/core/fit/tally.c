@@ -1,38 +1,58 @@
 /* A hash table from texts to numbers, with linear probing. */
 #include "core/fit/tally.h"
 
-#define FEWEST_SLOTS 4
+/* In a sparse table the first probe nearly always ends the search, and so is predicted. */
+#define FEWEST_SLOTS 16
+#define SPARSE_SLOTS 512
 
-static u32
-hash_text(Text text)
+/* Of up to 8 bytes. Two texts of one length have the same word only if they are equal. */
+static inline u64
+word_of(const char *bytes, size_t length)
 {
-	const u64 multiplier = 0x9fb21c651e98df25;
-	u64 hash = text.length;
-	u64 word = 0;
-	size_t i = 0;
+	u32 first = 0;
+	u32 last = 0;
 
-	for (; i + sizeof(word) <= text.length; i += sizeof(word))
-	{
-		memcpy(&word, text.start + i, sizeof(word));
-		hash = (hash ^ word) * multiplier;
-		hash ^= hash >> 29;
-	}
-	for (word = 0; i < text.length; i++)
-		word = word << 8 | (u8) text.start[i];
-	hash = (hash ^ word) * multiplier;
-	return (u32) ((hash ^ hash >> 32) * multiplier >> 32);
+	if (length < sizeof(u32))
+		return length == 0 ? 0
+						   : (u64) (u8) bytes[0] << 16 | (u64) (u8) bytes[length / 2] << 8 |
+								 (u8) bytes[length - 1];
+	memcpy(&first, bytes, sizeof(u32));
+	memcpy(&last, bytes + length - sizeof(u32), sizeof(u32));
+	return (u64) first << 32 | last;
 }
 
-/* The text's entry, or else the empty slot for it. */
-static TallyEntry *
-probe(const Tally *tally, Text text, u32 hash)
+/* No two words mix to the same. */
+static inline u64
+mix(u64 word)
+{
+	const u64 multiplier = 0x9fb21c651e98df25;
+
+	word *= multiplier;
+	word = (word ^ word >> 32) * multiplier;
+	return word ^ word >> 32;
+}
+
+static inline u64
+hash_text(Text text)
+{
+	u64 hash = text.length;
+
+	for (; text.length > sizeof(u64); text.start += sizeof(u64), text.length -= sizeof(u64))
+		hash = mix(hash ^ word_of(text.start, sizeof(u64)));
+	return mix(hash ^ word_of(text.start, text.length));
+}
+
+/* The text's entry, or else the empty slot for it. A short text's hash is proof enough. */
+static inline TallyEntry *
+probe(const Tally *tally, Text text, u64 hash)
 {
 	for (size_t at = hash;; at++)
 	{
 		TallyEntry *entry = &tally->slots[at & (tally->slot_count - 1)];
 
-		if (entry->text == NULL || (entry->hash == hash && entry->length == text.length &&
-									memcmp(entry->text, text.start, text.length) == 0))
+		if (entry->text == NULL ||
+			(entry->hash == hash && entry->length == text.length &&
+			 (text.length <= sizeof(u64) || memcmp(entry->text, text.start, text.length) == 0)))
 			return entry;
 	}
 }
@@ -81,10 +101,10 @@ grow(Context *cx, void *pool, Tally *tally)
 bool
 tally_add(Context *cx, void *pool, Tally *tally, Text text, i64 number)
 {
-	u32 hash = hash_text(text);
+	u64 hash = hash_text(text);
 
-	ASSERT(text.length <= UINT32_MAX);
-	TRY(2 * tally->count < tally->slot_count || grow(cx, pool, tally));
+	TRY((tally->slot_count < SPARSE_SLOTS ? 8 : 2) * tally->count < tally->slot_count ||
+		grow(cx, pool, tally));
 
 	TallyEntry *entry = probe(tally, text, hash);
 
@@ -95,7 +115,7 @@ tally_add(Context *cx, void *pool, Tally *tally, Text text, i64 number)
 		TRY(copy != NULL);
 		memcpy(copy, text.start, text.length);
 		copy[text.length] = '\0';
-		*entry = (TallyEntry){copy, (u32) text.length, hash, 0};
+		*entry = (TallyEntry){copy, text.length, hash, 0};
 		tally->count++;
 	}
 	entry->number += number;

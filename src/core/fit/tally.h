@@ -7,8 +7,8 @@ typedef struct TallyEntry
 {
 	/* NULL in an empty slot. Otherwise it is terminated. */
 	const char *text;
-	u32 length;
-	u32 hash;
+	size_t length;
+	u64 hash;
 	i64 number;
 } TallyEntry;
 

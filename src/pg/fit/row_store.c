@@ -106,7 +106,7 @@ write_rows(SpillFile *spill, char *data, size_t bytes)
 static void
 add_extent(RowStore *store, const Extent *extent)
 {
-	Extent *last = store->extent_count > 0 ? &store->extents[store->extent_count - 1] : NULL;
+	Extent *last = store->extents != NULL ? &store->extents[store->extent_count - 1] : NULL;
 
 	if (last != NULL && last->data == NULL && extent->data == NULL &&
 		last->dtype == extent->dtype &&
@@ -115,7 +115,7 @@ add_extent(RowStore *store, const Extent *extent)
 		last->count += extent->count;
 		return;
 	}
-	if (store->extent_count == store->extent_capacity)
+	if (last == NULL || store->extent_count == store->extent_capacity)
 	{
 		size_t capacity = Max(2 * store->extent_capacity, 4);
 

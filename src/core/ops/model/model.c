@@ -280,7 +280,7 @@ model_open(Context *cx, const void *stored, size_t size, Status status, Model *m
 	size_t count = 0;
 	int mark = cx->held_count;
 
-	ASSERT((uintptr_t) stored % sizeof(f64) == 0);
+	ASSERT((uintptr_t) stored % 8 == 0);
 	model->kind = MODEL_KIND_COUNT;
 	model->cached = NULL;
 	if (size < MODEL_FILE_OFFSET || size - MODEL_FILE_OFFSET > MAX_MODEL_FILE_BYTES ||
