@@ -240,48 +240,83 @@ quickest_product(void)
 	return multiply_rows;
 }
 
-SCALAR void
-bound_by_metric(f32 *restrict out, const i32 *products, const RowSummaries *given, bool is_fine,
-				const BoundTerms *shared, size_t count, Metric metric)
+/* These have as many lanes as an f64_vector. */
+#define NARROW(T) T __attribute__((vector_size(LANES(f64) * sizeof(T)), aligned(1), may_alias))
+typedef NARROW(f32) f32_narrow;
+typedef NARROW(i32) i32_narrow;
+typedef NARROW(u16) u16_narrow;
+
+#define WIDENED(type, pointer) __builtin_convertvector(*(const type *) (pointer), f64_vector)
+#define EVERY(value) ((f64_vector){0} + (value))
+
+SCALAR f64_vector
+widened_bf16(const bf16 *values)
 {
-	const RowSummaries rows = *given;
-	const BoundTerms terms = *shared;
-	const bf16 *errors = is_fine ? rows.fine_errors : rows.coarse_errors;
-	const f64 middle = terms.code_sum * (is_fine ? FINE_MIDDLE : COARSE_MIDDLE);
+	i32_narrow bits = __builtin_convertvector(*(const u16_narrow *) values, i32_narrow) << 16;
 
-	INDEPENDENT
-	for (size_t i = 0; i < count; i++)
-	{
-		f64 norm = rows.norms[i];
-		f64 cosine = terms.base + terms.along_weight * rows.alongs[i] +
-					 terms.step_weight * rows.steps[i] * (products[i] - middle) +
-					 terms.error_weight * bf16_widen(errors[i]) +
-					 terms.size_weight * bf16_widen(rows.sizes[i]);
-		f64 inner = norm * terms.norm * cosine;
-		f64 key = metric == METRIC_COSINE ? 1 - cosine
-				  : metric == METRIC_INNER
-					  ? -inner
-					  : (norm * norm + terms.norm * terms.norm) * (1 - terms.slack) - 2 * inner;
-
-		/* Each comparison is false for NaN. The order of these matters. */
-		key = key - fabs(key) * 0x1p-22 - FLT_MIN;
-		key = key > FLT_MAX ? FLT_MAX : key;
-		key = (key >= -FLT_MAX) & (norm < NORM_WITHOUT_CODE) ? key : -INFINITY;
-		key = (norm != norm) | ((metric == METRIC_COSINE) & (norm == 0)) ? INFINITY : key;
-		out[i] = (f32) (norm < 0 ? NAN : key);
-	}
+	return __builtin_convertvector((f32_narrow) bits, f64_vector);
 }
 
-static void
-bound_rows(f32 *out, const i32 *products, const RowSummaries *rows, bool is_fine,
-		   const BoundTerms *terms, size_t count)
+SCALAR f64_vector
+choose(f64_mask condition, f64_vector chosen, f64_vector otherwise)
 {
+	return (f64_vector) ((condition & (f64_mask) chosen) | (~condition & (f64_mask) otherwise));
+}
+
+/* Each comparison is false for NaN. The order of the choices matters. */
+SCALAR f64_vector
+bound_of_cosine(f64_vector cosine, f64_vector norm, const BoundTerms *terms)
+{
+	f64_vector key = 1 - cosine;
+	f64_mask is_last = norm != norm;
+
 	if (terms->metric == METRIC_COSINE)
-		bound_by_metric(out, products, rows, is_fine, terms, count, METRIC_COSINE);
+		is_last |= norm == 0;
 	else if (terms->metric == METRIC_INNER)
-		bound_by_metric(out, products, rows, is_fine, terms, count, METRIC_INNER);
+		key = -(norm * terms->norm * cosine);
 	else
-		bound_by_metric(out, products, rows, is_fine, terms, count, METRIC_L2);
+		key = (norm * norm + terms->norm * terms->norm) * (1 - terms->slack) -
+			  2 * (norm * terms->norm * cosine);
+	key = key - (f64_vector) ((f64_mask) key & INT64_MAX) * 0x1p-22 - FLT_MIN;
+	key = choose(key > FLT_MAX, EVERY(FLT_MAX), key);
+	key = choose((key >= -FLT_MAX) & (norm < NORM_WITHOUT_CODE), key, EVERY(-INFINITY));
+	return choose(is_last, EVERY(INFINITY), key);
+}
+
+static BoundedRows
+bound_rows(f32 *restrict out, const i32 *products, const RowSummaries *rows, bool is_fine,
+		   const BoundTerms *terms, size_t first, size_t end)
+{
+	static const f64 lane_numbers[BOUND_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+	const bf16 *errors = is_fine ? rows->fine_errors : rows->coarse_errors;
+	const f64 middle = terms->code_sum * (is_fine ? FINE_MIDDLE : COARSE_MIDDLE);
+	f64_vector left = (f64) (end - first) - *(const f64_vector *) lane_numbers;
+	f64_vector least = EVERY(INFINITY);
+	f64_mask counts = {0};
+	BoundedRows bounded = {INFINITY, 0};
+
+	for (size_t i = first; i < end; i += LANES(f64), left -= LANES(f64))
+	{
+		f64_vector norm = *(const f64_vector *) (rows->norms + i);
+		f64_vector cosine = terms->base +
+							terms->along_weight * WIDENED(f32_narrow, rows->alongs + i) +
+							terms->step_weight * WIDENED(f32_narrow, rows->steps + i) *
+								(WIDENED(i32_narrow, products + i) - middle) +
+							terms->error_weight * widened_bf16(errors + i) +
+							terms->size_weight * widened_bf16(rows->sizes + i);
+		f64_mask is_row = ~(norm < 0) & (left > 0);
+		f64_vector key = choose(is_row, bound_of_cosine(cosine, norm, terms), EVERY(NAN));
+
+		least = choose(key < least, key, least);
+		counts -= is_row;
+		*(f32_narrow *) (out + i - first) = __builtin_convertvector(key, f32_narrow);
+	}
+	for (size_t lane = 0; lane < LANES(f64); lane++)
+	{
+		bounded.least = LESSER(bounded.least, (f32) least[lane]);
+		bounded.count += (u32) counts[lane];
+	}
+	return bounded;
 }
 
 const CodeKernels AT_LEVEL(codes) = {

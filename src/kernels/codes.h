@@ -55,6 +55,16 @@ typedef struct BoundTerms
 	f64 code_sum;
 } BoundTerms;
 
+/* Rows are bounded up to this many at a time, so their arrays need so much room past the last. */
+#define BOUND_LANES 8
+
+/* The least bound of some slots, and how many of them have rows. */
+typedef struct BoundedRows
+{
+	f32 least;
+	u32 count;
+} BoundedRows;
+
 /*
  * For `count` rows of `bytes` each: adds `weight` times the row's product with the query to `sums`.
  * Byte i of a row holds element i in its low half, and element `bytes` + i in its high half. It
@@ -77,7 +87,7 @@ typedef struct CodeKernels
 					  i32 *sum);
 	/* The quickest that this processor has. */
 	CodeProduct (*product)(void);
-	/* Each row's bound, from its product with the query: NaN for an empty slot, and never else. */
-	void (*bound_rows)(f32 *out, const i32 *products, const RowSummaries *rows, bool is_fine,
-					   const BoundTerms *terms, size_t count);
+	/* Bounds slots `first` to `end`, from their products with the query. An empty one gets NaN. */
+	BoundedRows (*bound_rows)(f32 *out, const i32 *products, const RowSummaries *rows, bool is_fine,
+							  const BoundTerms *terms, size_t first, size_t end);
 } CodeKernels;

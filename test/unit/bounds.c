@@ -86,21 +86,22 @@ vector_of(const Operand *operand)
 static f32
 bound_of(const CodeQuery *query, RowCode code, bool is_fine)
 {
-	RowSummaries summary = {&code.norm, &code.along,		&code.step,
-							&code.size, &code.coarse_error, &code.fine_error};
-	i32 product = 0;
-	f32 bound = 0;
+	RowSummaries summary = {
+		(f64[BOUND_LANES]){code.norm},			(f32[BOUND_LANES]){code.along},
+		(f32[BOUND_LANES]){code.step},			(bf16[BOUND_LANES]){code.size},
+		(bf16[BOUND_LANES]){code.coarse_error}, (bf16[BOUND_LANES]){code.fine_error}};
+	i32 products[BOUND_LANES] = {0};
+	f32 bounds[BOUND_LANES];
 
 	for (size_t slice = 0; slice < query->shape.slices; slice++)
 	{
 		size_t at = slice * query->shape.slice_bytes;
 
-		code_query_multiply(query, &product, code.high + at, 1, slice, true, code.high);
+		code_query_multiply(query, products, code.high + at, 1, slice, true, code.high);
 		if (is_fine)
-			code_query_multiply(query, &product, code.low + at, 1, slice, false, code.low);
+			code_query_multiply(query, products, code.low + at, 1, slice, false, code.low);
 	}
-	code_query_bound(query, &bound, &product, &summary, is_fine, 1);
-	return bound;
+	return code_query_bound(query, bounds, products, &summary, is_fine, 0, 1).least;
 }
 
 /* How far the bounds of one query lie below their keys, summed; coarse and then fine. */

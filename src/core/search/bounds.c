@@ -9,19 +9,20 @@
  *	u · v = v · c + a (y · c) + w · y.
  *
  * The row keeps y · c, and a is chosen to make w shortest. So an offset that all vectors share adds
- * no error. Let s be the scales and k the values of the row's code, so that y = step s k + e,
- *element by element. The query is rounded too: w s = g (n + d), where n is a vector of bytes. Then
+ * no error. Let s be the scales and k the values of the row's code, so that in each element
+ * y = step s k + e. The query is rounded too: w s = g (n + d), for a vector n of bytes. Then
  *
  *	w · y = step g (n · k) + step g (d · k) + w · e.
  *
  * The first term is a sum of integers, and is exact. By Cauchy and Schwarz the others are at most
  * g |d| size and |w| error, where the row keeps size ≥ step |k| and error ≥ |e|.
  *
- * y, w, e, d and y · c each pass through a few roundings in float32. As |a c| and |w| are at most
- *1, those move the sum by less than FLOAT_ERROR |y|, and |y| is at most error + size max(s). The
- *sums in float64, here and in the distance itself, are off by less than `slack` times the product
- *of the norms, or for L2 the sum of their squares. That also covers underflow, and the rounding of
- *64-bit integers.
+ * y, w, e, d and y · c each pass through a few roundings in float32. As neither |a c| nor |w|
+ * is over 1, those move the sum by less than FLOAT_ERROR |y|, and |y| ≤ error + size max(s).
+ *
+ * The sums in float64, here and in the distance itself, are off by less than `slack` times the
+ * product of the norms, or for L2 the sum of their squares. That also covers underflow, and the
+ * rounding of 64-bit integers.
  */
 #include "core/search/bounds.h"
 

@@ -52,10 +52,10 @@ code_query_multiply(const CodeQuery *query, i32 *products, const u8 *rows, size_
 }
 
 /* From the products of the high halves or, with `is_fine`, of both. */
-static inline void
+static inline BoundedRows
 code_query_bound(const CodeQuery *query, f32 *bounds, const i32 *products, const RowSummaries *rows,
-				 bool is_fine, size_t count)
+				 bool is_fine, size_t first, size_t end)
 {
 	ASSERT(query->has_bounds);
-	query->kernels->bound_rows(bounds, products, rows, is_fine, &query->terms, count);
+	return query->kernels->bound_rows(bounds, products, rows, is_fine, &query->terms, first, end);
 }

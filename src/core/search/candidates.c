@@ -50,20 +50,14 @@ candidates_create(Context *cx, void *pool, size_t group_count, size_t group_rows
 }
 
 void
-candidates_add_group(Candidates *candidates, size_t group, size_t slots, f32 least_coarse)
+candidates_add_group(Candidates *candidates, size_t group, CandidateGroup own, const f32 *bounds,
+					 size_t rows)
 {
-	const f32 *bounds = group_bounds(candidates, group);
-	f32 least = INFINITY;
-	size_t count = 0;
-
-	ASSERT(group < candidates->group_count && slots <= candidates->group_rows);
-	for (size_t slot = 0; slot < slots; slot++)
-	{
-		least = bounds[slot] < least ? bounds[slot] : least;
-		count += !isnan(bounds[slot]);
-	}
-	candidates->groups[group] = (CandidateGroup){(u32) slots, least, least_coarse};
-	candidates->count += count;
+	ASSERT(group < candidates->group_count && rows <= own.slots &&
+		   own.slots <= candidates->group_rows);
+	memcpy(group_bounds(candidates, group), bounds, sizeof(f32) * own.slots);
+	candidates->groups[group] = own;
+	candidates->count += rows;
 }
 
 void

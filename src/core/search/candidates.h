@@ -57,16 +57,15 @@ group_bounds(const Candidates *candidates, size_t group)
 	return candidates->bounds + group * candidates->group_rows;
 }
 
-/* For a group whose first `slots` bounds the caller has just set for the first time. */
-void candidates_add_group(Candidates *candidates, size_t group, size_t slots, f32 least_coarse);
+/* Gives a group its first bounds, of which `rows` are not NaN. */
+void candidates_add_group(Candidates *candidates, size_t group, CandidateGroup own,
+						  const f32 *bounds, size_t rows);
 /* Replaces the bounds of the group's rows that are not taken by higher ones from fine codes. */
 void candidates_refine_group(Candidates *candidates, size_t group, const f32 *bounds, size_t slots);
-/* Takes the group's rows whose bounds are at most `limit`. Lists their slots and returns how many.
- */
+/* Takes the group's rows with bounds of at most `limit`, lists their slots, and counts them. */
 size_t candidates_take(Candidates *candidates, size_t group, f32 limit, u32 *slots);
 
-/* The `rank`th least bound, counting from 1; infinity if there are fewer that are less than that.
- */
+/* The `rank`th least bound, counting from 1, or infinity if there are not so many. */
 bool candidates_select(Context *cx, const Candidates *candidates, size_t rank, f32 *limit);
 bool candidates_count_within(Context *cx, const Candidates *candidates, f32 limit, size_t *count);
 f32 candidates_least(const Candidates *candidates);

@@ -35,8 +35,7 @@ typedef struct FlatPage
 	uint16 version;
 	uint16 kind;
 	BlockNumber block;
-	/* Of a centering, counting from 1; and in a head, of the centering that its rows were coded
-	 * with. */
+	/* Of a centering, counting from 1. In a head, of the centering that coded its rows. */
 	uint32 generation;
 } FlatPage;
 

@@ -1,6 +1,8 @@
 /* Reading a tensor_flat index for one query: its rows' bounds, and their pointers. */
 #include "pg/index/reader.h"
 
+#include "pg/index/recent.h"
+
 #include "kernels/cache_line.h"
 
 #include "miscadmin.h"
@@ -9,6 +11,8 @@
 #endif
 
 #define NO_RUN PG_UINT32_MAX
+#define DENSE_SHARE 0.2F
+#define DENSE_GROUPS 7
 
 IndexReader *
 reader_create(Relation index, Snapshot snapshot, const FlatMeta *meta, Metric metric,
@@ -18,6 +22,7 @@ reader_create(Relation index, Snapshot snapshot, const FlatMeta *meta, Metric me
 	IndexReader *reader = palloc(sizeof(IndexReader));
 	Layout layout = layout_for((size_t) Max(meta->length, 0));
 	BlockNumber blocks = run_first_block(&layout, meta->run_count);
+	bool is_shared = !RelationUsesLocalBuffers(index);
 
 	if (blocks > RelationGetNumberOfBlocks(index))
 		ereport(ERROR, (errcode(ERRCODE_INDEX_CORRUPTED),
@@ -31,8 +36,10 @@ reader_create(Relation index, Snapshot snapshot, const FlatMeta *meta, Metric me
 							.run = NO_RUN,
 							.centering = palloc(centering_bytes(&layout.shape))};
 	/* Half of the blocks are high halves. */
-	if (blocks / 2 > (BlockNumber) NBuffers / 4 * 3 && !RelationUsesLocalBuffers(index))
+	if (is_shared && blocks / 2 > (BlockNumber) NBuffers / 4 * 3)
 		reader->strategy = GetAccessStrategy(BAS_BULKREAD);
+	else if (is_shared)
+		recent_start_search(index, blocks);
 	CHECK(code_query_create(cx, CurrentMemoryContext, layout.shape.length, metric, query,
 							&reader->query));
 	CHECK(candidates_create(cx, CurrentMemoryContext, run_first_group(meta->run_count),
@@ -55,8 +62,7 @@ static Buffer
 read_block(const IndexReader *reader, BlockNumber block, bool is_high)
 {
 #if PG_VERSION_NUM >= 170000
-	/* The stream gives the same blocks as are asked for, but for those that a group can do without.
-	 */
+	/* The stream also gives the blocks that a group without codes does not ask for. */
 	while (is_high && reader->stream != NULL)
 	{
 		Buffer buffer = read_stream_next_buffer(reader->stream, NULL);
@@ -67,6 +73,8 @@ read_block(const IndexReader *reader, BlockNumber block, bool is_high)
 		ReleaseBuffer(buffer);
 	}
 #endif
+	if (reader->strategy == NULL)
+		return recent_read(reader->index, block);
 	return ReadBufferExtended(reader->index, MAIN_FORKNUM, block, RBM_NORMAL, reader->strategy);
 }
 
@@ -129,7 +137,8 @@ typedef struct GroupReading
 	size_t slots;
 	/* The first block of each half: low, and then high. */
 	BlockNumber blocks[2];
-	i32 products[MAX_GROUP_ROWS];
+	i32 products[MAX_GROUP_ROWS + BOUND_LANES];
+	f32 bounds[MAX_GROUP_ROWS + BOUND_LANES];
 } GroupReading;
 
 static void
@@ -193,83 +202,125 @@ open_group(IndexReader *reader, uint32 number, GroupReading *group, Buffer *head
 #endif
 	group->summaries = head_summaries(layout, group->head);
 	group->slots = head_slots(layout, group->head);
-	memset(group->products, 0, sizeof(i32) * group->slots);
+	memset(group->products, 0, sizeof(i32) * (group->slots + BOUND_LANES));
 	return group->slots > 0 && reader->generation != 0 &&
 		   ((FlatPage *) group->head)->generation == reader->generation;
+}
+
+static BoundedRows
+bound_slots(const IndexReader *reader, GroupReading *group, bool is_fine)
+{
+	return code_query_bound(reader->query, group->bounds, group->products, &group->summaries,
+							is_fine, 0, group->slots);
 }
 
 /* What the pass over all rows carries from group to group. */
 typedef struct FirstPass
 {
 	Smallest nearest;
-	/* Whether the last group needed so many fine bounds that its low halves were read whole. */
-	bool is_dense;
+	/* The share of rows that coarse bounds did not rule out, in the last few groups that had them.
+	 */
+	f32 near_share;
+	/* While that is large, this many groups go straight to fine bounds before one tries again. */
+	uint32 dense_groups;
 } FirstPass;
 
-/* Gives fine bounds to the rows that may be near, and returns the least bound that stays coarse. */
-static f32
-refine_near_rows(IndexReader *reader, FirstPass *pass, GroupReading *group, f32 *bounds,
-				 Upcoming next_head)
+/* Gives fine bounds to the rows that may be near. False, with none given, if those are many. */
+static bool
+refine_near_rows(IndexReader *reader, FirstPass *pass, GroupReading *group, CandidateGroup *own)
 {
 	u32 near[MAX_GROUP_ROWS];
-	f32 fine[MAX_GROUP_ROWS];
-	f32 least_coarse = INFINITY;
+	f32 least = INFINITY;
 	size_t count = 0;
 
 	for (u32 slot = 0; slot < group->slots; slot++)
-	{
-		bool is_near = bounds[slot] < pass->nearest.limit;
-
-		near[count] = slot;
-		count += is_near;
-		least_coarse = !is_near && bounds[slot] < least_coarse ? bounds[slot] : least_coarse;
-	}
-
-	bool reads_all = pass->is_dense || count * 3 > group->slots;
-
-	pass->is_dense = count * 5 > group->slots;
-	if (!reads_all && count == 0)
-		return least_coarse;
-	if (reads_all)
-		multiply_half(reader, group, false, next_head);
-	else
-		multiply_some_rows(reader, group, near, count);
-	code_query_bound(reader->query, reads_all ? bounds : fine, group->products, &group->summaries,
-					 true, group->slots);
+		if (group->bounds[slot] < pass->nearest.limit)
+			near[count++] = slot;
+		else
+			least = group->bounds[slot] < least ? group->bounds[slot] : least;
+	pass->near_share += (f32) count / (f32) group->slots / 4;
+	if (count * 3 > group->slots)
+		return false;
+	own->least = own->least_coarse = least;
+	multiply_some_rows(reader, group, near, count);
 	for (size_t i = 0; i < count; i++)
 	{
-		if (!reads_all)
-			bounds[near[i]] = fine[near[i]];
-		smallest_offer(&pass->nearest, bounds[near[i]]);
+		f32 fine[BOUND_LANES];
+
+		code_query_bound(reader->query, fine, group->products, &group->summaries, true, near[i],
+						 near[i] + 1);
+		group->bounds[near[i]] = fine[0];
+		own->least = LESSER(own->least, fine[0]);
+		smallest_offer(&pass->nearest, fine[0]);
 	}
-	return reads_all ? INFINITY : least_coarse;
+	return true;
+}
+
+/* Returns how many of the slots have rows. */
+static size_t
+bound_by_codes(IndexReader *reader, FirstPass *pass, GroupReading *group, CandidateGroup *own,
+			   Upcoming next_head)
+{
+	BoundedRows bounded;
+
+	if (pass->dense_groups > 0)
+	{
+		pass->dense_groups--;
+		multiply_half(reader, group, true, (Upcoming){group->blocks[false], false});
+	}
+	else
+	{
+		multiply_half(reader, group, true, next_head);
+		bounded = bound_slots(reader, group, false);
+		own->least = own->least_coarse = bounded.least;
+		pass->near_share *= 0.75F;
+
+		bool is_done =
+			bounded.least >= pass->nearest.limit || refine_near_rows(reader, pass, group, own);
+
+		pass->dense_groups = pass->near_share > DENSE_SHARE ? DENSE_GROUPS : 0;
+		if (is_done)
+			return bounded.count;
+	}
+	multiply_half(reader, group, false, next_head);
+	bounded = bound_slots(reader, group, true);
+	own->least = bounded.least;
+	own->least_coarse = INFINITY;
+	for (size_t slot = 0; bounded.least < pass->nearest.limit && slot < group->slots; slot++)
+		smallest_offer(&pass->nearest, group->bounds[slot]);
+	return bounded.count;
+}
+
+/* Returns how many of the slots have rows. */
+static size_t
+bound_without_codes(GroupReading *group, CandidateGroup *own)
+{
+	size_t rows = 0;
+
+	for (size_t slot = 0; slot < group->slots; slot++)
+	{
+		group->bounds[slot] = group->summaries.norms[slot] < 0 ? NAN : -INFINITY;
+		rows += !isnan(group->bounds[slot]);
+	}
+	own->least = rows > 0 ? -INFINITY : INFINITY;
+	own->least_coarse = INFINITY;
+	return rows;
 }
 
 static void
 bound_group(IndexReader *reader, FirstPass *pass, uint32 number, bool is_last)
 {
-	f32 *bounds = group_bounds(reader->candidates, number);
-	f32 least_coarse = INFINITY;
 	Buffer head = InvalidBuffer;
 	GroupReading group;
+	bool has_codes = open_group(reader, number, &group, &head);
+	Upcoming next_head = {group.blocks[true] + (BlockNumber) reader->layout.shape.slices, true};
+	CandidateGroup own = {.slots = (u32) group.slots};
+	size_t rows = has_codes ? bound_by_codes(reader, pass, &group, &own,
+											 is_last ? nothing_upcoming : next_head)
+							: bound_without_codes(&group, &own);
 
-	if (open_group(reader, number, &group, &head))
-	{
-		Upcoming next_head = {group.blocks[true] + (BlockNumber) reader->layout.shape.slices, true};
-
-		if (is_last)
-			next_head = nothing_upcoming;
-		multiply_half(reader, &group, true,
-					  pass->is_dense ? (Upcoming){group.blocks[false], false} : next_head);
-		code_query_bound(reader->query, bounds, group.products, &group.summaries, false,
-						 group.slots);
-		least_coarse = refine_near_rows(reader, pass, &group, bounds, next_head);
-	}
-	else
-		for (size_t slot = 0; slot < group.slots; slot++)
-			bounds[slot] = group.summaries.norms[slot] < 0 ? NAN : -INFINITY;
 	UnlockReleaseBuffer(head);
-	candidates_add_group(reader->candidates, number, group.slots, least_coarse);
+	candidates_add_group(reader->candidates, number, own, group.bounds, rows);
 }
 
 #if PG_VERSION_NUM >= 170000
@@ -331,7 +382,6 @@ reader_refine(IndexReader *reader, f32 limit)
 	ASSERT(limit < INFINITY);
 	for (uint32 number = 0; number < candidates->group_count; number++)
 	{
-		f32 fine[MAX_GROUP_ROWS];
 		Buffer head = InvalidBuffer;
 		GroupReading group;
 
@@ -345,11 +395,10 @@ reader_refine(IndexReader *reader, f32 limit)
 		{
 			multiply_half(reader, &group, true, (Upcoming){group.blocks[false], false});
 			multiply_half(reader, &group, false, nothing_upcoming);
-			code_query_bound(reader->query, fine, group.products, &group.summaries, true,
-							 group.slots);
+			bound_slots(reader, &group, true);
 		}
 		UnlockReleaseBuffer(head);
-		candidates_refine_group(candidates, number, fine, has_codes ? group.slots : 0);
+		candidates_refine_group(candidates, number, group.bounds, has_codes ? group.slots : 0);
 		found = true;
 	}
 	return found;

@@ -62,7 +62,7 @@ bound_rows(FlatSearch *search, const FlatMeta *meta)
 	/* Fine bounds are of no use to a search that will measure every row. */
 	if (search_should_finish(fetches, search->selectivity, slots))
 		fetches = 0;
-	reader_bound_runs(reader, &search->shared->next_run, (size_t) (2 * fetches) + 64);
+	reader_bound_runs(reader, &search->shared->next_run, (size_t) fetches + FEWEST_ROUND_ROWS);
 	search->reader = reader;
 	search->frontier = -INFINITY;
 }
