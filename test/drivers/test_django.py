@@ -257,6 +257,7 @@ def test_subscripts_in_lookups_and_expressions_are_numpys(items):
     wanted = {
         F("anything__1"): M[1],
         F("anything__1__0_2"): M[1][0:2],
+        F("anything__1_2__0__-1"): M[1:2][0][-1],
         F("anything__0__1__-3_-1"): M[0, 1, -3:-1],
         F("anything")[1:]: M[1:],
         F("v")[:2] * 2: V[:2] * 2,

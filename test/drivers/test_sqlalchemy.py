@@ -277,6 +277,8 @@ def test_subscripts_and_matmul_are_numpys(in_session):
         lambda m: m[-1, 2, 3],
         lambda m: m[:, 2],
         lambda m: m[1:][0],
+        lambda m: m[1:][0] + 1,
+        lambda m: m[0, 1:][1:] * 2,
         lambda m: m[1, 1:, :-1],
         lambda m: m[::-1, np.int64(0), 1::2],
         lambda m: (m + 1)[0][::-2] * 2,

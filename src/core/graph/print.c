@@ -63,11 +63,14 @@ write_bound(const Printer *printer, int node)
 		write_node(printer, node, 0);
 }
 
+/* Each bracket of a run addresses the next axis, so ($1[1:])[0] needs its parentheses. */
 static void
-write_subscripts(const Printer *printer, const int *args)
+write_subscripts(const Printer *printer, const int *args, int precedence)
 {
 	const Shape *is_index = &printer->graph->nodes[args[1]].attribute.list;
+	bool is_enclosed = precedence == BRACKETS;
 
+	write_text(printer, is_enclosed ? "(" : "");
 	write_node(printer, args[0], BRACKETS);
 	for (int i = 0; i < is_index->rank; i++)
 	{
@@ -77,6 +80,7 @@ write_subscripts(const Printer *printer, const int *args)
 		write_bound(printer, args[FIRST_BOUND + 2 * i + 1]);
 		write_text(printer, "]");
 	}
+	write_text(printer, is_enclosed ? ")" : "");
 }
 
 /* It needs parentheses unless it binds tighter than `precedence`. */
@@ -110,7 +114,7 @@ write_node(const Printer *printer, int node, int precedence)
 	else if (printer->names[node] != 0)
 		write_integer(printer, "#", printer->names[node]);
 	else if (own->op == &operator_subscript)
-		write_subscripts(printer, graph_arguments(printer->graph, node));
+		write_subscripts(printer, graph_arguments(printer->graph, node), precedence);
 	else if (symbol_of(own->op) != NULL)
 		write_with_symbol(printer, symbol_of(own->op), graph_arguments(printer->graph, node),
 						  precedence);
