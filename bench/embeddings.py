@@ -19,7 +19,7 @@ OFFSET_COSINE = 0.82
 @functools.lru_cache(maxsize=1)
 def word_table(width: int) -> Array:
     path = hf_hub_download(WORD_TABLES[width], "model.safetensors")
-    with safe_open(path, "np") as file:  # type: ignore[no-untyped-call]
+    with safe_open(path, "np") as file:
         name = next(key for key in list(file.keys()) if key.endswith("word_embeddings.weight"))
         return np.asarray(file.get_tensor(name))
 

@@ -245,10 +245,11 @@ def inserts(bench: Workbench) -> Iterator[Result]:
             for table in ("bare", "kept_up"):
                 bench.db.execute(f"CREATE TABLE {table} (id int, v tensor)")
             bench.db.execute("CREATE INDEX ON kept_up USING tensor_flat (v)")
-            for work, insert, target in [
+            loads: list[tuple[str, Callable[[str], object], float]] = [
                 (f"{len(sent)} single `INSERT`s", one_by_one, 0.7),
                 (f"one `INSERT` of {len(rows):,} rows", in_bulk, 0.3),
-            ]:
+            ]
+            for work, insert, target in loads:
                 peer = outrun("no index", into_empty("bare", insert), target)
                 yield from bench.race(f"{work} of {width}", into_empty("kept_up", insert), peer)
 
