@@ -190,3 +190,12 @@ def test_a_seed_gives_the_stream_of_the_named_generator(oracle, dtype):
     for function, model in (("tensor_random", uniform), ("tensor_randn", polar_normal)):
         cases = [Case((Number("int8", s),), model(s, 1025, dtype)) for s in (0, 42, -1, 2**62)]
         oracle.check(f"{function}('{{{{1025}}}}', {{}}, dtype => '{dtype}')", cases)
+
+
+def test_linspace_keeps_every_digit_of_a_bigint_end(db):
+    start = 17 * 10**17 + 1
+    query = (
+        "SELECT tensor_linspace(%s, %s, 3, 'int64')::int8[], tensor_linspace(0::bigint, '2.5', 2)"
+    )
+    row = db.execute(query, [start, start + 100]).fetchone()
+    assert row == ([start, start + 50, start + 100], "[0.0,2.5]")

@@ -28,9 +28,14 @@ CREATE FUNCTION tensor_{WHAT}(shape integer[], dtype text DEFAULT 'float64') RET
 --- the n by n identity matrix
 CREATE FUNCTION tensor_eye(n integer, dtype text DEFAULT 'float64') RETURNS tensor
     STRICT COST 5 PURE(tensor_eye);
+-- A bigint end stays exact. With all four pairs, an untyped end beside it is still a float8.
+@for START in int8 float8
+@for STOP in int8 float8
 --- count evenly spaced values from start to stop, both included
-CREATE FUNCTION tensor_linspace(start float8, stop float8, count integer,
+CREATE FUNCTION tensor_linspace(start {START}, stop {STOP}, count integer,
     dtype text DEFAULT 'float64') RETURNS tensor STRICT COST 10 PURE(tensor_linspace);
+@end
+@end
 @for N in int8 float8
 --- values from start up to but not including stop
 CREATE FUNCTION tensor_arange(start {N}, stop {N}, step {N} DEFAULT 1, dtype text DEFAULT 'float64')

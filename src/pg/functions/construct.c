@@ -73,14 +73,23 @@ ENTRY_POINT(tensor_eye)
 	return tensor_result(cx, &result);
 }
 
+/* A bigint or a float8. A long double holds either exactly. */
+static long double
+exact_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+{
+	Number number = number_arg(cx, fcinfo, n);
+
+	return number.integer ? (long double) PG_GETARG_INT64(n) : number.real;
+}
+
 /* tensor_linspace(start, stop, count, dtype) */
 ENTRY_POINT(tensor_linspace)
 {
 	BEGIN_CALL(cx);
 	Tensor result;
 
-	CHECK(construct_linspace(cx, dtype_arg(cx, fcinfo, 3, DT_f64), PG_GETARG_FLOAT8(0),
-							 PG_GETARG_FLOAT8(1), PG_GETARG_INT32(2), &result));
+	CHECK(construct_linspace(cx, dtype_arg(cx, fcinfo, 3, DT_f64), exact_arg(cx, fcinfo, 0),
+							 exact_arg(cx, fcinfo, 1), PG_GETARG_INT32(2), &result));
 	return tensor_result(cx, &result);
 }
 

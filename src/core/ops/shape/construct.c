@@ -110,19 +110,22 @@ fill_integer_steps(Context *cx, IntegerSteps steps, Tensor *result)
 #define FIXED_POINT_ONE ((i64) 1 << 24)
 
 static bool
-to_fixed_point(f64 value, __int128 *fixed)
+to_fixed_point(long double value, __int128 *fixed)
 {
-	f64 scaled = value * FIXED_POINT_ONE;
+	long double scaled = value * FIXED_POINT_ONE;
 
-	if (fabs(value) > 0x1p64 || scaled != floor(scaled))
+	if (fabsl(value) > 0x1p64 || scaled != floorl(scaled))
 		return false;
 	*fixed = (__int128) scaled;
 	return true;
 }
 
 bool
-construct_linspace(Context *cx, DType dtype, f64 start, f64 stop, i32 count, Tensor *result)
+construct_linspace(Context *cx, DType dtype, long double exact_start, long double exact_stop,
+				   i32 count, Tensor *result)
 {
+	f64 start = (f64) exact_start;
+	f64 stop = (f64) exact_stop;
 	bool floored = !dtype_is_float(dtype) && dtype != DT_b8;
 	i64 gaps = count > 1 ? count - 1 : 1;
 	__int128 from = 0;
@@ -131,7 +134,7 @@ construct_linspace(Context *cx, DType dtype, f64 start, f64 stop, i32 count, Ten
 	if (!isfinite(start) || !isfinite(stop))
 		return FAIL(cx, STATUS_PARAMETER, "the ends of a linspace must be finite");
 	TRY(tensor_new(cx, dtype, &(Shape){1, {count}}, result));
-	if (floored && to_fixed_point(start, &from) && to_fixed_point(stop, &to))
+	if (floored && to_fixed_point(exact_start, &from) && to_fixed_point(exact_stop, &to))
 		return fill_integer_steps(
 			cx, (IntegerSteps){from * gaps, to - from, gaps * FIXED_POINT_ONE}, result);
 	if (count < 2)

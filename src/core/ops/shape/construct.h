@@ -7,6 +7,7 @@
 bool construct_full(Context *cx, DType dtype, const Shape *shape, const Number *value,
 					Tensor *result);
 bool construct_eye(Context *cx, DType dtype, i32 n, Tensor *result);
-bool construct_linspace(Context *cx, DType dtype, f64 start, f64 stop, i32 count, Tensor *result);
+bool construct_linspace(Context *cx, DType dtype, long double exact_start, long double exact_stop,
+						i32 count, Tensor *result);
 bool construct_arange(Context *cx, DType dtype, const Number *start, const Number *stop,
 					  const Number *step, Tensor *result);
