@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from harness import Installation, Server
-from harness.queries import plan, value
+from harness.queries import cpu_seconds, plan, value
 from harness.standby import Standby
 
 LENGTH = 200
@@ -230,6 +230,47 @@ def test_an_index_larger_than_shared_buffers_is_read_through_a_ring(same_as_sort
         assert size(db) > 6 << 20
         query = "SELECT id, v <=> (SELECT v FROM items WHERE id = 5) FROM items ORDER BY 2 LIMIT 9"
         same_as_sort(db, query)
+
+
+def test_a_search_finds_pages_that_have_moved_to_other_buffers(same_as_sort):
+    with Server({"shared_buffers": "2MB"}) as server, server.database() as db:
+        create(db)
+        db.execute(f"{insert(1, 3000)}; {INDEX}; CREATE TABLE other (LIKE items)")
+        reads = "SELECT pg_stat_get_xact_blocks_fetched(oid) - pg_stat_get_xact_blocks_hit(oid)"
+        reads += " FROM pg_class WHERE relname = 'flat'"
+        expected = same_as_sort(db, TOP)
+        with db.transaction():
+            for _ in range(2):
+                for _ in range(12):
+                    assert db.execute(TOP).fetchall() == expected
+                before = value(db, reads)
+                db.execute("INSERT INTO other SELECT items.* FROM items, generate_series(1, 5)")
+                assert db.execute(TOP).fetchall() == expected
+                assert value(db, reads) > before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "statement",
+    ["REINDEX INDEX flat", f"PERFORM * FROM ({TOP}) s", f"PERFORM * FROM ({ALL}) s"],
+    ids=["build", "first rows", "all rows"],
+)
+def test_a_cancel_is_answered_within_100_ms(db, statement):
+    create(db, "UNLOGGED")
+    db.execute(f"{insert(1, 300_000)}; {INDEX}")
+    db.execute("SET max_parallel_maintenance_workers = 0; SET enable_seqscan = off")
+    delays = []
+    for seconds in (0.1, 0.2, 0.35):
+        start = cpu_seconds(db)
+        db.pgconn.send_query(f"DO $$ BEGIN LOOP {statement}; END LOOP; END $$".encode())
+        while cpu_seconds(db) < start + seconds:
+            time.sleep(0.002)
+        db.cancel()
+        cancelled = cpu_seconds(db)
+        (result,) = iter(db.pgconn.get_result, None)
+        assert result.error_field(psycopg.pq.DiagnosticField.SQLSTATE) == b"57014"
+        delays.append(cpu_seconds(db) - cancelled)
+    assert sorted(delays)[1] < 0.1
 
 
 def test_a_pgvector_column_is_indexed_through_its_cast(db, same_as_sort):

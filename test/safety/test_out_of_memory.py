@@ -33,7 +33,16 @@ TABLES = """
     CREATE TABLE items AS
         SELECT id, tensor_arange(id, id + 2, 1, 'float32') AS v, repeat('a', id) || ' b' AS body
         FROM generate_series(1, 6) id;
+    CREATE TABLE searched AS
+        SELECT id, tensor_randn('{3}', id) AS v FROM generate_series(1, 3000) id;
+    CREATE INDEX ON searched USING tensor_flat (v);
     CREATE TABLE weights AS SELECT tensor_random('{2000,2}', 1, 'float32') AS w;
+    CREATE FUNCTION keep_up_an_index() RETURNS void LANGUAGE plpgsql AS $$
+    BEGIN
+        CREATE TEMP TABLE kept ON COMMIT DROP AS TABLE items;
+        CREATE INDEX ON kept USING tensor_flat (v);
+        INSERT INTO kept TABLE items;
+    END $$;
     CREATE FUNCTION predict_in_a_loop() RETURNS text LANGUAGE plpgsql AS $$
     DECLARE answer text;
     BEGIN
@@ -62,6 +71,8 @@ STATEMENTS = {
     "network": "SELECT argmax(softmax(relu(linear(v, w)) + 1))::text FROM items, weights",
     "slices": "SELECT (w[id:id + 2] * 2)::text FROM items, weights",
     "search": "SELECT nearest_neighbors(v, id, '[[3,4],[0,1]]', 2)::text FROM items",
+    "index": "SELECT id FROM searched ORDER BY v <=> '[1,2,3]' LIMIT 3",
+    "index upkeep": "SELECT keep_up_an_index()",
     "aggregates": "SELECT concat(avg(v), stddev(v), covariance(v)) FROM items",
     "window": "SELECT (stddev(v) OVER (ORDER BY id ROWS 2 PRECEDING))::text FROM items",
     "features": "SELECT tensor_features(id, v, id > 3)::text FROM items",

@@ -51,11 +51,10 @@ lacks_rewrite(const PlannedStmt *statement)
 }
 
 static PlannedStmt *
-plan_and_rewrite(Query *query, const char *source, int options,
-				 ParamListInfo parameters SINCE_19(ExplainState *explain))
+plan_and_rewrite(Query *query, const char *source, int options, ParamListInfo parameters)
 {
 	PlannedStmt *statement = (next_planner != NULL ? next_planner : standard_planner)(
-		query, source, options, parameters SINCE_19(explain));
+		query, source, options, parameters);
 
 	rewrite_statement(statement, options);
 	if (lacks_rewrite(statement))

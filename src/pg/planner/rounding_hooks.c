@@ -50,8 +50,7 @@ round_analyzed(ParseState *parser, Query *query, JumbleState *jumble)
 }
 
 static PlannedStmt *
-round_and_plan(Query *query, const char *source, int options,
-			   ParamListInfo parameters SINCE_19(ExplainState *explain))
+round_and_plan(Query *query, const char *source, int options, ParamListInfo parameters)
 {
 	PlannedStmt *statement = NULL;
 
@@ -59,8 +58,8 @@ round_and_plan(Query *query, const char *source, int options,
 	planning_depth++;
 	PG_TRY();
 	{
-		statement = (next_planner != NULL ? next_planner : standard_planner)(
-			query, source, options, parameters SINCE_19(explain));
+		statement = (next_planner != NULL ? next_planner : standard_planner)(query, source, options,
+																			 parameters);
 	}
 	PG_FINALLY();
 	{

@@ -267,10 +267,7 @@ fill_window(Window *window, Relation table, Snapshot snapshot, Oid first, Oid id
 					ObjectIdGetDatum(first + Min(ids_ahead, OID_MAX - first)));
 	}
 
-#if PG_VERSION_NUM >= 190000
-	IndexScanDesc scan =
-		index_beginscan(table, indexes[valid], snapshot, NULL, key_count, 0, SO_NONE);
-#elif PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 180000
 	IndexScanDesc scan = index_beginscan(table, indexes[valid], snapshot, NULL, key_count, 0);
 #else
 	IndexScanDesc scan = index_beginscan(table, indexes[valid], snapshot, key_count, 0);
