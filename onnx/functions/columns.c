@@ -274,7 +274,8 @@ read_array(Context *cx, const Column *column, Datum value, Tensor *input)
 	return bytes;
 }
 
-/* One value is one element, with the axes that a row has. NULL stands for all of a row's elements.
+/*
+ * One value is one element, with the axes that a row has. NULL stands for all of a row's elements.
  */
 static size_t
 read_single(Context *cx, const Column *column, NullableDatum item, Tensor *input)

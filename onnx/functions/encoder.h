@@ -29,7 +29,8 @@ typedef struct TextTask
 	int text_count;
 	/* The output to use if the model has it. Otherwise the first of floats is used. */
 	const char *output_name;
-	/* Sets the results from the output for these sentences, which were padded to `length` tokens.
+	/*
+	 * Sets the results from the output for these sentences, which were padded to `length` tokens.
 	 */
 	bool (*read_output)(Context *cx, const Encoder *encoder, const Tensor *output, int length,
 						Sentence *sentences, int count);

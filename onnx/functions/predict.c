@@ -1,4 +1,5 @@
-/* Running a model on tensors: onnx_predict(), onnx_output(), onnx_label() and their forms for rows.
+/*
+ * Running a model on tensors: onnx_predict(), onnx_output(), onnx_label() and their forms for rows.
  */
 #include "onnx/functions/columns.h"
 #include "onnx/functions/rows.h"

@@ -39,7 +39,8 @@ typedef struct Origin
 	MemoEntry *entry;
 } Origin;
 
-/* Gives the row's result if it is known, and otherwise 0. An entry's `row` may be a failed batch's.
+/*
+ * Gives the row's result if it is known, and otherwise 0. An entry's `row` may be a failed batch's.
  */
 static Datum
 find_origin(const Batch *batch, Site *site, Memo *memo, int row, Origin *origins)

@@ -34,7 +34,8 @@ cuda_is_wanted(const Context *cx)
 static OrtStatus *
 share_arena(const Gpu *gpu)
 {
-	/* A region is as large as its request, since regions that double could strand half the limit.
+	/*
+	 * A region is as large as its request, since regions that double could strand half the limit.
 	 */
 	const char *const keys[] = {"max_mem", "arena_extend_strategy"};
 	const size_t values[] = {gpu->budget, 1};

@@ -11,7 +11,8 @@ extern const char *ort_version;
 extern OrtEnv *ort_environment;
 extern OrtMemoryInfo *ort_cpu_memory;
 
-/* Loads the library if need be, and applies the memory settings to the sessions made from now on.
+/*
+ * Loads the library if need be, and applies the memory settings to the sessions made from now on.
  */
 void runtime_start(void);
 

@@ -1,4 +1,5 @@
-/* The rules for operators that compute: element-wise ones, reductions, products, layers and trees.
+/*
+ * The rules for operators that compute: element-wise ones, reductions, products, layers and trees.
  */
 #include "onnx/separation/node.h"
 
@@ -411,7 +412,8 @@ recurrent(Node *node)
 	return true;
 }
 
-/* What ONNX Runtime's optimiser of transformers writes. A mask may have several entries a sample.
+/*
+ * What ONNX Runtime's optimiser of transformers writes. A mask may have several entries a sample.
  */
 static bool
 transformer_layer(Node *node)

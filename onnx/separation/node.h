@@ -24,7 +24,8 @@ typedef struct Node
 	bool all_alike;
 } Node;
 
-/* False if the operator might not keep the parts of rows apart, or its shapes cannot be followed.
+/*
+ * False if the operator might not keep the parts of rows apart, or its shapes cannot be followed.
  */
 typedef bool Inference(Node *node);
 
@@ -59,7 +60,8 @@ Bytes attribute(const Node *node, const char *name);
 i64 integer_attribute(const Node *node, const char *name, i64 if_absent);
 /* False if there are too many. One beyond 32 bits is clamped. */
 bool integers_attribute(const Node *node, const char *name, Lengths *integers);
-/* An input's elements, false if they are not known. For an input that is left out, the attribute.
+/*
+ * An input's elements, false if they are not known. For an input that is left out, the attribute.
  */
 bool integers_argument(const Node *node, int position, const char *name, Lengths *integers);
 

@@ -198,7 +198,8 @@ key_of(FunctionCallInfo fcinfo, const StoredModel *model)
 	return key;
 }
 
-/* NULL if there is no room. Keys never change once they are counted, so the search needs no lock.
+/*
+ * NULL if there is no room. Keys never change once they are counted, so the search needs no lock.
  */
 static SharedResult *
 find_or_claim(const Digest *key, bool *is_claimed)

@@ -210,7 +210,8 @@ bytes_in(const char *directory)
 	return bytes;
 }
 
-/* Removes the models that were loaded longest ago, until the unfinished one fits beside the rest.
+/*
+ * Removes the models that were loaded longest ago, until the unfinished one fits beside the rest.
  */
 static bool
 make_room(void)

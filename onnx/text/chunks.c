@@ -12,8 +12,10 @@
 
 #include <utf8proc.h>
 
-/* A try is moved on to the start of a word, if one is so near. Half a word can have more tokens
- * than all of it. */
+/*
+ * A try is moved on to the start of a word, if one is so near. Half a word can have more tokens
+ * than all of it.
+ */
 #define MAX_WORD_BYTES 64
 
 /* What ends before a place in the text, from the worst place for a cut to the best. */
@@ -141,8 +143,10 @@ has_at_most(const Chunker *chunker, const char *start, const char *end, int toke
 	return count_tokens(chunker->tokenizer, piece_between(start, end), tokens + 1) <= tokens;
 }
 
-/* The first place from `at` on that starts a word, if one is within `reach` bytes, or else a
- * character. */
+/*
+ * The first place from `at` on that starts a word, if one is within `reach` bytes, or else a
+ * character.
+ */
 static const char *
 round_up(const Chunker *chunker, const char *start, const char *at, int reach)
 {
@@ -211,7 +215,8 @@ choose_end(const Chunker *chunker, const char *start, const char *covered, const
 	return BREAK_NONE;
 }
 
-/* The earliest word of a chunk, other than its first, from which it has at most `overlap` tokens.
+/*
+ * The earliest word of a chunk, other than its first, from which it has at most `overlap` tokens.
  */
 static const char *
 overlap_start(const Chunker *chunker, const char *start, const char *end)

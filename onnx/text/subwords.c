@@ -50,7 +50,8 @@ typedef struct Path
 	int length;
 } Path;
 
-/* The lattice holds a Path for each byte from the start of a stretch, as far as any token reaches.
+/*
+ * The lattice holds a Path for each byte from the start of a stretch, as far as any token reaches.
  */
 static Path *
 path_to(StringInfo lattice, ptrdiff_t position)
@@ -75,7 +76,8 @@ offer(StringInfo lattice, ptrdiff_t from, Path path)
 		*best = path;
 }
 
-/* Offers each token that starts with the character at `at`, and returns where that character ends.
+/*
+ * Offers each token that starts with the character at `at`, and returns where that character ends.
  */
 static const char *
 offer_tokens(const Subwords *subwords, const char *stretch, const char *at, const char *end,
@@ -103,7 +105,8 @@ offer_tokens(const Subwords *subwords, const char *stretch, const char *at, cons
 	return after;
 }
 
-/* Adds the tokens of the path to the lattice's end. Unknown tokens in a row are one, within a word.
+/*
+ * Adds the tokens of the path to the lattice's end. Unknown tokens in a row are one, within a word.
  */
 static void
 add_best_path(const Subwords *subwords, int ids_before_word, IdList *list)

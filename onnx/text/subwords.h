@@ -9,7 +9,8 @@ typedef struct Subwords
 	Vocabulary vocabulary;
 	i32 unknown_id;
 
-	/* For Unigram, the log probability of each id, and of an unknown character. NULL for WordPiece.
+	/*
+	 * For Unigram, the log probability of each id, and of an unknown character. NULL for WordPiece.
 	 */
 	f64 *scores;
 	f64 unknown_score;

@@ -231,7 +231,8 @@ read_bert_options(const Json *step)
 						 .lowercases = lowercases};
 }
 
-/* The converters from SentencePiece write one regular expression, and only that one is known here.
+/*
+ * The converters from SentencePiece write one regular expression, and only that one is known here.
  */
 static Replacement
 read_replacement(const Json *step)

@@ -40,8 +40,10 @@ compare_entries(const void *left, const void *right, void *bytes)
 	return order != 0 ? order : a->start - b->start;
 }
 
-/* The first of a prefix's tokens whose next byte is at least `byte`. One that has none is before
- * all. */
+/*
+ * The first of a prefix's tokens whose next byte is at least `byte`. One that has none is before
+ * all.
+ */
 static int
 lower_bound(const Vocabulary *vocabulary, Prefix prefix, int byte)
 {

@@ -10,8 +10,10 @@
 /* Every count of elements here is a multiple of this, and every count of bytes of half of it. */
 #define CODE_UNIT 64
 
-/* An 8-bit code stands for itself less the first. Its high half alone stands for 16 times itself
- * less the second. */
+/*
+ * An 8-bit code stands for itself less the first. Its high half alone stands for 16 times itself
+ * less the second.
+ */
 #define FINE_MIDDLE 127.5F
 #define COARSE_MIDDLE 120.0F
 

@@ -23,7 +23,8 @@ SafeRange scaling_safe_range(TotalsKind kind);
 /* Whether the weight of a row is so large or small that any value may need one. */
 bool scaling_is_extreme_weight(f64 weight);
 
-/* Whether `values` differ from the 64-bit integers of `row`, from `first` on, that they stand for.
+/*
+ * Whether `values` differ from the 64-bit integers of `row`, from `first` on, that they stand for.
  */
 bool scaling_was_rounded(const Kernels *kernels, const Tensor *row, size_t first, size_t count,
 						 const f64 *values);

@@ -27,8 +27,10 @@ typedef struct Accumulator
 	DTypeSet dtypes;
 	i64 rows;
 	f64 weight; /* of all rows, for TOTALS_weighted */
-	/* The planes' dtype: see accumulator_plane_dtype(). Integer totals are two planes, low then
-	 * high. */
+	/*
+	 * The planes' dtype: see accumulator_plane_dtype(). Integer totals are two planes, low then
+	 * high.
+	 */
 	i32 plane_dtype;
 	Shape shape;
 	f64 planes[];

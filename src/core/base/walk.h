@@ -9,8 +9,10 @@ Walk walk_of_shape(const Shape *shape);
 Walk walk_broadcast(const Shape *from, const Shape *to);
 /* Axis i of the result is axis `axes->lengths[i]` of `walk`. */
 Walk walk_permuted(const Walk *walk, const Shape *axes);
-/* The same walk over each of `rows` arrays that lie `stride` apart. Its rank must be below
- * MAX_RANK. */
+/*
+ * The same walk over each of `rows` arrays that lie `stride` apart. Its rank must be below
+ * MAX_RANK.
+ */
 Walk walk_of_rows(const Walk *walk, size_t rows, size_t stride);
 /* The same order of elements on the fewest axes, at least one. */
 Walk walk_merged(const Walk *walk);

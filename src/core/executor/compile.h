@@ -13,7 +13,8 @@ bool compile_pass(Context *cx, const Expression *expression, int root, Runner **
 
 typedef struct Compiler Compiler;
 
-/* An argument of the present call, converted to `via` in the given way and then exactly to `dtype`.
+/*
+ * An argument of the present call, converted to `via` in the given way and then exactly to `dtype`.
  */
 Slot compile_argument(Compiler *compiler, int index, DType via, DType dtype, CastMode mode);
 Slot compile_argument_as_it_is(Compiler *compiler, int index);

@@ -90,7 +90,8 @@ typedef struct Expression
 	/* Whether the root makes one number, of arguments that are all in memory. */
 	bool ends_in_number;
 	bool has_view;
-	/* Whether an input is an option of an element-wise call, so that a pass depends on its value.
+	/*
+	 * Whether an input is an option of an element-wise call, so that a pass depends on its value.
 	 */
 	bool passes_use_options;
 } Expression;

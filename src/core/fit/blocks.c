@@ -16,7 +16,8 @@
 #define MOST_ELEMENTS ((size_t) 1 << 17)
 #define MOST_SCORES ((size_t) 1 << 17)
 #define FEWEST_ROWS ((size_t) 4)
-/* Up to here OpenBLAS spends as long on copying a block and clearing the scores as on multiplying.
+/*
+ * Up to here OpenBLAS spends as long on copying a block and clearing the scores as on multiplying.
  */
 #define FEW_OUTPUTS 64
 /* Blocks that took turns on a full device would all be sent on every pass. */

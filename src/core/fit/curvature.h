@@ -22,7 +22,8 @@ typedef struct Curvature
 	f64 *matrices;
 	/* They are of the rows less this center, which parts the bias from the weights. */
 	f64 *center;
-	/* For each parameter: the diagonal when it was last refreshed, and when it was last measured.
+	/*
+	 * For each parameter: the diagonal when it was last refreshed, and when it was last measured.
 	 */
 	f64 *diagonal;
 	f64 *latest;

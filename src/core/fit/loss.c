@@ -1,4 +1,5 @@
-/* The objective of a logistic regression. Small losses and small gradients keep all their digits.
+/*
+ * The objective of a logistic regression. Small losses and small gradients keep all their digits.
  */
 #include "core/fit/loss.h"
 

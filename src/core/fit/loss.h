@@ -22,7 +22,8 @@ typedef struct Loss
 	/* The class and the weight of each row of the present block. */
 	i32 *classes;
 	f64 *weights;
-	/* These are by score and then by row. A rest is 1 less the probability, without its rounding.
+	/*
+	 * These are by score and then by row. A rest is 1 less the probability, without its rounding.
 	 */
 	f64 *probabilities;
 	f64 *rests;
@@ -50,7 +51,8 @@ bool loss_start(Loss *loss);
 
 /* Loads a block, and sets its classes and weights. */
 bool loss_load(Loss *loss, size_t index);
-/* Sets the loaded block's probabilities and rests. Unless `sum` is NULL, adds its losses to that.
+/*
+ * Sets the loaded block's probabilities and rests. Unless `sum` is NULL, adds its losses to that.
  */
 bool loss_predict(Loss *loss, const f64 *parameters, f64 *sum);
 

@@ -13,7 +13,8 @@ typedef struct Seeding
 	/* The mean over the columns of their variances, from the sample. */
 	f64 variance;
 
-	/* For each row of the sample: its squared distance to the nearest seed, now and in two trials.
+	/*
+	 * For each row of the sample: its squared distance to the nearest seed, now and in two trials.
 	 */
 	f64 *distances[3];
 	f64 *running_sums;

@@ -82,7 +82,8 @@ need_of(ParameterType type)
 									  : 0;
 }
 
-/* Indices may be of more SQL types than a tensor may, so they defer to any other use as a tensor.
+/*
+ * Indices may be of more SQL types than a tensor may, so they defer to any other use as a tensor.
  */
 static ParameterType
 common_type(ParameterType a, ParameterType b)

@@ -288,7 +288,8 @@ infer_number(Operand *result, DType dtype)
 /* `row` with a leading axis of `rows`. Its rank must be below MAX_RANK. */
 Tensor tensor_of_rows(const Tensor *row, size_t rows);
 
-/* A tensor argument. In a batch, one that differs from row to row has the rows as a leading axis.
+/*
+ * A tensor argument. In a batch, one that differs from row to row has the rows as a leading axis.
  */
 static inline Tensor
 call_tensor(const Call *call, int index)

@@ -5,7 +5,8 @@
 
 bool offload_pass(Context *cx, Runner *runner, void *out);
 bool offload_product(const ProductJob *job);
-/* Runs what was recorded. Only the steps that are outputs are sure to have their values afterwards.
+/*
+ * Runs what was recorded. Only the steps that are outputs are sure to have their values afterwards.
  */
 bool offload_chain(Context *cx, const Chain *chain, size_t rows);
 

@@ -3,8 +3,10 @@
 
 #include "core/base/operand.h"
 
-/* Whether `operand` lends only its kind when it meets `other`: numbers yield to rank 0, and that to
- * more. */
+/*
+ * Whether `operand` lends only its kind when it meets `other`: numbers yield to rank 0, and that to
+ * more.
+ */
 static inline bool
 operand_is_weak(const Operand *operand, const Operand *other)
 {

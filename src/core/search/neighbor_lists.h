@@ -26,8 +26,10 @@ typedef struct Question
 	u64 digest;
 } Question;
 
-/* Each query has a heap of `count` neighbours, with the farthest on top. Heaps are `capacity`
- * apart. */
+/*
+ * Each query has a heap of `count` neighbours, with the farthest on top. Heaps are `capacity`
+ * apart.
+ */
 typedef struct NeighborLists
 {
 	void *pool;

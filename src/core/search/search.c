@@ -62,7 +62,8 @@ measure_first_rows(const Block *block, size_t query, size_t count)
 	return true;
 }
 
-/* Offers a query, whose list is full, the rows from `start` on that its products do not rule out.
+/*
+ * Offers a query, whose list is full, the rows from `start` on that its products do not rule out.
  */
 static bool
 measure_candidates(const Block *block, size_t query, size_t start, const f32 *products,

@@ -256,7 +256,8 @@ check_same_question(Context *cx, FunctionCallInfo fcinfo, ExpandedSearch *state)
 	CHECK(fail_other_question(cx));
 }
 
-/* (state, t, id, queries, k) and perhaps a metric. Not STRICT, since the state of no rows is NULL.
+/*
+ * (state, t, id, queries, k) and perhaps a metric. Not STRICT, since the state of no rows is NULL.
  */
 ENTRY_POINT(tensor_neighbor_state_add)
 {

@@ -15,7 +15,8 @@
 
 #include "utils/datum.h"
 
-/* Finding a group looks at every row that is left, so this bounds the time spent on a mixed batch.
+/*
+ * Finding a group looks at every row that is left, so this bounds the time spent on a mixed batch.
  */
 #define MAX_GROUPS 24
 /* A batch of this many rows shows whether they fall into groups. */
@@ -25,7 +26,8 @@
 #define CPU_BATCH_BYTES ((size_t) 384 << 10)
 #define FEWEST_CPU_ROWS 96
 #define MOST_CPU_ROWS 384
-/* Without a product, a batch saves only the cost of calls. Longer rows lose more by being copied.
+/*
+ * Without a product, a batch saves only the cost of calls. Longer rows lose more by being copied.
  */
 #define SHORT_ROW_BYTES 1024
 

@@ -22,7 +22,8 @@ typedef struct EncodedColumn
 typedef struct Encoding
 {
 	bool standardizes;
-	/* Holds what depends on the type of the rows. The reader's identifier is 0 until that is made.
+	/*
+	 * Holds what depends on the type of the rows. The reader's identifier is 0 until that is made.
 	 */
 	MemoryContext type_memory;
 	RowReader row;

@@ -12,7 +12,8 @@
 
 #define OPTIONS_ARGUMENT 2
 
-/* How to read rows of one type under one set of options. A call site keeps the last that it made.
+/*
+ * How to read rows of one type under one set of options. A call site keeps the last that it made.
  */
 typedef struct EncoderSite
 {

@@ -39,7 +39,8 @@ score_arg(FunctionCallInfo fcinfo)
 	return score;
 }
 
-/* A sort for each group would make a hash table of many groups slow, so the rows wait in a store.
+/*
+ * A sort for each group would make a hash table of many groups slow, so the rows wait in a store.
  */
 ENTRY_POINT(tensor_ranking_add)
 {

@@ -28,7 +28,8 @@ codes_of_array(Context *cx, NullableDatum given, ItemLayout layout, CodeFunction
 	if (given.isnull)
 		return (Codes){NULL, 0};
 
-	/* PostgreSQL's own copy of an array cannot be interrupted. A variable's is read where it lies.
+	/*
+	 * PostgreSQL's own copy of an array cannot be interrupted. A variable's is read where it lies.
 	 */
 	void *array = VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(given.value))
 					  ? (void *) DatumGetAnyArrayP(given.value)

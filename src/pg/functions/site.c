@@ -132,8 +132,10 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 		SiteInput *input = &site->inputs[i];
 		Node *argument = argument_expression(fcinfo, first_argument + i);
 		Oid type = argument_type(fcinfo, first_argument + i);
-		/* Only a function that returns a tensor takes "any", and so may get other extensions'
-		 * types. */
+		/*
+		 * Only a function that returns a tensor takes "any", and so may get other extensions'
+		 * types.
+		 */
 		bool is_tensor =
 			site_returns_tensor(site) ? type == site->result_type : type >= FirstNormalObjectId;
 

@@ -116,7 +116,8 @@ next_tuple(CustomScanState *node)
 {
 	SearchState *state = (SearchState *) node;
 
-	/* EvalPlanQual gives the one row to recheck, to which only the quals and the target list apply.
+	/*
+	 * EvalPlanQual gives the one row to recheck, to which only the quals and the target list apply.
 	 */
 	if (node->ss.ps.state->es_epq_active != NULL)
 		return ExecScan(&node->ss, no_row, accept_row);

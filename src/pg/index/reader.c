@@ -218,7 +218,8 @@ bound_slots(const IndexReader *reader, GroupReading *group, bool is_fine)
 typedef struct FirstPass
 {
 	Smallest nearest;
-	/* The share of rows that coarse bounds did not rule out, in the last few groups that had them.
+	/*
+	 * The share of rows that coarse bounds did not rule out, in the last few groups that had them.
 	 */
 	f32 near_share;
 	/* While that is large, this many groups go straight to fine bounds before one tries again. */

@@ -207,7 +207,8 @@ rows_next_null(TableRows *rows, bool takes_all)
 	{
 		CHECK_FOR_INTERRUPTS();
 		ResetExprContext(rows->node->ps_ExprContext);
-		/* An expression must not see a row that the quals drop. A column is quicker to try first.
+		/*
+		 * An expression must not see a row that the quals drop. A column is quicker to try first.
 		 */
 		if (!takes_all && rows->key_is_column && !key_of_row(rows).isnull)
 			continue;

@@ -32,7 +32,8 @@ typedef struct TableRows
 	ProjectionInfo *to_result;
 } TableRows;
 
-/* `distance` is the expression in the target list, and `function` computes it from the other two.
+/*
+ * `distance` is the expression in the target list, and `function` computes it from the other two.
  */
 void rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid function,
 				Expr *key, Expr *query);

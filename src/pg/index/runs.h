@@ -12,7 +12,8 @@
 /* The rows that a centering is chosen from. */
 #define SAMPLE_ROWS 128
 
-/* Checks the shape of a value, and returns the metapage. The index's first vector sets its length.
+/*
+ * Checks the shape of a value, and returns the metapage. The index's first vector sets its length.
  */
 FlatMeta accept_vector(Relation index, const Tensor *vector);
 void check_vector(Relation index, const Tensor *vector, int32 length);

@@ -49,7 +49,8 @@ typedef struct FlatSearch
 
 void shared_search_start(SharedSearch *shared);
 
-/* The search lives in the current memory context. `slot` is for measured rows, as minimal tuples.
+/*
+ * The search lives in the current memory context. `slot` is for measured rows, as minimal tuples.
  */
 void search_start(FlatSearch *search, NullableDatum query, TupleTableSlot *slot);
 /* The next measured row, or NULL. */

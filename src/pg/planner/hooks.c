@@ -88,7 +88,8 @@ planner_hooks_install(void)
 {
 	in_loading_transaction = IsTransactionState() && !IsParallelWorker();
 	RegisterXactCallback(end_loading_transaction, NULL);
-	/* Cached statements missed our hooks, so they are analyzed and planned again before they run.
+	/*
+	 * Cached statements missed our hooks, so they are analyzed and planned again before they run.
 	 */
 	ResetPlanCache();
 	RegisterCustomScanMethods(&batch_scan_methods);

@@ -68,7 +68,8 @@ raw_statement(const PlannerInfo *root)
 	return NULL;
 }
 
-/* Whether the statement has views, and nothing else from the catalog, and no view needs rounding.
+/*
+ * Whether the statement has views, and nothing else from the catalog, and no view needs rounding.
  */
 static bool
 has_only_rounded_views(const PlannerInfo *root)

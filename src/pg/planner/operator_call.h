@@ -12,8 +12,10 @@ typedef struct OperatorCall
 	const Operator *op;
 	/* An expression for each argument, or NULL for one that is left out. */
 	List *arguments;
-	/* Whether SQL would put the arguments into an array, or the results into a row, which a graph
-	 * has no need to. */
+	/*
+	 * Whether SQL would put the arguments into an array, or the results into a row, which a graph
+	 * has no need to.
+	 */
 	bool saves_copy;
 } OperatorCall;
 

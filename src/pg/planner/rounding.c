@@ -99,8 +99,10 @@ dtype_of_declaration(Oid type, int32 typmod)
 	return is_tensor_type(type) && typmod_decode(cx, typmod, &modifier) ? modifier.dtype : DT_NONE;
 }
 
-/* From PostgreSQL 18, analysis puts a Var in place of an expression of GROUP BY. This gives it
- * back. */
+/*
+ * From PostgreSQL 18, analysis puts a Var in place of an expression of GROUP BY. This gives it
+ * back.
+ */
 static Node *
 grouping_key(const Node *node, const Rounding *rounding)
 {

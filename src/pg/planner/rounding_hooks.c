@@ -79,7 +79,8 @@ unseen_body(HeapTuple tuple)
 
 	if (!is_null)
 		return stringToNode(TextDatumGetCString(body));
-	/* A set's body passes the hook, and a record's is not inlined.
+	/*
+	 * A set's body passes the hook, and a record's is not inlined.
 	 */
 	if (function->proretset || function->prorettype == RECORDOID)
 		return NULL;

@@ -1,4 +1,5 @@
-/* Fuzzes the state of a covariance, as binary or as text, and all that can then be done with one.
+/*
+ * Fuzzes the state of a covariance, as binary or as text, and all that can then be done with one.
  */
 #include "fuzz/fuzz.h"
 

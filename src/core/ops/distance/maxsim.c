@@ -146,7 +146,8 @@ match_block(Matching *matching, size_t start, size_t rows)
 		&(ProductBlock){rows, count, length, block, length, matching->products, count},
 		matching->panels);
 
-	/* A pair can be the best only if its product, plus the error, reaches what another surely has.
+	/*
+	 * A pair can be the best only if its product, plus the error, reaches what another surely has.
 	 */
 	screening->column_maxima(least, matching->products, rows, count);
 	for (size_t i = 0; i < count; i++)

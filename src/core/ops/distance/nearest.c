@@ -12,7 +12,8 @@
 #include "kernels/cache_line.h"
 #include "kernels/products.h"
 
-/* It is quicker to measure every pair with fewer centers, or with fewer rows to prepare them for.
+/*
+ * It is quicker to measure every pair with fewer centers, or with fewer rows to prepare them for.
  */
 #define FEWEST_CENTERS 5
 #define FEWEST_ROWS 8

@@ -153,7 +153,8 @@ bool
 screen_multiply(Context *cx, const Screen *screen, size_t first, size_t query_count,
 				const f32 *row_points, size_t row_count, f32 *products)
 {
-	/* A batch of vectors goes to our own kernels, which need not pack the queries for each block.
+	/*
+	 * A batch of vectors goes to our own kernels, which need not pack the queries for each block.
 	 */
 	Operand queries = {.kind = OPERAND_TENSOR,
 					   .is_batched = cx->host->kernels->distances->screening->has_fast_product,

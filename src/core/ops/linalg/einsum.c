@@ -66,7 +66,8 @@ infer_einsum(Context *cx, const Call *call, Operand *result)
 		   order_contractions(cx, equation, terms, equation->operand_count, plan->order);
 }
 
-/* A matrix that fusion has left transposed is turned back, since its layout decides a sum's order.
+/*
+ * A matrix that fusion has left transposed is turned back, since its layout decides a sum's order.
  */
 static bool
 read_operand(Context *cx, const Call *call, int index, Term *term)

@@ -63,7 +63,8 @@ static const f64 one = 1;
 static const f64 zero = 0;
 static const f64 minus_one = -1;
 
-/* Divides the values by the power of two that brings the largest near 1, and returns its exponent.
+/*
+ * Divides the values by the power of two that brings the largest near 1, and returns its exponent.
  */
 static int
 normalize_largest(f64 *values, size_t count)

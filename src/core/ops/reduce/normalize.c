@@ -294,7 +294,8 @@ normalize_lines(Context *cx, const Lines *lines, Normalization kind, f64 eps, co
 	return true;
 }
 
-/* The second argument is the axis, an option, or else eps, a number. Each defaults for the other.
+/*
+ * The second argument is the axis, an option, or else eps, a number. Each defaults for the other.
  */
 static bool
 infer_normalization(Context *cx, const Call *call, Operand *result)

@@ -1,4 +1,5 @@
-/* Operators that rearrange or pick elements by their positions alone: reshapes, transposes, slices.
+/*
+ * Operators that rearrange or pick elements by their positions alone: reshapes, transposes, slices.
  */
 #include "core/graph/notation.h"
 
