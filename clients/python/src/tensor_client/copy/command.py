@@ -5,7 +5,6 @@ import codecs
 import contextlib
 import csv
 import dataclasses
-import getpass
 import shutil
 import signal
 import sys
@@ -18,9 +17,10 @@ from typing import Any
 
 import psycopg
 
+from tensor_client._connecting import add_connection_options, connect
 from tensor_client._formats import DTYPE_NAMES
 from tensor_client.copy.formats import FORMATS, format_by_suffix, format_to_load
-from tensor_client.copy.load import Connection, Table
+from tensor_client.copy.load import Table
 from tensor_client.copy.rows import Batch, CopyError, File
 from tensor_client.copy.save import query_batches
 
@@ -54,13 +54,7 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="by default from the file's name")
     parser.add_argument("--encoding", type=_encoding, help="of a text file (UTF-8)")
     parser.add_argument("-q", "--quiet", action="store_true", help="print only errors")
-    add = parser.add_argument_group("connection, as for psql; PG* variables work too").add_argument
-    add("-d", "--dbname", default="", help="a database's name, a connection string or a URI")
-    add("-h", "--host")
-    add("-p", "--port")
-    add("-U", "--username")
-    add("-w", "--no-password", action="store_true", help="never ask for a password")
-    add("-W", "--password", action="store_true", help="ask for a password at once")
+    add_connection_options(parser)
 
 
 def _add_load_options(parser: argparse.ArgumentParser) -> None:
@@ -104,25 +98,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _connect(options: argparse.Namespace) -> Connection:
-    """As in psql, what a connection string says comes before the other options."""
-    given = {"host": options.host, "port": options.port, "user": options.username}
-    if "=" in options.dbname or options.dbname.startswith(("postgres://", "postgresql://")):
-        given |= psycopg.conninfo.conninfo_to_dict(options.dbname)
-    elif options.dbname:
-        given["dbname"] = options.dbname
-    given |= {"client_encoding": "UTF8", "fallback_application_name": "tensor-copy"}
-
-    if not options.password:
-        try:
-            return psycopg.connect(autocommit=True, **given)
-        except psycopg.OperationalError as error:
-            may_ask = not options.no_password and sys.stdin.isatty()
-            if not (may_ask and error.pgconn and error.pgconn.needs_password):
-                raise
-    return psycopg.connect(autocommit=True, **given | {"password": getpass.getpass()})
-
-
 class Progress:
     """Counts the rows that pass, and shows the count on a terminal."""
 
@@ -162,7 +137,10 @@ def _load(options: argparse.Namespace, file: File) -> str:
         if data.read(len(LFS_POINTER)) == LFS_POINTER:
             raise CopyError("it is a Git LFS pointer; fetch the file itself with git lfs pull")
     format = format_to_load(file, options.format)
-    with _connect(options) as db, contextlib.closing(Progress(options.quiet)) as progress:
+    with (
+        connect(options, "tensor-copy") as db,
+        contextlib.closing(Progress(options.quiet)) as progress,
+    ):
         # A later load must see the ids of the one that it waited for.
         db.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         with db.transaction():
@@ -180,7 +158,7 @@ def _save(options: argparse.Namespace, file: File) -> str:
     # The file is written beside its place and then moved there, so it is whole or absent.
     with (
         tempfile.TemporaryDirectory(prefix=".tensor-copy.", dir=target.parent) as directory,
-        _connect(options) as db,
+        connect(options, "tensor-copy") as db,
         contextlib.closing(Progress(options.quiet)) as progress,
         contextlib.closing(query_batches(db, options.query, format.others, file.notes)) as batches,
     ):
