@@ -378,7 +378,7 @@ open_rows(Context *cx, const RowGroup *group, Call *call, Row *rows)
 {
 	size_t input_count = (size_t) call->session->input_count;
 	Tensor *input = palloc(sizeof(Tensor) * input_count * (size_t) group->count);
-	NullableDatum arguments[FUNC_MAX_ARGS];
+	NullableDatum arguments[FUNC_MAX_ARGS] = {0};
 	int opened = 0;
 
 	for (; opened < group->count && group_has_memory(group); opened++)
@@ -426,7 +426,7 @@ static bool
 compute_group(const RowGroup *group, Function function)
 {
 	BEGIN_ONNX_CALL(cx);
-	NullableDatum arguments[FUNC_MAX_ARGS];
+	NullableDatum arguments[FUNC_MAX_ARGS] = {0};
 	bool may_gain = false;
 
 	get_arguments(group->batch, group->rows[0], arguments);

@@ -342,8 +342,8 @@ samples_of_rank(const Node *node, int rank)
 static bool
 has_samples(const Node *node)
 {
-	TRY(node->inputs[0]->shape.count >= 2);
-	for (int i = 0; i < node->input_count; i++)
+	TRY(node->inputs[0]->shape.count >= 2 && row_axis(&node->inputs[0]->shape) <= 0);
+	for (int i = 1; i < node->input_count; i++)
 		TRY(node->inputs[i] == NULL || row_axis(&node->inputs[i]->shape) <= 0);
 	return true;
 }
@@ -419,7 +419,7 @@ static bool
 transformer_layer(Node *node)
 {
 	TRY(has_samples(node) && row_axis(&node->inputs[0]->shape) == 0);
-	for (int i = 0; i < node->input_count; i++)
+	for (int i = 1; i < node->input_count; i++)
 		TRY(node->inputs[i] == NULL || row_axis(&node->inputs[i]->shape) < 0 ||
 			are_equal(node->inputs[i]->shape.at[0], node->inputs[0]->shape.at[0]));
 	node->outputs[0].shape = samples_of_rank(node, 3);

@@ -312,7 +312,9 @@ separation_prove(Context *cx, Bytes file, bool *keeps_rows_apart)
 	if (!read_model(file, &graph, &proof.opset) || !measure(graph, &values, &most_inputs))
 		return true;
 	proof.capacity = 2 * values;
-	TRY(ALLOCATE(cx, proof.values, proof.capacity) && ALLOCATE(cx, proof.inputs, most_inputs));
+	TRY(ALLOCATE(cx, proof.values, proof.capacity));
+	proof.inputs = context_allocate(cx, sizeof(const Facts *) * most_inputs);
+	TRY(proof.inputs != NULL);
 	TRY(context_clear(cx, proof.values, sizeof(Value) * proof.capacity));
 	TRY(visit_all(&proof, graph, GRAPH_INITIALIZER) && visit_all(&proof, graph, GRAPH_INPUT));
 	for (int pass = 0; pass < MOST_PASSES; pass++)
