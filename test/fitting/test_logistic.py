@@ -87,6 +87,18 @@ def test_one_huge_value_does_not_hide_its_column(db, seed):
     assert_allclose(Fitted(db, "fit_logistic(x, y)")["weights"], expected.coef_, atol=0.05)
 
 
+def test_a_heavy_tailed_column_does_not_stop_three_classes_early(db):
+    """The curvature falls along directions that mix the classes, and in no single parameter."""
+    x, score = untidy("wide", 59, rows=100)
+    x[:, -1] = np.exp(3 * np.clip(score, -6, 6))
+    store(db, x, labels(score, 3, seed=59))
+    default, tight = (
+        Fitted(db, f"""fit_logistic(x, y, '{{"C": 1e4, "tol": {tol}}}')""").info["objective"]
+        for tol in (1e-4, 1e-10)
+    )
+    assert default <= 1.001 * tight
+
+
 @pytest.mark.parametrize("c", [0.01, 1, 1e6])
 @pytest.mark.parametrize("kind", ["plain", "unscaled"])
 @pytest.mark.parametrize("classes", [2, 3])

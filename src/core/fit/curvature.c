@@ -14,6 +14,8 @@
 #define LEAST_JITTER 2e-15
 /* A Newton step down an exponential leaves 1/e of its curvature, and a secant step a half. */
 #define LEAST_KEPT_SHARE 0.7
+/* A pivot below this share of its diagonal may be rounding. */
+#define LEAST_PIVOT 1e-12
 
 bool
 curvature_start(Loss *loss, Curvature *curvature)
@@ -33,8 +35,8 @@ curvature_start(Loss *loss, Curvature *curvature)
 							 .side = side};
 	TRY(ALLOCATE(cx, curvature->matrices, curvature->matrix_count * side * side));
 	TRY(ALLOCATE_ZEROS(cx, curvature->center, stride) && ALLOCATE(cx, curvature->ones, stride));
-	TRY(ALLOCATE(cx, curvature->diagonal, count) && ALLOCATE(cx, curvature->latest, count) &&
-		ALLOCATE(cx, curvature->sums, count));
+	TRY(ALLOCATE(cx, curvature->diagonal, count) && ALLOCATE(cx, curvature->squares, count) &&
+		ALLOCATE(cx, curvature->sums, count) && ALLOCATE_ZEROS(cx, curvature->pivots, count));
 	TRY(ALLOCATE(cx, curvature->centered, rows * stride) &&
 		ALLOCATE(cx, curvature->scaled, LESSER(rows, PRODUCT_ROWS) * side));
 	for (size_t i = 0; i < stride; i++)
@@ -78,7 +80,7 @@ add_moments(const Curvature *curvature)
 	TRY(block_weigh(blocks, &centered, loss->rests, loss->scores, curvature->sums));
 	kernel_for_operation(blocks->cx->host->kernels, OP_multiply, DT_f64)(
 		values, (const void *[MAX_ARITY]){values, values}, centered.rows * blocks->stride);
-	return block_weigh(blocks, &centered, loss->rests, loss->scores, curvature->latest);
+	return block_weigh(blocks, &centered, loss->rests, loss->scores, curvature->squares);
 }
 
 /* Puts the centered rows from `first` on into `scaled`, times a factor for this score. */
@@ -127,7 +129,7 @@ add_products(const Curvature *curvature)
 	return true;
 }
 
-/* Sets `latest` and `sums`, and the matrices' upper triangles if asked. Gives the divisor. */
+/* Sets `squares` and `sums`, and the matrices' upper triangles if asked. Gives the divisor. */
 static bool
 measure(const Curvature *curvature, Sample sample, f64 share, const f64 *parameters,
 		bool with_matrices, f64 *total_weight)
@@ -139,7 +141,7 @@ measure(const Curvature *curvature, Sample sample, f64 share, const f64 *paramet
 
 	*total_weight = 0;
 	TRY(context_clear(cx, curvature->sums, count * sizeof(f64)) &&
-		context_clear(cx, curvature->latest, count * sizeof(f64)));
+		context_clear(cx, curvature->squares, count * sizeof(f64)));
 	TRY(!with_matrices || context_clear(cx, curvature->matrices,
 										curvature->matrix_count * side * side * sizeof(f64)));
 	FOR_SAMPLE(index, loss->blocks, sample)
@@ -149,8 +151,8 @@ measure(const Curvature *curvature, Sample sample, f64 share, const f64 *paramet
 	}
 	for (size_t at = 0; at < count; at += loss->blocks->stride)
 		for (size_t column = 0; column < loss->blocks->stride; column++)
-			curvature->latest[at + column] = GREATER(
-				(curvature->latest[at + column] + loss->penalties[column] * share) / *total_weight,
+			curvature->squares[at + column] = GREATER(
+				(curvature->squares[at + column] + loss->penalties[column] * share) / *total_weight,
 				DBL_MIN);
 	return true;
 }
@@ -241,7 +243,7 @@ factor_matrices(const Curvature *curvature, f64 total_weight)
 	Context *cx = curvature->loss->blocks->cx;
 	size_t stride = curvature->loss->blocks->stride;
 	size_t side = curvature->side;
-	f64 *diagonal = curvature->latest;
+	f64 *diagonal = curvature->squares;
 
 	for (size_t line = 0; line < curvature->matrix_count * side; line++)
 		fitting_kernels(cx)->scale_rows(curvature->matrices + line * side, side,
@@ -259,6 +261,24 @@ factor_matrices(const Curvature *curvature, f64 total_weight)
 	return true;
 }
 
+/* Unlike the diagonal, the pivots show a fall along any direction. */
+static void
+compare_pivots(Curvature *curvature)
+{
+	size_t side = curvature->side;
+
+	curvature->has_held = true;
+	for (size_t i = 0; i < loss_parameter_count(curvature->loss); i++)
+	{
+		f64 root = curvature->matrix_count > 0 ? curvature->matrices[i * side + i % side]
+											   : sqrt(curvature->diagonal[i]);
+		f64 pivot = fmax(root * root, LEAST_PIVOT * curvature->diagonal[i]);
+
+		curvature->has_held &= pivot >= LEAST_KEPT_SHARE * curvature->pivots[i];
+		curvature->pivots[i] = pivot;
+	}
+}
+
 bool
 curvature_refresh(Curvature *curvature, Sample sample, f64 share, const f64 *parameters)
 {
@@ -267,20 +287,10 @@ curvature_refresh(Curvature *curvature, Sample sample, f64 share, const f64 *par
 	TRY(measure(curvature, sample, share, parameters, false, &total_weight));
 	move_center(curvature);
 	TRY(measure(curvature, sample, share, parameters, curvature->matrix_count > 0, &total_weight));
-	memcpy(curvature->diagonal, curvature->latest,
+	memcpy(curvature->diagonal, curvature->squares,
 		   loss_parameter_count(curvature->loss) * sizeof(f64));
-	return factor_matrices(curvature, total_weight);
-}
-
-bool
-curvature_holds(Curvature *curvature, Sample sample, f64 share, const f64 *parameters, bool *holds)
-{
-	f64 total_weight = 0;
-
-	TRY(measure(curvature, sample, share, parameters, false, &total_weight));
-	*holds = true;
-	for (size_t i = 0; i < loss_parameter_count(curvature->loss); i++)
-		*holds &= curvature->latest[i] >= LEAST_KEPT_SHARE * curvature->diagonal[i];
+	TRY(factor_matrices(curvature, total_weight));
+	compare_pivots(curvature);
 	return true;
 }
 

@@ -22,12 +22,13 @@ typedef struct Curvature
 	f64 *matrices;
 	/* They are of the rows less this center, which parts the bias from the weights. */
 	f64 *center;
-	/*
-	 * For each parameter: the diagonal when it was last refreshed, and when it was last measured.
-	 */
+	/* For each parameter: its curvature, and what the earlier parameters leave of that. */
 	f64 *diagonal;
-	f64 *latest;
+	f64 *pivots;
+	/* Whether no pivot fell much in the last refresh. */
+	bool has_held;
 
+	f64 *squares;
 	f64 *sums;
 	f64 *ones;
 	f64 *centered;
@@ -41,10 +42,6 @@ bool curvature_start(Loss *loss, Curvature *curvature);
  * and so the part of the penalty that goes with them.
  */
 bool curvature_refresh(Curvature *curvature, Sample sample, f64 share, const f64 *parameters);
-
-/* Whether no parameter's curvature has fallen much since the last refresh, on the same sample. */
-bool curvature_holds(Curvature *curvature, Sample sample, f64 share, const f64 *parameters,
-					 bool *holds);
 
 /* Multiplies by the inverse, in place. */
 bool curvature_solve(const Curvature *curvature, f64 *vector);

@@ -294,14 +294,12 @@ review_step(Search *search, f64 length, bool *has_converged)
 	f64 tolerance = fmax(search->goal->tolerance, ROUNDING);
 
 	TRY(choose_direction(search));
-
-	bool looks_converged = has_settled(search, tolerance);
-
-	if (looks_converged)
-		TRY(curvature_holds(curvature, search->sample, sample_share(search),
-							search->point.parameters, has_converged));
-	if (*has_converged)
+	if (has_settled(search, tolerance))
+	{
+		TRY(refresh(search) && choose_direction(search));
+		*has_converged = curvature->has_held && search->gap <= tolerance;
 		return true;
+	}
 
 	int patience = curvature->form == CURVATURE_FULL ? SAMPLE_PATIENCE : 4 * SAMPLE_PATIENCE;
 	bool needs_rows = is_sampled(search) && (length < SHORT_STEP || search->sample_age >= patience);
@@ -310,8 +308,7 @@ review_step(Search *search, f64 length, bool *has_converged)
 	if (needs_rows)
 		grow_sample(search);
 	/* Far from the optimum, a new Hessian saves several steps. */
-	if (looks_converged || needs_rows || length < SHORT_STEP ||
-		search->curvature_age * 2 >= cost + 1)
+	if (needs_rows || length < SHORT_STEP || search->curvature_age * 2 >= cost + 1)
 		TRY(refresh(search) && choose_direction(search));
 	return true;
 }
