@@ -54,6 +54,10 @@ def test_a_few_distant_rows_among_many_get_their_own_centers(db):
     check_typical(db, x, 7, 3)
 
 
+def test_heavy_tails_with_many_centers_keep_their_outliers(db):
+    check_typical(db, np.random.default_rng(7).lognormal(0, 2, (8000, 3)), 150, 3)
+
+
 @pytest.mark.parametrize("options", [{"n_init": 10}, {"max_iter": 1}, {"tol": 0}], ids=str)
 def test_the_options_are_scikit_learns(db, options):
     ours = check_typical(db, real("digits")[0][:600], 10, 3, **options)

@@ -203,14 +203,24 @@ take_spread_rows(Seeding *seeding)
 	return true;
 }
 
-/* `typical` is the mean squared distance of a row from the rough centers. */
+/*
+ * `typical` is the mean squared distance of a row from the rough centers. A row's chance has three
+ * parts: one for every row, its own distance, and its share of one for its cluster. Without the
+ * last, an outlier that is itself a rough center would seldom be drawn.
+ */
 static bool
 draw_by_distance(Seeding *seeding, f64 typical)
 {
 	const Clusters *clusters = seeding->clusters;
 	Blocks *blocks = clusters->blocks;
 	Reservoir *sample = &seeding->sample;
+	f64 rows = (f64) blocks->rows->count;
+	f64 *sizes = NULL;
 
+	TRY(ALLOCATE(blocks->cx, sizes, clusters->count) && assign_sample(seeding, NULL));
+	/* The row that is a center says nothing of its cluster's size. */
+	for (size_t i = 0; i < clusters->count; i++)
+		sizes[i] = (clusters->weights[i] - 1) * rows / (f64) sample->count;
 	sample->count = 0;
 	TRY(clusters_prepare(clusters));
 	for (size_t index = 0; index < blocks->count; index++)
@@ -218,7 +228,10 @@ draw_by_distance(Seeding *seeding, f64 typical)
 		TRY(blocks_load(blocks, index) && clusters_assign(clusters, &blocks->block));
 		for (size_t row = 0; row < blocks->block.rows; row++)
 		{
-			f64 chance = typical + clusters_residual(clusters, &blocks->block, row);
+			i32 cluster = clusters->nearest[row];
+			f64 seen = ++clusters->weights[cluster];
+			f64 share = rows / (f64) clusters->count / GREATER(sizes[cluster], seen);
+			f64 chance = typical * (1 + share) + clusters_residual(clusters, &blocks->block, row);
 			f64 priority = chance / next_uniform(seeding);
 
 			if (priority > reservoir_threshold(sample))
