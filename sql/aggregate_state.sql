@@ -5,7 +5,7 @@
 
 -- What Citus asks of an aggregate: a combine function, and a state that is not internal.
 SELECT string_agg(DISTINCT proname, ' ') FILTER (WHERE aggtranstype = 'internal'::regtype) AS internal,
-       bool_and(aggcombinefn <> 0) AS combine
+       string_agg(DISTINCT proname, ' ') FILTER (WHERE aggcombinefn = 0) AS no_combine
 FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid
 WHERE proargtypes[0] = 'tensor'::regtype OR proname = 'tensor_scatter_agg';
 

@@ -41,7 +41,7 @@ RESET tensor.simd;
 -- The extension is trusted and relocatable.
 SELECT trusted, relocatable FROM pg_available_extension_versions WHERE name = 'tensor' AND installed;
 
--- Functions can be indexed and run in parallel, unless they are random or report state.
+-- Functions can be indexed and run in parallel, unless they are random or read the server's state.
 SELECT DISTINCT proname FROM pg_proc
 JOIN pg_depend ON classid = 'pg_proc'::regclass AND objid = pg_proc.oid AND deptype = 'e'
 JOIN pg_extension ON refobjid = pg_extension.oid AND extname = 'tensor'
