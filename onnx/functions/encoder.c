@@ -10,8 +10,6 @@
 
 /* Texts share a run up to this many tokens. More would only push its tensors out of the cache. */
 #define RUN_TOKENS 1024
-/* A run may be padded by one token in this many. */
-#define TOKENS_PER_PAD 32
 /* A longer text is left to its own call, since tokenizing it may exceed a limit. */
 #define MAX_BATCHED_TEXT ((size_t) 1 << 20)
 
@@ -99,7 +97,6 @@ assign_roles(Context *cx, Encoder *encoder)
 								 "token_type_ids and position_ids, each of shape (texts, tokens).");
 		}
 		encoder->roles[i] = role;
-		encoder->has_mask |= role == ROLE_MASK;
 	}
 	return true;
 }
@@ -160,11 +157,11 @@ padded_length(const Encoder *encoder, const Sentence *sentence)
 	return Max(sentence->tokens.count, fixed_length(&encoder->bound, 1));
 }
 
-/* The last sentence must be the longest. */
+/* The sentences must have one padded length. */
 static bool
 run_model(Context *cx, const Encoder *encoder, const Sentence *sentences, int count, Tensor *output)
 {
-	Shape shape = {2, {count, padded_length(encoder, &sentences[count - 1])}};
+	Shape shape = {2, {count, padded_length(encoder, sentences)}};
 	Tensor inputs[ROLE_COUNT];
 
 	for (int i = 0; i < encoder->session->input_count; i++)
@@ -178,9 +175,8 @@ encode_sentences(Context *cx, const Encoder *encoder, Sentence *sentences, int c
 	Tensor output;
 
 	return run_model(cx, encoder, sentences, count, &output) &&
-		   encoder->task->read_output(cx, encoder, &output,
-									  padded_length(encoder, &sentences[count - 1]), sentences,
-									  count);
+		   encoder->task->read_output(cx, encoder, &output, padded_length(encoder, sentences),
+									  sentences, count);
 }
 
 /* The longest text */
@@ -371,23 +367,19 @@ compare_lengths(const void *a, const void *b)
 													 : left->position - right->position;
 }
 
-/* How many of these sentences, which are sorted by length, make the next run. */
+/*
+ * How many of these sentences, which are sorted by length, make the next run. None is padded for
+ * the sake of another, since a model that takes a mask may still pool over the padding.
+ */
 static int
 run_length(const Encoder *encoder, const Sentence *sentences, int count)
 {
-	i64 real = padded_length(encoder, &sentences[0]);
+	int length = padded_length(encoder, &sentences[0]);
 	int taken = 1;
 
-	for (; taken < count; taken++)
-	{
-		i64 length = padded_length(encoder, &sentences[taken]);
-		i64 padded = length * (taken + 1);
-
-		real += length;
-		if (padded > RUN_TOKENS ||
-			padded - real > (encoder->has_mask ? padded / TOKENS_PER_PAD : 0))
-			break;
-	}
+	while (taken < count && padded_length(encoder, &sentences[taken]) == length &&
+		   (i64) length * (taken + 1) <= RUN_TOKENS)
+		taken++;
 	return taken;
 }
 

@@ -45,7 +45,6 @@ struct Encoder
 	const Port *output;
 	/* The role of each input. */
 	Role roles[ROLE_COUNT];
-	bool has_mask;
 };
 
 /* Checks that the model has a tokenizer, which can join so many texts within its max_tokens. */

@@ -62,6 +62,19 @@ def test_pooling_ignores_padding(db, pooling, shape, length):
     assert (stat(db, "runs") < len(texts) / 2) == (shape != "1,T")
 
 
+def test_a_model_that_ignores_its_mask_gives_the_same_in_a_batch(db):
+    file = zoo.model("""g (int64[N,T] input_ids, int64[N,T] attention_mask) => (float[N,1] logits)
+        <int64[1] last = {1}> { x = Cast<to = 1>(input_ids) logits = ReduceMean(x, last) }""")
+    add_text_model(db, file, description_of(MINILM))
+    words = [40, 41, 41, 41] * 8
+    firsts = [f"{'a ' * (count - 1)}{chr(ord('a') + i // 4)}" for i, count in enumerate(words)]
+    seconds = [chr(ord("a") + i % 4) for i in range(len(words))]
+    # The letters' ids count up from 1037, and the special tokens are 101, 102 and 102.
+    wanted = [(1037 * (n + 1) + i // 4 + i % 4 + 305) / (n + 4) for i, n in enumerate(words)]
+    assert_allclose(column(db, SCORE, firsts, seconds), wanted, rtol=1e-6)
+    assert stat(db, "runs") < len(words) / 2
+
+
 def test_without_max_tokens_no_text_is_cut(db):
     description = description_of(MINILM)
     add_text_model(db, zoo.model(TOY.format("N,T")), description)
