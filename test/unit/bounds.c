@@ -198,8 +198,8 @@ test_tightness(Context *cx)
 
 	check(check_case(cx, (Kind[]){kind, kind, kind}, (DType[]){DT_f32, DT_f32}, length, gaps), "%s",
 		  cx->error.message);
-	check(gaps[0][0] / ROWS < 2 * length / 3.0 / 5, "coarse gap %g", gaps[0][0] / ROWS);
-	check(gaps[0][1] / ROWS < 2 * length / 3.0 / 40, "fine gap %g", gaps[0][1] / ROWS);
+	check(gaps[0][0] / ROWS < 2 * (f64) length / 3 / 5, "coarse gap %g", gaps[0][0] / ROWS);
+	check(gaps[0][1] / ROWS < 2 * (f64) length / 3 / 40, "fine gap %g", gaps[0][1] / ROWS);
 }
 
 int

@@ -128,8 +128,7 @@ run_signals(Context *cx, DType dtype, Values values)
 		"irfft($1, $1, 256)",
 		"convolve($1, $1[:31])",
 		"convolve($1, $1[:300])",
-		"convolve($1 * exp(cumsum(sign($1) * 3)), $1[:900] * exp(-cumsum(abs(sign($1[:900])) / "
-		"9)))",
+		"convolve($1 * exp(cumsum(sign($1) * 3)), $1[:900] * exp(-cumsum(abs(sign($1[:900]))/9)))",
 		"conv2d(reshape($1, {3,20,35}), reshape($1[:63], {7,3,1,3}))",
 		"resize($1, {333})"};
 

@@ -23,6 +23,7 @@ layout_for(size_t length)
 
 	while (codes_offset(rows) + rows * shape.slice_bytes > BLCKSZ)
 		rows--;
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): ASSERT has one too */
 	ASSERT(rows > 0 && rows <= MAX_GROUP_ROWS && shape.slices <= MAX_SLICES);
 	return (Layout){shape, rows, codes_offset(rows),
 					(uint32) ((centering_bytes(&shape) - 1) / CENTERING_PAGE_BYTES + 1)};

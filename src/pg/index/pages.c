@@ -13,7 +13,7 @@ page_start(Page page, PageKind kind, BlockNumber block, size_t end)
 {
 	FlatPage *own = (FlatPage *) page;
 
-	ASSERT(end >= sizeof(FlatPage) && end <= BLCKSZ);
+	ASSERT(end >= sizeof(FlatPage) && end <= BLCKSZ); /* NOLINT(bugprone-sizeof-expression) */
 	PageInit(page, BLCKSZ, 0);
 	((PageHeader) page)->pd_lower = (LocationIndex) end;
 	own->magic = FLAT_MAGIC;
@@ -177,7 +177,8 @@ group_page_block(const Layout *layout, uint32 group, size_t page)
 {
 	size_t slices = layout->shape.slices;
 
-	return group_block(layout, group, page < slices) + (BlockNumber) (page % slices);
+	return group_block(layout, group, page < slices) +
+		   (BlockNumber) (page < slices ? page : page - slices);
 }
 
 void

@@ -29,7 +29,7 @@ static bool
 run_encoding(Context *cx, const Call *call, Tensor *result)
 {
 	const Codes *codes = call->args[0]->tensor.data;
-	u32 width = (u32) option_i32(call->args[1], 0);
+	u32 width = (u32) option_i32(call->args[1], 1);
 
 	TRY(tensor_allocate(cx, result) && context_clear(cx, result->data, tensor_bytes(result)));
 	for (size_t row = 0; row < GREATER(call->rows, 1); row++)
