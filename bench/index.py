@@ -200,6 +200,8 @@ def hnsw(bench: Workbench) -> Iterator[Result]:
             bench.dropping(bench.table("indexed_vector", "vector", corpus.rows)) as (theirs,),
         ):
             db = one_builder(bench)
+            db.execute(f"ALTER TABLE {theirs} ALTER v TYPE vector({WIDTHS[0]})")
+            bench.settle(theirs)
             (ours,) = medians([building(db, corpus.table, "tensor_flat (v)")], bench.seconds)
             graph = building(db, theirs, "hnsw (v vector_cosine_ops)")()
             yield Result(f"build, {corpus}", ours, "pgvector's HNSW", graph, 25, is_speedup=True)

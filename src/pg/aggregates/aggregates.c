@@ -17,9 +17,10 @@ add_row(FunctionCallInfo fcinfo, TotalsKind kind)
 
 	BEGIN_CALL(cx);
 	Accumulator *state = PG_ARGISNULL(0) ? NULL : writable_state(cx, fcinfo, accumulator_check);
-	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
+	Tensor row = tensor_arg(cx, fcinfo, 1);
 
 	CHECK(accumulator_add(cx, &state, kind, &row, weighted ? PG_GETARG_FLOAT8(2) : 0));
+	prefetch_next_arg(fcinfo, 1);
 	return STATE_RESULT(cx, fcinfo, state, accumulator_size);
 }
 

@@ -22,9 +22,10 @@ ENTRY_POINT(tensor_covariance_state_add)
 
 	BEGIN_CALL(cx);
 	Covariance *state = PG_ARGISNULL(0) ? NULL : writable_state(cx, fcinfo, covariance_check);
-	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
+	Tensor row = tensor_arg(cx, fcinfo, 1);
 
 	CHECK(covariance_add(cx, &state, &row));
+	prefetch_next_arg(fcinfo, 1);
 	return STATE_RESULT(cx, fcinfo, state, covariance_size);
 }
 

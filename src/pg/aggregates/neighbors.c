@@ -273,9 +273,10 @@ ENTRY_POINT(tensor_neighbor_state_add)
 	else
 		check_same_question(cx, fcinfo, state);
 
-	Tensor row = scanned_tensor_arg(cx, fcinfo, ARG_ROW);
+	Tensor row = tensor_arg(cx, fcinfo, ARG_ROW);
 
 	CHECK(search_add(cx, &state->search, &row, PG_GETARG_INT64(ARG_ID)));
+	prefetch_next_arg(fcinfo, ARG_ROW);
 	return state_result(cx, fcinfo, state);
 }
 

@@ -63,12 +63,13 @@ ENTRY_POINT(tensor_quantiles_add)
 
 	BEGIN_CALL(cx);
 	HeldRows *held = own_state(fcinfo, sizeof(HeldRows));
-	Tensor row = scanned_tensor_arg(cx, fcinfo, 1);
+	Tensor row = tensor_arg(cx, fcinfo, 1);
 
 	if (PG_NARGS() > 2)
 		read_fractions(cx, held, PG_GETARG_ARRAYTYPE_P(2));
 	CHECK(shape_check_rank(cx, row.shape.rank + 1));
 	check_growth(cx, row_stack_add(cx, &held->stack, &row));
+	prefetch_next_arg(fcinfo, 1);
 	return end_call(cx, PointerGetDatum(held));
 }
 

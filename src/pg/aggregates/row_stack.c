@@ -24,9 +24,11 @@ stack_row(FunctionCallInfo fcinfo, bool is_number)
 						 "aggregate.")));
 
 	Tensor row = is_number ? tensor_of_number(cx, PG_GETARG_DATUM(1), argument_type(fcinfo, 1))
-						   : scanned_tensor_arg(cx, fcinfo, 1);
+						   : tensor_arg(cx, fcinfo, 1);
 
 	CHECK(row_stack_add(cx, stack, &row));
+	if (!is_number)
+		prefetch_next_arg(fcinfo, 1);
 	return end_call(cx, PointerGetDatum(stack));
 }
 

@@ -57,8 +57,8 @@ open_datum(Context *cx, Datum datum, Tensor *tensor)
 	CHECK(tensor_open(cx, value, VARSIZE(value), tensor));
 }
 
-Tensor
-scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n)
+void
+prefetch_next_arg(FunctionCallInfo fcinfo, int n)
 {
 	FmgrInfo *function = fcinfo->flinfo;
 
@@ -66,7 +66,6 @@ scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n)
 		function->fn_extra = MemoryContextAllocZero(function->fn_mcxt, sizeof(Lookahead));
 	guess_next_row(function->fn_extra, (struct varlena *) PG_GETARG_POINTER(n));
 	finish_prefetch(function->fn_extra);
-	return tensor_arg(cx, fcinfo, n);
 }
 
 /* As much of the start of an external or compressed value as the longest header takes. */

@@ -24,5 +24,5 @@ Tensor header_of_datum(Context *cx, Datum datum);
 #define tensor_arg(cx, fcinfo, n) tensor_of_datum(cx, (fcinfo)->args[n].value)
 #define header_arg(cx, fcinfo, n) header_of_datum(cx, (fcinfo)->args[n].value)
 
-/* As tensor_arg(), for a column that is scanned: it prefetches the next row. It uses fn_extra. */
-Tensor scanned_tensor_arg(Context *cx, FunctionCallInfo fcinfo, int n);
+/* For a column that is scanned, once the work on this row is done. It uses fn_extra. */
+void prefetch_next_arg(FunctionCallInfo fcinfo, int n);

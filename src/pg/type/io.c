@@ -62,9 +62,10 @@ ENTRY_POINT(tensor_recv)
 ENTRY_POINT(tensor_send)
 {
 	BEGIN_CALL(cx);
-	Tensor tensor = scanned_tensor_arg(cx, fcinfo, 0);
+	Tensor tensor = tensor_arg(cx, fcinfo, 0);
 	bytea *bytes = new_bytea(cx, binary_size(&tensor));
 
 	CHECK(binary_write(cx, &tensor, (u8 *) VARDATA(bytes)));
+	prefetch_next_arg(fcinfo, 0);
 	return end_call(cx, PointerGetDatum(bytes));
 }
