@@ -84,7 +84,7 @@ def race_fit(
 ) -> Iterator[Result]:
     """The second row has no target of its own: it shows what scikit-learn's time leaves out."""
     seconds = fetch_seconds(bench, table, width)
-    fetch = outrun("fetching the rows into Python", lambda: seconds, 0)
+    fetch = beside("fetching the rows into Python", lambda: seconds)
     return bench.race(work, bench.query(f"SELECT {call} FROM {table}"), peer, fetch)
 
 
@@ -189,7 +189,7 @@ def encoder(bench: Workbench) -> Iterator[Result]:
             f"`fit_encoder` and `encode_row`, {rows:,} × 20 columns",
             bench.query(consume(call, f"{table} r")),
             outrun("`ColumnTransformer`", timed(lambda: theirs.fit_transform(frame)), 2),
-            outrun("fetching the rows into pandas", lambda: seconds, 0),
+            beside("fetching the rows into pandas", lambda: seconds),
         )
 
 

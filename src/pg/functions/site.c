@@ -116,6 +116,24 @@ start_encoder_inputs(CallSite *site)
 	}
 }
 
+/* A row may have dozens of such columns, and they need a shorter loop than other inputs. */
+static void
+order_inputs(CallSite *site, int count)
+{
+	int placed = 0;
+
+	site->order = MemoryContextAlloc(site->memory, sizeof(u16) * (size_t) count);
+	for (int wants_features = 1; wants_features >= 0; wants_features--)
+	{
+		site->feature_count = placed;
+		for (int i = 0; i < count; i++)
+			if ((site->inputs[i].reading == READING_FEATURE && !site->inputs[i].is_literal) ==
+				wants_features)
+				site->order[placed++] = (u16) i;
+	}
+	site->order_end = site->order + count;
+}
+
 CallSite *
 site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_argument,
 			MemoryContext memory)
@@ -161,6 +179,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 			input->categories = categories_create(type, PG_GET_COLLATION(), argument, memory);
 	}
 	start_encoder_inputs(site);
+	order_inputs(site, graph->input_count);
 	return site;
 }
 
@@ -362,10 +381,19 @@ tensor_of_result(const Operand *number)
 static __attribute__((noinline)) void
 read_categories(Context *cx, CallSite *site, const NullableDatum *args)
 {
-	for (int i = 0; i < site->expression->varying_inputs; i++)
-		if (site->inputs[i].reading == READING_CATEGORIES &&
-			!site->expression->operands[i].is_constant)
-			site_read_input(cx, site, i, args[i]);
+	for (const u16 *i = site->order + site->feature_count; i < site->order_end; i++)
+		if (site->inputs[*i].reading == READING_CATEGORIES &&
+			!site->expression->operands[*i].is_constant)
+			site_read_input(cx, site, *i, args[*i]);
+}
+
+static __attribute__((noinline)) void
+read_features(Context *cx, CallSite *site, const NullableDatum *args)
+{
+	Operand *operands = site->expression->operands;
+
+	for (const u16 *i = site->order, *end = i + site->feature_count; i < end; i++)
+		read_feature(cx, &site->inputs[*i], args[*i], &operands[*i]);
 }
 
 static __attribute__((noinline)) Datum
@@ -386,17 +414,22 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 {
 	Expression *expression = site->expression;
 	const NullableDatum *args = fcinfo->args + site->first_argument;
+	const u16 *others = site->order + site->feature_count;
 	int count = expression->varying_inputs;
 	bool has_null = false;
 
-	for (int i = 0; i < count; i++)
-		has_null |= args[i].isnull;
+	/* A feature that is NULL becomes NaN. */
+	for (const u16 *other = others; other < site->order_end && *other < count; other++)
+		has_null |= args[*other].isnull;
 	if (unlikely(has_null) && nulls_make_result_null(cx, site, args))
 		PG_RETURN_NULL();
 	if (unlikely(site->has_categories))
 		read_categories(cx, site, args);
-	for (int i = 0; i < count; i++)
+	if (unlikely(site->feature_count > 0))
+		read_features(cx, site, args);
+	for (const u16 *other = others; other < site->order_end && *other < count; other++)
 	{
+		int i = *other;
 		SiteInput *input = &site->inputs[i];
 
 		if (expression->operands[i].is_constant)
@@ -407,16 +440,14 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 				!share_earlier_input(site, args, i))
 				operand_fetch(cx, &input->source, args[i].value, &expression->operands[i]);
 		}
-		else if (input->reading == READING_FEATURE && !input->is_literal)
-			read_feature(cx, input, args[i], &expression->operands[i]);
 		else if (input->reading != READING_CATEGORIES)
 			site_read_input(cx, site, i, args[i]);
 	}
 	if (unlikely(site->result_type == RECORDOID))
 		return row_of_results(cx, expression, fcinfo);
 	CHECK(expression_run(cx, expression));
-	for (int i = 0; i < count; i++)
-		finish_prefetch(&site->inputs[i].source.lookahead);
+	for (const u16 *other = others; other < site->order_end && *other < count; other++)
+		finish_prefetch(&site->inputs[*other].source.lookahead);
 
 	const Operand *result = expression_result(expression);
 

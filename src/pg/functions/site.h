@@ -16,6 +16,10 @@ typedef struct CallSite
 	/* The argument that is input $1. */
 	int first_argument;
 	bool has_categories;
+	/* The inputs that are columns of numbers for tensor_features(), and then the rest, in order. */
+	u16 *order;
+	const u16 *order_end;
+	int feature_count;
 	SiteInput inputs[FLEXIBLE_ARRAY_MEMBER];
 } CallSite;
 

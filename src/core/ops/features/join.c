@@ -14,16 +14,6 @@ infer_features(Context *cx, const Call *call, Operand *result)
 	return shape_append(cx, &result->tensor.shape, length);
 }
 
-static inline bool
-put_feature(Context *cx, f32 *out, const Tensor *feature, const void *data)
-{
-	if (feature->dtype != DT_f32 || feature->count != 1)
-		return convert_elements(cx, out, DT_f32, data, feature->dtype, feature->count,
-								CAST_EXPLICIT);
-	*out = *(const f32 *) data;
-	return true;
-}
-
 static bool
 run_features(Context *cx, const Call *call, Tensor *result)
 {
@@ -35,10 +25,15 @@ run_features(Context *cx, const Call *call, Tensor *result)
 		for (int i = 0; i < call->arg_count; i++)
 		{
 			const Tensor *feature = &call->args[i]->tensor;
-			size_t start = call->args[i]->is_batched ? row * feature->count : 0;
+			size_t count = feature->count;
+			size_t start = call->args[i]->is_batched ? row * count : 0;
 
-			TRY(put_feature(cx, out, feature, tensor_at(feature, start)));
-			out += feature->count;
+			if (feature->dtype == DT_f32 && count == 1)
+				*out = ((const f32 *) feature->data)[start];
+			else
+				TRY(convert_elements(cx, out, DT_f32, tensor_at(feature, start), feature->dtype,
+									 count, CAST_EXPLICIT));
+			out += count;
 		}
 	return true;
 }
