@@ -18,7 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from bench.features import generated
 from bench.growth import ALLOWANCE
-from bench.measure import Peer, Result, Run, outrun, stay_within, timed
+from bench.measure import Peer, Result, Run, beside, outrun, stay_within, timed
 from bench.wire import Array
 from bench.workbench import Case, Workbench, agree, consume, random_floats
 

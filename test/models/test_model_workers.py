@@ -40,7 +40,9 @@ def answers(db, call, *parameters):
     return set(dict(rows).values())
 
 
-@pytest.mark.parametrize("plans", ["force_custom_plan", "force_generic_plan"])
+@pytest.mark.parametrize(
+    "plans", ["force_custom_plan", pytest.param("force_generic_plan", marks=pytest.mark.slow)]
+)
 def test_a_call_that_reads_no_row_runs_once(db, plans):
     add(db, "m", RANDOM)
     db.execute(f"SET plan_cache_mode = {plans}")
@@ -89,7 +91,9 @@ def test_processes_that_wait_for_a_result_stop_at_a_timeout(db):
     assert value(db, "SELECT max(onnx_predict('counter', '5')::int + i) FROM t") == 5005
 
 
-@pytest.mark.parametrize("plans", ["force_custom_plan", "force_generic_plan"])
+@pytest.mark.parametrize(
+    "plans", ["force_custom_plan", pytest.param("force_generic_plan", marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_a_search_embeds_its_question_once(db, plans, is_indexed):
     zoo.add_minilm(db)

@@ -179,6 +179,7 @@ def test_random_graphs_give_each_row_its_own_answer(db, count):
     assert min(batched.count(True), batched.count(False)) > count // 30
 
 
+@pytest.mark.slow
 def test_bert_is_batched(db):
     zoo.add_minilm(db)
     assert value(db, "SELECT batchable FROM onnx_models")

@@ -177,6 +177,7 @@ def test_scores_of_null_and_of_repeated_pairs(db):
     assert column(db, SCORE, ["a"] * len(seconds), seconds) == wanted
 
 
+@pytest.mark.slow
 def test_minilm_equals_onnxruntime_on_each_text_alone(db):
     session = onnxruntime.InferenceSession(zoo.download(MINILM, "onnx/model.onnx"))
     texts = TEXTS + [f"{i} " + "word " * (20 + i % 3) for i in range(40)]
