@@ -203,6 +203,7 @@ def test_a_run_finishes_although_harmless_interrupts_keep_coming(counter):
 
 
 @pytest.mark.skipif(not shutil.which("apt-get"), reason="not Debian or Ubuntu")
+@pytest.mark.slow
 def test_the_distributions_server_can_preload_it_and_run_a_model():
     settings = {"shared_preload_libraries": "tensor_onnx"}
     with Server(settings, installation=Installation.of("system")) as server, server.connect() as db:

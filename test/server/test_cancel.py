@@ -207,6 +207,7 @@ def check_cancel(db, operand, operation, delay):
 
 
 @pytest.mark.parametrize(("operand", "operation"), OPERATIONS.values(), ids=OPERATIONS)
+@pytest.mark.slow
 def test_a_cancel_is_answered_promptly(db, operand, operation):
     check_cancel(db, operand, operation, 0.15)
 
