@@ -171,7 +171,7 @@ ensure_plan(Context *cx, Expression *expression)
 {
 	bool fits = expression->kernels == cx->host->kernels;
 
-	for (int i = expression->steady_inputs; fits && i < expression->varying_inputs; i++)
+	for (int i = 0; fits && i < expression->varying_inputs; i++)
 		fits = expression->operands[i].is_constant ||
 			   fits_signature(&expression->operands[i], &expression->signatures[i]);
 	return fits || plan_again(cx, expression);

@@ -71,8 +71,6 @@ typedef struct Expression
 	Operand *operands;
 	/* The inputs after this many are constant and present, so a call need not look at them. */
 	int varying_inputs;
-	/* The caller may promise that so many of the first inputs keep their dtypes and shapes. */
-	int steady_inputs;
 
 	/* Whether the plan can take a batch, and the memory that each row of one then needs. */
 	bool can_batch;

@@ -390,12 +390,8 @@ read_categories(Context *cx, CallSite *site, const NullableDatum *args)
 static __attribute__((noinline)) void
 read_features(Context *cx, CallSite *site, const NullableDatum *args)
 {
-	Expression *expression = site->expression;
-	Operand *operands = expression->operands;
+	Operand *operands = site->expression->operands;
 
-	while (expression->steady_inputs < site->feature_count &&
-		   site->order[expression->steady_inputs] == expression->steady_inputs)
-		expression->steady_inputs++;
 	for (const u16 *i = site->order, *end = i + site->feature_count; i < end; i++)
 		read_feature(cx, &site->inputs[*i], args[*i], &operands[*i]);
 }
