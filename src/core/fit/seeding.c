@@ -10,6 +10,8 @@
  */
 #include "core/fit/seeding.h"
 
+#include "core/base/splitmix.h"
+
 #define SAMPLE_BYTES ((size_t) 3 << 19)
 #define MOST_SAMPLE_ROWS ((size_t) 4096)
 #define SAMPLE_ROWS_PER_CENTER 8
@@ -20,15 +22,11 @@
 #define SAMPLE_ITERATIONS 20
 #define SAMPLE_TOLERANCE 1e-4
 
-/* SplitMix64, in (0, 1]. */
+/* In (0, 1]. */
 static f64
 next_uniform(Seeding *seeding)
 {
-	u64 z = seeding->random += 0x9e3779b97f4a7c15;
-
-	z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-	z = (z ^ z >> 27) * 0x94d049bb133111eb;
-	return (f64) (((z ^ z >> 31) >> 11) + 1) * 0x1p-53;
+	return (f64) ((splitmix_next(&seeding->random) >> 11) + 1) * 0x1p-53;
 }
 
 static const void *

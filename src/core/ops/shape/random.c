@@ -1,24 +1,16 @@
 /* Seeded random tensors, from SplitMix64. */
 #include "core/ops/shape/random.h"
 
+#include "core/base/splitmix.h"
+
 #define BLOCK 512
 _Static_assert(BLOCK % 2 == 0, "normal values come in pairs");
-
-static u64
-next_bits(u64 *state)
-{
-	u64 z = *state += 0x9e3779b97f4a7c15;
-
-	z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-	z = (z ^ z >> 27) * 0x94d049bb133111eb;
-	return z ^ z >> 31;
-}
 
 /* A multiple of 2^-precision in [0, 1), which a float of that precision holds without rounding. */
 static f64
 next_uniform(u64 *state, int precision)
 {
-	return (f64) (next_bits(state) >> (64 - precision)) / (f64) ((u64) 1 << precision);
+	return (f64) (splitmix_next(state) >> (64 - precision)) / (f64) ((u64) 1 << precision);
 }
 
 /* Libraries differ in the last bit and a seed's stream must not, so this uses only + - * and /. */
