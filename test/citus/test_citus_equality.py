@@ -12,7 +12,10 @@ def tenths(citus):
     citus.coordinator.execute(f"""
         CREATE TABLE tenths (id int, v tensor(float32, 2));
         SELECT create_distributed_table('tenths', 'id');
-        INSERT INTO tenths VALUES (1, {TENTHS}), (2, '[3,4]')""")
+        INSERT INTO tenths VALUES (1, {TENTHS}), (2, '[3,4]');
+        CREATE TABLE asked AS SELECT {TENTHS}::tensor AS q;
+        CREATE FUNCTION in_first_shard(q tensor) RETURNS SETOF int LANGUAGE plpgsql
+            AS 'BEGIN RETURN QUERY SELECT id FROM tenths WHERE id = 1 AND v = q; END'""")
 
 
 @pytest.fixture(params=["first statement", "later statement"])
@@ -44,8 +47,13 @@ def test_the_shards_find_the_row(db, shards, condition, parameters):
     assert runs == [[(1,)]] * 7
 
 
+def test_a_variable_of_a_function_rounds(db):
+    assert outcome(db, "SELECT in_first_shard(q) FROM asked") == [(1,)]
+
+
 @pytest.mark.parametrize("shards", ["true", "id = 1"], ids=["all shards", "one shard"])
 @pytest.mark.parametrize("constant", [f"{TENTHS}::tensor", "ARRAY[0.1, 0.2]"])
-def test_a_column_from_a_subquery_stays_exact(db, shards, constant):
-    query = f"SELECT id FROM tenths, (SELECT {constant} AS x) q WHERE {shards} AND v = x"
+@pytest.mark.parametrize("equals", ["=", "IS NOT DISTINCT FROM"])
+def test_a_column_from_a_subquery_stays_exact(db, shards, constant, equals):
+    query = f"SELECT id FROM tenths, (SELECT {constant} AS x) q WHERE {shards} AND v {equals} x"
     assert outcome(db, query) == []

@@ -31,6 +31,12 @@ SCHEMA = f"""
         AS 'SELECT e = q';
     CREATE FUNCTION equals(a tensor, b tensor) RETURNS boolean IMMUTABLE LANGUAGE sql
         AS 'SELECT a = b';
+    CREATE FUNCTION any_matches(e anyelement, q tensor DEFAULT {TENTHS}) RETURNS boolean
+        IMMUTABLE LANGUAGE sql AS 'SELECT e = q';
+    CREATE FUNCTION passes_on(e anyelement, q tensor) RETURNS boolean IMMUTABLE LANGUAGE sql
+        AS 'SELECT any_matches(e, q)';
+    CREATE FUNCTION passes_domain_on(e embedding, q tensor) RETURNS boolean IMMUTABLE LANGUAGE sql
+        AS 'SELECT any_matches(e, q)';
     CREATE FUNCTION in_plpgsql(q tensor) RETURNS SETOF int LANGUAGE plpgsql
         AS 'BEGIN RETURN QUERY SELECT id FROM items WHERE v = q; END';
     CREATE FUNCTION in_plpgsql_list(q tensor) RETURNS SETOF int LANGUAGE plpgsql
@@ -70,6 +76,10 @@ TENSOR_FORMS = [
     "(v, id) IS NOT DISTINCT FROM ({0}, 1)",
     "matches(d, {0})",
     "row_matches(items, {0})",
+    "any_matches(d, {0})",
+    "any_matches(q => {0}, e => d) AND any_matches(d)",
+    "passes_on(d, {0})",
+    "passes_domain_on(d, {0})",
 ]
 CONDITIONS = [
     *(form.format(TENTHS) for form in FORMS + TENSOR_FORMS),
@@ -97,6 +107,7 @@ EXACT = [
     "v = ARRAY[0.1, 0.2] || '{}'::numeric[]",
     f"v + 0 = {TENTHS}",
     f"equals(v, {TENTHS})",
+    f"any_matches(v, {TENTHS})",
     "v = '[1e39,3]'",
     "half IN ('[70000,3]', '[1,1]')",
     "v = ARRAY[1e400, 3]",
@@ -275,6 +286,30 @@ def test_partitions_are_pruned_by_the_rounded_value(db):
     for query in (f"SELECT count(*) FROM t WHERE v = {TENTHS}", f"EXECUTE one({TENTHS})"):
         assert "others" not in plan(db, query)
         assert value(db, query) == 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"""(v tensor(float32)) PARTITION BY LIST (v);
+        CREATE TABLE tenths PARTITION OF t FOR VALUES IN ({TENTHS})""",
+        f"""(v tensor(float32), n int DEFAULT 0) PARTITION BY LIST (n);
+        CREATE TABLE zero PARTITION OF t DEFAULT PARTITION BY LIST (v);
+        CREATE TABLE tenths PARTITION OF zero FOR VALUES IN ({TENTHS})""",
+        "(v tensor(float32) CHECK (v = 'float32:[0.1,0.2]'))",
+    ],
+    ids=["partition", "subpartition", "check"],
+)
+def test_a_first_statement_rounds_a_list_before_it_rules_tables_out(server, db, table):
+    db.execute(f"""
+        CREATE TABLE t {table};
+        INSERT INTO t VALUES ({TENTHS});
+        CREATE TABLE lists AS SELECT ARRAY[{TENTHS}::tensor] AS list;
+        CREATE FUNCTION count_in(list tensor[]) RETURNS bigint LANGUAGE plpgsql
+            AS 'BEGIN RETURN (SELECT count(*) FROM t WHERE v = ANY (list)); END'""")
+    with server.connect(db.info.dbname) as new:
+        new.execute("SET constraint_exclusion = on")
+        assert value(new, "SELECT count_in(list) FROM lists") == 1
 
 
 @pytest.mark.parametrize("literal", [TENTHS, "ARRAY[0.1, 0.2]"])

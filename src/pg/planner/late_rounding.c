@@ -18,12 +18,14 @@
 #include "miscadmin.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/plancat.h"
 #include "rewrite/rewriteHandler.h"
 #include "tcop/pquery.h"
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+static get_relation_info_hook_type next_relation_info;
 static bool in_loading_transaction;
 /* The PlannerInfos that have been rounded in that transaction. */
 static List *late_roots;
@@ -110,10 +112,16 @@ late_rounding(RoundingScope scope, PlannerInfo *root)
 	return rounding;
 }
 
-/* = ANY, IS DISTINCT FROM and NULLIF are never simplified, so their costs are the first request. */
+/*
+ * = ANY, IS DISTINCT FROM and NULLIF are never simplified. For those, the library is loaded by the
+ * first of a partition key, a constraint and a request for their cost.
+ */
 static void
-round_at_costing(PlannerInfo *root)
+round_after_folding(PlannerInfo *root)
 {
+	if (!is_newly_missed(root))
+		return;
+
 	Rounding rounding = late_rounding(ROUND_FOLDED, root);
 	ListCell *cell = NULL;
 
@@ -127,12 +135,21 @@ round_at_costing(PlannerInfo *root)
 				round_comparisons((Node *) lfirst_node(RestrictInfo, cell)->clause, &rounding);
 }
 
+/* This comes between reading a table's partition key and pruning by it. */
+static void
+round_before_pruning(PlannerInfo *root, Oid table, bool is_parent, RelOptInfo *relation)
+{
+	round_after_folding(root);
+	if (next_relation_info != NULL)
+		next_relation_info(root, table, is_parent, relation);
+}
+
 ENTRY_POINT(tensor_equality_support)
 {
 	Node *request = (Node *) PG_GETARG_POINTER(0);
 
-	if (IsA(request, SupportRequestCost) && is_newly_missed(((SupportRequestCost *) request)->root))
-		round_at_costing(((SupportRequestCost *) request)->root);
+	if (IsA(request, SupportRequestCost))
+		round_after_folding(((SupportRequestCost *) request)->root);
 	if (!IsA(request, SupportRequestSimplify))
 		PG_RETURN_POINTER(NULL);
 
@@ -140,7 +157,9 @@ ENTRY_POINT(tensor_equality_support)
 	FuncExpr *call = ((SupportRequestSimplify *) request)->fcall;
 
 	/* Once it has relations, the planner simplifies their constraints, and those are exact. */
-	if (root != NULL && root->simple_rel_array == NULL && is_newly_missed(root))
+	if (root != NULL && root->simple_rel_array != NULL)
+		round_after_folding(root);
+	else if (is_newly_missed(root))
 	{
 		Rounding rounding = late_rounding(ROUND_PULLED_UP, root);
 
@@ -164,4 +183,6 @@ late_rounding_install(void)
 {
 	in_loading_transaction = IsTransactionState();
 	RegisterXactCallback(end_loading_transaction, NULL);
+	next_relation_info = get_relation_info_hook;
+	get_relation_info_hook = round_before_pruning;
 }

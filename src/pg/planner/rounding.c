@@ -2,6 +2,8 @@
 #include "pg/planner/rounding.h"
 
 #include "pg/catalog.h"
+#include "pg/planner/nesting.h"
+#include "pg/recognise.h"
 #include "pg/type/array_operators.h"
 
 #include "core/formats/typmod.h"
@@ -266,17 +268,24 @@ round_operand(Node *operand, int side, DType dtype, bool is_list, const Comparis
 }
 
 static bool
+has_parameter(Node *node, void *unused)
+{
+	return node != NULL && (IsA(node, Param) ? ((Param *) node)->paramkind == PARAM_EXTERN
+											 : expression_tree_walker(node, has_parameter, NULL));
+}
+
+static bool
 is_in_scope(const Comparison *comparison, const Rounding *rounding)
 {
 	const char *text = rounding->generated_text;
 
 	if (comparison->location < 0)
 		return !rounding->spares_stored;
-	if (rounding->scope == ROUND_STORED)
+	if (rounding->scope == ROUND_STORED || rounding->sender == SENT_BY_POSTGRES_FDW)
 		return false;
-	if (rounding->rounds_generated_arrays &&
-		is_array_equality(function_symbol(get_opcode(*comparison->opno))))
-		return true;
+	if (rounding->sender == SENT_BY_CITUS)
+		return is_array_equality(function_symbol(get_opcode(*comparison->opno))) ||
+			   has_parameter((Node *) comparison->args, NULL);
 	return text == NULL || (size_t) comparison->location >= strlen(text) ||
 		   strncmp(text + comparison->location, "OPERATOR(", strlen("OPERATOR(")) != 0;
 }
@@ -430,6 +439,8 @@ walk(Node *node, void *context)
 		return false;
 	}
 	expression_tree_walker(node, walk, context);
+	if (IsA(node, FuncExpr) && function_of(node) >= FirstNormalObjectId)
+		rounding->calls = lappend(rounding->calls, node);
 	if (IsA(node, OpExpr) && is_equality(((OpExpr *) node)->opno))
 		round_call((OpExpr *) node, rounding);
 	else if (IsA(node, DistinctExpr) && is_equality(((DistinctExpr *) node)->opno))
@@ -454,21 +465,16 @@ application_is(const char *prefix)
 	return application_name != NULL && strncmp(application_name, prefix, strlen(prefix)) == 0;
 }
 
-/*
- * A foreign key's check, and a query from a coordinator, have parameters and literals that stand
- * for columns. Whatever needed rounding, the coordinator has rounded. But Citus may pass a
- * statement on as it was written, unplanned, and it is then that an array reaches a shard uncast.
- */
+/* A foreign key's check has parameters that stand for columns. A trigger that it fires has not. */
 Rounding
 rounding_of_statement(RoundingScope scope, const char *text)
 {
-	bool is_from_citus = application_is("citus_internal");
-	bool may_be_generated =
-		is_from_citus || application_is("postgres_fdw") || InNoForceRLSOperation();
-
 	return (Rounding){.scope = scope,
-					  .generated_text = may_be_generated ? text : NULL,
-					  .rounds_generated_arrays = is_from_citus};
+					  .generated_text = InNoForceRLSOperation() ? text : NULL,
+					  .sender = is_inside_function()			   ? SENT_BY_USER
+								: application_is("citus_internal") ? SENT_BY_CITUS
+								: application_is("postgres_fdw")   ? SENT_BY_POSTGRES_FDW
+																   : SENT_BY_USER};
 }
 
 void

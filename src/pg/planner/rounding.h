@@ -22,13 +22,21 @@ typedef enum RoundingScope
 	ROUND_FOLDED
 } RoundingScope;
 
+typedef enum Sender
+{
+	SENT_BY_USER,
+	/* Its literals and parameters may stand for columns, and it has rounded those that do not. */
+	SENT_BY_POSTGRES_FDW,
+	/* As that, but a statement for one shard may come unplanned, with its arrays and parameters. */
+	SENT_BY_CITUS
+} Sender;
+
 typedef struct Rounding
 {
 	RoundingScope scope;
 	/* If set, this is the statement's text, and a comparison spelled OPERATOR(...) stays exact. */
 	const char *generated_text;
-	/* Unless it compares with an array. */
-	bool rounds_generated_arrays;
+	Sender sender;
 	/* Whether the comparisons from the catalog are known to need no rounding. */
 	bool spares_stored;
 	/* If set, `rounded_call` gets the rounded form of this call, which `root` is simplifying. */
@@ -38,6 +46,8 @@ typedef struct Rounding
 	/* If set, the statement before analysis, which shows which operands were columns. */
 	Node *raw_statement;
 	bool changed;
+	/* The calls that the walk has met, of functions that are not built in. */
+	List *calls;
 	/* The operand of the innermost simple CASE. */
 	Node *case_operand;
 	/* The queries being walked, the innermost first. */

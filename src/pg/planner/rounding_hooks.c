@@ -22,6 +22,8 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "executor/functions.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "parser/analyze.h"
 #include "tcop/tcopprot.h"
@@ -33,8 +35,15 @@ static post_parse_analyze_hook_type next_analyze;
 static planner_hook_type next_planner;
 static needs_fmgr_hook_type next_needs_fmgr;
 
-/* How many calls of the planner's hook are running. */
-static int planning_depth;
+/* The polymorphic functions that round, as the statement being planned calls them. */
+typedef struct Rounders
+{
+	MemoryContext memory;
+	List *functions;
+} Rounders;
+
+/* NULL outside the planner's hook. */
+static Rounders *rounders;
 
 static void
 round_analyzed(ParseState *parser, Query *query, JumbleState *jumble)
@@ -49,29 +58,9 @@ round_analyzed(ParseState *parser, Query *query, JumbleState *jumble)
 	round_comparisons((Node *) query, &rounding);
 }
 
-static PlannedStmt *
-round_and_plan(Query *query, const char *source, int options, ParamListInfo parameters)
-{
-	PlannedStmt *statement = NULL;
-
-	round_comparisons((Node *) query, &(Rounding){.scope = ROUND_STORED});
-	planning_depth++;
-	PG_TRY();
-	{
-		statement = (next_planner != NULL ? next_planner : standard_planner)(query, source, options,
-																			 parameters);
-	}
-	PG_FINALLY();
-	{
-		planning_depth--;
-	}
-	PG_END_TRY();
-	return statement;
-}
-
 /* The body of a SQL function, if the planner could inline it without our seeing it; or NULL. */
 static Node *
-unseen_body(HeapTuple tuple)
+unseen_body(HeapTuple tuple, Node *call)
 {
 	const FormData_pg_proc *function = (Form_pg_proc) GETSTRUCT(tuple);
 	bool is_null = false;
@@ -79,15 +68,9 @@ unseen_body(HeapTuple tuple)
 
 	if (!is_null)
 		return stringToNode(TextDatumGetCString(body));
-	/*
-	 * A set's body passes the hook, and a record's is not inlined.
-	 */
+	/* A set's body passes the hook, and a record's is not inlined. */
 	if (function->proretset || function->prorettype == RECORDOID)
 		return NULL;
-	/* A polymorphic body has no types without its call. */
-	for (int i = 0; i < function->pronargs; i++)
-		if (IsPolymorphicType(function->proargtypes.values[i]))
-			return NULL;
 
 	char *source =
 		TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &is_null));
@@ -101,21 +84,27 @@ unseen_body(HeapTuple tuple)
 	ParseState *parser = make_parsestate(NULL);
 
 	parser->p_sourcetext = source;
-	sql_fn_parser_setup(parser, prepare_sql_fn_parse_info(tuple, NULL, InvalidOid));
+	sql_fn_parser_setup(parser, prepare_sql_fn_parse_info(tuple, call, InvalidOid));
 	return (Node *) transformTopLevelStmt(parser, only);
 }
 
-/* The planner does not inline a function for which this is true. */
+static void note_polymorphic_calls(const List *calls, List *callers);
+
 static bool
-must_be_called(Oid function)
+is_polymorphic(const FormData_pg_proc *function)
+{
+	for (int i = 0; i < function->pronargs; i++)
+		if (IsPolymorphicType(function->proargtypes.values[i]))
+			return true;
+	return false;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): no function is followed into itself */
+/* A polymorphic body has no types without its call. Any other is looked at when `call` is NULL. */
+static bool
+needs_rounding(Oid function, FuncExpr *call, List *callers)
 {
 	Rounding rounding = {.scope = ROUND_WRITTEN};
-
-	if (next_needs_fmgr != NULL && next_needs_fmgr(function))
-		return true;
-	if (planning_depth == 0 || function < FirstNormalObjectId)
-		return false;
-
 	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
 
 	if (tuple == NULL)
@@ -123,16 +112,77 @@ must_be_called(Oid function)
 
 	const FormData_pg_proc *row = (Form_pg_proc) GETSTRUCT(tuple);
 
-	if (row->prolang == SQLlanguageId)
-		round_comparisons(unseen_body(tuple), &rounding);
+	if (row->prolang == SQLlanguageId && is_polymorphic(row) == (call != NULL))
+	{
+		/* Named and default arguments must be in their places. */
+		if (call != NULL)
+			call->args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
+		round_comparisons(unseen_body(tuple, (Node *) call), &rounding);
+	}
 	ReleaseSysCache(tuple);
+	note_polymorphic_calls(rounding.calls, lappend_oid(list_copy(callers), function));
 	return rounding.changed;
+}
+
+static void
+note_polymorphic_calls(const List *calls, List *callers)
+{
+	ListCell *cell = NULL;
+
+	check_stack_depth();
+	foreach (cell, calls)
+	{
+		Oid function = lfirst_node(FuncExpr, cell)->funcid;
+
+		if (list_member_oid(callers, function) || !needs_rounding(function, lfirst(cell), callers))
+			continue;
+
+		MemoryContext before = MemoryContextSwitchTo(rounders->memory);
+
+		rounders->functions = lappend_oid(rounders->functions, function);
+		MemoryContextSwitchTo(before);
+	}
+}
+/* NOLINTEND(misc-no-recursion) */
+
+/* The planner does not inline a function for which this is true. */
+static bool
+must_be_called(Oid function)
+{
+	if (next_needs_fmgr != NULL && next_needs_fmgr(function))
+		return true;
+	return is_in_planner_hook() && function >= FirstNormalObjectId &&
+		   (list_member_oid(rounders->functions, function) || needs_rounding(function, NULL, NIL));
+}
+
+static PlannedStmt *
+round_and_plan(Query *query, const char *source, int options, ParamListInfo parameters)
+{
+	Rounding rounding = {.scope = ROUND_STORED};
+	PlannedStmt *statement = NULL;
+	Rounders own = {.memory = CurrentMemoryContext};
+	Rounders *outer = rounders;
+
+	round_comparisons((Node *) query, &rounding);
+	rounders = &own;
+	PG_TRY();
+	{
+		note_polymorphic_calls(rounding.calls, NIL);
+		statement = (next_planner != NULL ? next_planner : standard_planner)(query, source, options,
+																			 parameters);
+	}
+	PG_FINALLY();
+	{
+		rounders = outer;
+	}
+	PG_END_TRY();
+	return statement;
 }
 
 bool
 is_in_planner_hook(void)
 {
-	return planning_depth > 0;
+	return rounders != NULL;
 }
 
 void
