@@ -28,6 +28,12 @@ tensor_datum(Context *cx, const Tensor *tensor)
 	return borrowed->tensor_datum(cx, tensor);
 }
 
+const Host *
+gpu_host(void)
+{
+	return borrowed->gpu_host();
+}
+
 void
 raise_error(Context *cx)
 {

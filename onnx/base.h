@@ -1,6 +1,8 @@
 /* What every part of tensor_onnx needs: its settings and counters, and the way to tensor.so. */
 #pragma once
 
+#include "pg/gpu.h"
+#include "pg/gpu_mark.h"
 #include "pg/storage/fetch.h"
 
 typedef struct OnnxCounters
@@ -23,9 +25,14 @@ extern PGFunction tensor_output;
 
 void base_start(void);
 
-#define BEGIN_ONNX_CALL(cx) \
-	Context cx##_storage;   \
-	Context *const cx = (context_start(&cx##_storage, tensor_host), &cx##_storage)
+#define BEGIN_ONNX_CALL(cx) BEGIN_CALL_ON(cx, tensor_host)
+
+/* The Host on which a call's model is loaded, and so runs. */
+static inline const Host *
+host_of_call(const FmgrInfo *call)
+{
+	return call_has_gpu_mark(call->fn_expr) ? gpu_host() : tensor_host;
+}
 
 /* As open_datum(), but a copy stays in the current memory context. Returns the copy's size. */
 static inline size_t

@@ -109,8 +109,8 @@ ENTRY_POINT(tensor_onnx_import)
 				 errmsg("the ONNX model is too large to store"),
 				 errdetail("A model and its tokenizer may have %zu MB.", MAX_STORED_BYTES >> 20)));
 
-	Model *model =
-		model_load(&(ModelSource){name, PointerGetDatum(file), PointerGetDatum(tokenizer), NULL});
+	Model *model = model_load(
+		tensor_host, &(ModelSource){name, PointerGetDatum(file), PointerGetDatum(tokenizer), NULL});
 	const Session *session = &model->session;
 	Oid types[] = {TEXTOID, BYTEAOID,	  BYTEAOID,		TEXTOID,
 				   BOOLOID, TEXTARRAYOID, TEXTARRAYOID, INT4OID};

@@ -16,19 +16,30 @@ static OrtMemoryInfo *arena_memory;
 static int arena_device;
 static size_t arena_limit;
 
-bool
-cuda_is_wanted(const Context *cx)
+static bool
+has_provider(void)
 {
 	char **providers = NULL;
 	int count = 0;
 	bool is_found = false;
 
-	TRY(cx->host->gpu != NULL);
 	IGNORE_ORT(ort->GetAvailableProviders(&providers, &count));
 	for (int i = 0; i < count; i++)
 		is_found |= strcmp(providers[i], PROVIDER) == 0;
 	IGNORE_ORT(ort->ReleaseAvailableProviders(providers, count));
 	return is_found;
+}
+
+bool
+cuda_is_wanted(const Host *host)
+{
+	/* A connection loads one library, so it asks once. */
+	static int has_cuda = -1;
+
+	TRY(host->gpu != NULL);
+	if (has_cuda < 0)
+		has_cuda = has_provider();
+	return has_cuda != 0;
 }
 
 static OrtStatus *

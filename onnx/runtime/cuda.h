@@ -3,7 +3,7 @@
 
 #include "onnx/runtime/runtime.h"
 
-/* Whether the settings ask for the GPU, and the library has the provider. */
-bool cuda_is_wanted(const Context *cx);
+/* Whether the Host has the GPU, and the library has the provider. */
+bool cuda_is_wanted(const Host *host);
 /* Makes the session that gets these options use the Host's GPU. */
 bool cuda_add_provider(Context *cx, OrtSessionOptions *options);

@@ -99,7 +99,7 @@ load_from_memory(Context *cx, Bytes file, OrtSession **handle, bool *is_on_gpu)
 {
 	const Gpu *gpu = cx->host->gpu;
 
-	if (cuda_is_wanted(cx))
+	if (cuda_is_wanted(cx->host))
 	{
 		*is_on_gpu =
 			perform_load(cx, &(SessionLoad){.file = file, .is_on_gpu = true, .handle = handle});

@@ -1,9 +1,12 @@
 /*
  * The models that this connection keeps loaded.
  *
- * They are found by the digest of their contents, so nothing here needs to follow transactions.
+ * They are found by the digest of their contents, so nothing here needs to follow transactions. A
+ * model may be here twice, since calls without the planner's mark need its session on the CPU.
  */
 #include "onnx/store/cache.h"
+
+#include "onnx/runtime/cuda.h"
 
 #include "core/offload/gpu.h"
 
@@ -62,7 +65,7 @@ static void
 follow_settings(void)
 {
 	static SessionSettings present;
-	const Gpu *gpu = tensor_host->gpu;
+	const Gpu *gpu = gpu_host()->gpu;
 	SessionSettings wanted = {model_memory, run_memory, gpu != NULL ? gpu->device : -1,
 							  gpu != NULL && gpu->forced, gpu != NULL ? gpu->budget : 0};
 
@@ -73,8 +76,14 @@ follow_settings(void)
 	present = wanted;
 }
 
+static bool
+has_digest(const Model *model, const Digest *digest)
+{
+	return memcmp(model->digest.bytes, digest->bytes, sizeof(digest->bytes)) == 0;
+}
+
 Model *
-cache_find(const Digest *digest)
+cache_find(const Host *host, const Digest *digest)
 {
 	dlist_iter iterator;
 
@@ -83,7 +92,7 @@ cache_find(const Digest *digest)
 	{
 		Model *model = dlist_container(Model, link, iterator.cur);
 
-		if (memcmp(model->digest.bytes, digest->bytes, sizeof(digest->bytes)) == 0)
+		if (has_digest(model, digest) && model->is_for_gpu == cuda_is_wanted(host))
 		{
 			dlist_move_head(&models, &model->link);
 			return model;
@@ -92,8 +101,9 @@ cache_find(const Digest *digest)
 	return NULL;
 }
 
-void
-cache_forget(const char *name)
+/* `kept` may be NULL. */
+static void
+drop_versions(const char *name, const Digest *kept)
 {
 	dlist_mutable_iter iterator;
 
@@ -101,19 +111,25 @@ cache_forget(const char *name)
 	{
 		Model *model = dlist_container(Model, link, iterator.cur);
 
-		if (strcmp(model->name, name) == 0)
+		if (strcmp(model->name, name) == 0 && (kept == NULL || !has_digest(model, kept)))
 			drop(model);
 	}
 }
 
+void
+cache_forget(const char *name)
+{
+	drop_versions(name, NULL);
+}
+
 Model *
-cache_load(const ModelSource *source)
+cache_load(const Host *host, const ModelSource *source)
 {
 	follow_settings();
-	cache_forget(source->name);
+	drop_versions(source->name, source->digest);
 	make_room(toast_raw_datum_size(source->file));
 
-	Model *model = model_load(source);
+	Model *model = model_load(host, source);
 
 	make_room(model->bytes);
 	MemoryContextSetParent(model->memory, TopMemoryContext);

@@ -4,9 +4,9 @@
 #include "onnx/store/model.h"
 
 /* NULL if it is not loaded. The pointer lasts until the next call of a function of this file. */
-Model *cache_find(const Digest *digest);
-/* Replaces any earlier model of that name, and drops the least recently used to make room. */
-Model *cache_load(const ModelSource *source);
+Model *cache_find(const Host *host, const Digest *digest);
+/* Replaces any earlier version of that model, and drops the least recently used to make room. */
+Model *cache_load(const Host *host, const ModelSource *source);
 void cache_forget(const char *name);
 
 typedef struct CacheUsage

@@ -69,7 +69,7 @@ open_session(Context *cx, const ModelSource *source, SharedModel *model, MemoryC
 {
 	size_t size = size_of(source->file);
 	bool may_share = source->digest != NULL && size >= LEAST_SHARED_BYTES &&
-					 size <= (size_t) cache_size * 1024 && !cuda_is_wanted(cx);
+					 size <= (size_t) cache_size * 1024 && !cuda_is_wanted(cx->host);
 
 	if (may_share && shared_files_open(cx, model))
 		return;
@@ -112,9 +112,9 @@ fixed_token_count(const Session *session)
 }
 
 Model *
-model_load(const ModelSource *source)
+model_load(const Host *host, const ModelSource *source)
 {
-	BEGIN_ONNX_CALL(cx);
+	BEGIN_CALL_ON(cx, host);
 	ErrorContextCallback callback = {error_context_stack, name_model_in_error,
 									 (void *) source->name};
 
@@ -131,6 +131,7 @@ model_load(const ModelSource *source)
 
 	model->memory = memory;
 	model->name = pstrdup(source->name);
+	model->is_for_gpu = cuda_is_wanted(host);
 	if (source->digest != NULL)
 		model->digest = *source->digest;
 	MemoryContextSetIdentifier(memory, model->name);

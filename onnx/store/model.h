@@ -27,6 +27,8 @@ typedef struct Model
 	/* For the cache. */
 	const char *name;
 	Digest digest;
+	/* Under auto, its session may be on the CPU even so. */
+	bool is_for_gpu;
 	dlist_node link;
 } Model;
 
@@ -41,4 +43,4 @@ typedef struct ModelSource
 } ModelSource;
 
 /* The model's memory is a child of the current context. */
-Model *model_load(const ModelSource *source);
+Model *model_load(const Host *host, const ModelSource *source);

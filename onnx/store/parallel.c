@@ -178,7 +178,8 @@ parallel_may_share(FunctionCallInfo fcinfo)
 static Digest
 key_of(FunctionCallInfo fcinfo, const StoredModel *model)
 {
-	const int64 facts[] = {fcinfo->flinfo->fn_oid, model->pooling, model->max_tokens};
+	const int64 facts[] = {fcinfo->flinfo->fn_oid, model->pooling, model->max_tokens,
+						   call_has_gpu_mark(fcinfo->flinfo->fn_expr)};
 	pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
 	bool is_good = pg_cryptohash_init(hash) == 0 &&
 				   pg_cryptohash_update(hash, model->digest.bytes, sizeof(Digest)) == 0 &&

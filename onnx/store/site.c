@@ -44,6 +44,7 @@ struct Site
 	dlist_node link;
 	MemoryContextCallback on_free;
 	const FmgrInfo *flinfo;
+	const Host *host;
 	Oid function;
 	int argument_count;
 	Visibility visibility;
@@ -131,6 +132,7 @@ site_of(FunctionCallInfo fcinfo)
 		flinfo->fn_extra = site;
 	}
 	site->flinfo = flinfo;
+	site->host = host_of_call(flinfo);
 	if (memcmp(&visibility, &site->visibility, sizeof(visibility)) != 0)
 	{
 		forget(site);
@@ -170,12 +172,12 @@ BoundModel
 site_find_or_load(Site *site, Datum name)
 {
 	StoredModel stored = find_row(site, name);
-	Model *model = cache_find(&stored.digest);
+	Model *model = cache_find(site->host, &stored.digest);
 
 	if (model == NULL)
 	{
 		stored = store_find(site->flinfo, name, true);
-		model = cache_find(&stored.digest);
+		model = cache_find(site->host, &stored.digest);
 	}
 	ASSERT(model != NULL);
 	return (BoundModel){model, stored.pooling, stored.is_batchable && model->keeps_rows_apart,
@@ -207,6 +209,7 @@ site_recall(Site *site, const NullableDatum *arguments)
 		const Site *other = dlist_container(Site, link, iterator.cur);
 
 		if (other->function == site->function && other->argument_count == site->argument_count &&
+			other->host == site->host &&
 			memcmp(&other->visibility, &site->visibility, sizeof(Visibility)) == 0 &&
 			has_last_arguments(other, arguments))
 		{

@@ -149,6 +149,7 @@ static void
 read_row(Lookup *lookup, HeapTuple row, TupleDesc columns)
 {
 	StoredModel *stored = &lookup->stored;
+	const Host *host = host_of_call(lookup->caller);
 
 	if (row == NULL ||
 		!(lookup->may_run_all || includes_user(required_value(row, columns, "grantees"))))
@@ -160,10 +161,10 @@ read_row(Lookup *lookup, HeapTuple row, TupleDesc columns)
 	stored->pooling = strcmp(pooling, "cls") == 0 ? POOLING_CLS : POOLING_MEAN;
 	stored->is_batchable = DatumGetBool(column_value(row, columns, "batchable"));
 	stored->max_tokens = DatumGetInt32(column_value(row, columns, "max_tokens"));
-	if (lookup->must_load && cache_find(&stored->digest) == NULL)
-		cache_load(&(ModelSource){TextDatumGetCString(lookup->name),
-								  required_value(row, columns, "model"),
-								  column_value(row, columns, "tokenizer"), &stored->digest});
+	if (lookup->must_load && cache_find(host, &stored->digest) == NULL)
+		cache_load(host, &(ModelSource){TextDatumGetCString(lookup->name),
+										required_value(row, columns, "model"),
+										column_value(row, columns, "tokenizer"), &stored->digest});
 }
 
 static void

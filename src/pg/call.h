@@ -19,6 +19,7 @@
 #include "core/base/number.h"
 #include "core/base/tensor.h"
 
+/* It has no GPU; see gpu_host(). */
 extern Host backend_host;
 
 #define ENTRY_POINT(name)                            \
@@ -26,9 +27,10 @@ extern Host backend_host;
 	PG_FUNCTION_INFO_V1(name);                       \
 	Datum name(PG_FUNCTION_ARGS)
 
-#define BEGIN_CALL(cx)    \
-	Context cx##_storage; \
-	Context *const cx = (context_start(&cx##_storage, &backend_host), &cx##_storage)
+#define BEGIN_CALL_ON(cx, host) \
+	Context cx##_storage;       \
+	Context *const cx = (context_start(&cx##_storage, host), &cx##_storage)
+#define BEGIN_CALL(cx) BEGIN_CALL_ON(cx, &backend_host)
 
 /* Raises the error of the Context `cx` if the call is false. */
 #define CHECK(call)            \

@@ -1,11 +1,13 @@
 /* This backend's GPU, and the settings that govern it. */
 #include "pg/gpu.h"
 
+#include "pg/gpu_mark.h"
 #include "pg/settings.h"
 
 #include "access/parallel.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
+#include "utils/plancache.h"
 
 #include <limits.h>
 
@@ -38,25 +40,13 @@ log_fallback(const char *reason)
 
 Gpu backend_gpu = {.library = library_path, .log = log_fallback};
 
-/* Parallel workers stay on the CPU by default: each would need a CUDA context of hundreds of MB. */
-static void
-choose_host(int new_mode, bool new_in_workers)
-{
-	backend_gpu.forced = new_mode == MODE_FORCE;
-	backend_host.gpu =
-		new_mode != MODE_OFF && (new_in_workers || !IsParallelWorker()) ? &backend_gpu : NULL;
-}
-
+/* Plans have marks only while the GPU is on. */
 static void
 assign_mode(int value, void *extra)
 {
-	choose_host(value, in_workers);
-}
-
-static void
-assign_in_workers(bool value, void *extra)
-{
-	choose_host(mode, value);
+	backend_gpu.forced = value == MODE_FORCE;
+	if ((value == MODE_OFF) != (mode == MODE_OFF))
+		ResetPlanCache();
 }
 
 static void
@@ -80,14 +70,37 @@ gpu_define_settings(void)
 							&memory_megabytes, 1024, 4, INT_MAX, PGC_SUSET,
 							SETTING_FLAGS | GUC_UNIT_MB, NULL, assign_memory, NULL);
 	DefineCustomBoolVariable("tensor.gpu_in_workers", "Lets each parallel worker open the GPU.",
-							 NULL, &in_workers, false, PGC_SUSET, SETTING_FLAGS, NULL,
-							 assign_in_workers, NULL);
+							 NULL, &in_workers, false, PGC_SUSET, SETTING_FLAGS, NULL, NULL, NULL);
+}
+
+/* Parallel workers stay on the CPU by default: each would need a CUDA context of hundreds of MB. */
+bool
+gpu_is_on(void)
+{
+	return mode != MODE_OFF && (in_workers || !IsParallelWorker());
+}
+
+const Host *
+gpu_host(void)
+{
+	static Host host;
+
+	host = backend_host;
+	host.gpu = gpu_is_on() ? &backend_gpu : NULL;
+	return &host;
+}
+
+const Host *
+host_of_aggregate(FunctionCallInfo fcinfo)
+{
+	return mode != MODE_OFF && aggregate_has_gpu_mark(AggGetAggref(fcinfo)) ? gpu_host()
+																			: &backend_host;
 }
 
 const char *
 gpu_describe(void)
 {
-	if (backend_host.gpu == NULL)
+	if (!gpu_is_on())
 		return "none: tensor.gpu is off";
 	return gpu_ready(&backend_gpu) ? backend_gpu.status : psprintf("none: %s", backend_gpu.status);
 }

@@ -8,9 +8,9 @@ import pytest
 from harness.gpu_double import FALLBACK_LINE, double_server, failure_file
 from harness.queries import counters, value
 
-PRODUCT = "SELECT (matmul('[[1,2],[3,4]]'::tensor * 2, '[[1],[1]]') + 1)::text"
+PRODUCT = "SELECT (matmul((SELECT '[[1,2],[3,4]]'::tensor) * 2, '[[1],[1]]') + 1)::text"
 # Much work on few bytes, which `auto` offloads.
-CHAIN = "SELECT reduce_max(power(tensor_full('{20000}', %s), 0))"
+CHAIN = "SELECT reduce_max(power((SELECT tensor_full('{20000}', %s)), 0))"
 LAST_CALL = 75
 
 

@@ -12,7 +12,7 @@ from harness.queries import counters, info
 # Enough work, with little data, that `auto` opens the device for it; every element is 2048.
 HEAVY = """
     SELECT reduce_min(p), reduce_max(p)
-    FROM matmul(tensor_ones('{2048,2048}'), tensor_ones('{2048,2048}')) p
+    FROM (SELECT matmul(a, a) AS p FROM tensor_ones((SELECT ARRAY[2048, 2048])) a OFFSET 0) q
 """
 
 
@@ -57,7 +57,7 @@ def test_force_is_an_error_that_says_why(bare):
     with bare.database() as db:
         db.execute("SET tensor.gpu = force")
         with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState, match=bare.cause):
-            db.execute("SELECT '[1]'::tensor + 1")
+            db.execute("SELECT (SELECT '[1]'::tensor) + 1")
 
 
 @pytest.mark.parametrize(

@@ -29,12 +29,13 @@ def test_a_missing_device_is_named_and_another_can_be_chosen(db):
     db.execute("SET tensor.gpu_device = 99")
     assert "there is no device 99" in info(db, "gpu")
     db.execute("SET tensor.gpu_device = 0")
-    assert value(db, "SELECT ('[1,2]'::tensor * 2)::text") == "[2,4]"
+    assert value(db, "SELECT ((SELECT '[1,2]'::tensor) * 2)::text") == "[2,4]"
 
 
 def test_an_input_larger_than_the_budget_runs_in_tiles(db):
     db.execute("SET tensor.gpu_memory = '4MB'")
-    assert value(db, "SELECT tensor_arange(0, 1000000) * 2 = tensor_arange(0, 2000000, 2)")
+    doubled = "(SELECT tensor_arange(0, 1000000)) * 2"
+    assert value(db, f"SELECT {doubled} = tensor_arange(0, 2000000, 2)")
     counted = counters(db)
     assert (counted["gpu_offloads"], counted["gpu_bytes_out"]) == (1, 8_000_000)
     assert counted["gpu_bytes_in"] >= 8_000_000
@@ -80,10 +81,10 @@ def test_a_reduced_chain_brings_back_only_its_totals(db, reduction):
 @pytest.mark.parametrize(
     ("expression", "sqlstate"),
     [
-        ("'int8:[1,127]'::tensor + 1", "22003"),
-        ("astype('[NaN]', 'int32')", "22003"),
-        ("floor_divide('[1]'::tensor, 0)", "22012"),
-        ("clip('[1]', '[0.5]'::tensor || '[0]', 3)", "22023"),
+        ("(SELECT 'int8:[1,127]'::tensor) + 1", "22003"),
+        ("astype((SELECT '[NaN]'::tensor), 'int32')", "22003"),
+        ("floor_divide((SELECT '[1]'::tensor), 0)", "22012"),
+        ("clip((SELECT '[1]'::tensor), '[0.5]'::tensor || '[0]', 3)", "22023"),
     ],
 )
 def test_errors_keep_their_sqlstate(db, expression, sqlstate):
@@ -95,7 +96,7 @@ def test_errors_keep_their_sqlstate(db, expression, sqlstate):
 
 def test_a_cancel_leaks_no_device_memory(db):
     db.execute("CREATE TABLE t AS SELECT tensor_ones('{2000000}') AS a")
-    db.execute("SELECT '[1]'::tensor + 1")
+    db.execute("SELECT (SELECT '[1]'::tensor) + 1")
     held = counters(db)["gpu_bytes_held"]
     for _ in range(3):
         db.execute("SET statement_timeout = '100ms'")
@@ -104,7 +105,7 @@ def test_a_cancel_leaks_no_device_memory(db):
         db.execute("RESET statement_timeout")
     # What was kept of the repeated operand is still accounted for, and yields to the budget.
     db.execute("SET tensor.gpu_memory = '48MB'")
-    db.execute("SELECT '[1]'::tensor + 1")
+    db.execute("SELECT (SELECT '[1]'::tensor) + 1")
     assert held <= counters(db)["gpu_bytes_held"] <= 48 * MB
     assert value(db, "SELECT reduce_sum(a * 2) FROM t") == 4_000_000
 
@@ -116,7 +117,7 @@ def test_auto_leaves_small_work_on_the_cpu_and_opens_nothing(db):
 
 
 def test_only_the_main_thread_takes_signals(db):
-    db.execute("SELECT matmul('[[1.0]]', '[[2.0]]') + 1")
+    db.execute("SELECT matmul((SELECT '[[1.0]]'::tensor), '[[2.0]]') + 1")
     pid = db.info.backend_pid
     for thread in os.listdir(f"/proc/{pid}/task"):
         status = Path(f"/proc/{pid}/task/{thread}/status").read_text()
@@ -134,7 +135,7 @@ def test_workers_use_the_gpu_only_if_allowed(db, allowed):
         "SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off;"
         "SET max_parallel_workers_per_gather = 2; ALTER TABLE t SET (parallel_workers = 2)"
     )
-    query = "SELECT count(*) FROM t WHERE item(a * 2, 0) > 10"
+    query = "SELECT sum((item(a * 2, 0) > 10)::int) FROM t"
     if allowed:
         with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState) as caught:
             db.execute(query)

@@ -38,12 +38,15 @@ def test_the_provider_follows_the_settings():
         assert under("force", 1) == "55000"
 
         assert under("force", 0) == [(20, 1)]
+        # A condition, and the value that an index is searched with, get a session on the CPU.
+        assert outcome(db, "SELECT 1 WHERE onnx_predict('m', '1') = 20") == [(1,)]
+        assert outcome(db, "SELECT models, models_on_gpu FROM onnx_stats()") == [(2, 1)]
         start = len(server.log)
         db.execute("SET tensor.gpu_memory = '64MB'")
         zoo.add(db, "other", zoo.times(2))
         db.execute("SELECT onnx_predict('other', '[1,2]')")
         assert outcome(db, QUERY) == [(20, 2)]
         asked = re.findall("stand-in: (.*)", server.log[start:])
-        assert asked.count("use_tf32=0") == asked.count("a session with shared arenas") == 3
+        assert asked.count("use_tf32=0") == asked.count("a session with shared arenas") == 2
         arenas = [line for line in asked if line.startswith("an arena")]
         assert arenas == [f"an arena of {64 << 20} bytes for CUDAExecutionProvider"]

@@ -7,6 +7,7 @@
  */
 #include "pg/aggregates/fixed_argument.h"
 #include "pg/aggregates/flat_state.h"
+#include "pg/gpu.h"
 #include "pg/metric.h"
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
@@ -265,7 +266,7 @@ ENTRY_POINT(tensor_neighbor_state_add)
 		if (PG_ARGISNULL(n))
 			return unchanged_first_argument(fcinfo);
 
-	BEGIN_CALL(cx);
+	BEGIN_CALL_ON(cx, host_of_aggregate(fcinfo));
 	ExpandedSearch *state = PG_ARGISNULL(ARG_STATE) ? NULL : writable_search(cx, fcinfo);
 
 	if (unlikely(state == NULL || state->queries == NULL))
@@ -297,7 +298,7 @@ ENTRY_POINT(tensor_neighbor_state_combine)
 
 ENTRY_POINT(tensor_neighbor_state_result)
 {
-	BEGIN_CALL(cx);
+	BEGIN_CALL_ON(cx, host_of_aggregate(fcinfo));
 	ExpandedSearch *state = expanded_arg(fcinfo, ARG_STATE);
 	bool is_copy = state == NULL;
 	Tensor ids;

@@ -246,13 +246,14 @@ hand_out_results(Grouping *grouping, const Tensor *rows)
 }
 
 static void
-ask_for_rows(Batch *batch, const Expression *expression, size_t row_bytes)
+ask_for_rows(const Grouping *grouping, size_t row_bytes)
 {
+	Batch *batch = grouping->batch;
 	size_t rows = Min(Max(CPU_BATCH_BYTES / row_bytes, FEWEST_CPU_ROWS), MOST_CPU_ROWS);
 
 	/* Whole tiles of the product's kernel. */
 	rows = rows / FEWEST_CPU_ROWS * FEWEST_CPU_ROWS;
-	if (backend_host.gpu != NULL && expression->has_batched_product)
+	if (grouping->cx->host->gpu != NULL && grouping->site->expression->has_batched_product)
 		rows = PG_INT32_MAX;
 	batch->wanted_rows = Max(batch->wanted_rows, (int) rows);
 	batch->row_bytes = Max(batch->row_bytes, row_bytes);
@@ -271,7 +272,7 @@ run_group(Grouping *grouping)
 	size_t row_bytes = expression->row_bytes + result_bytes(&expression_result(expression)->tensor);
 	size_t most = Min(grouping->memory_left / row_bytes, (size_t) grouping->waiting_count);
 
-	ask_for_rows(grouping->batch, expression, row_bytes);
+	ask_for_rows(grouping, row_bytes);
 	TRY(most > 0 && gather_members(grouping, leader, (int) most));
 	TRY(expression_evaluate_batch(grouping->cx, expression, (size_t) grouping->member_count,
 								  &rows));
@@ -293,6 +294,7 @@ run_groups(Context *cx, Batch *batch, CallSite *site)
 	int null_rows = 0;
 	int done_rows = 0;
 
+	site_choose_host(cx, site);
 	for (int row = 0; row < batch->rows; row++)
 		grouping.waiting[grouping.waiting_count++] = row;
 	for (int groups = 0; grouping.waiting_count > 0 && groups < MAX_GROUPS;)

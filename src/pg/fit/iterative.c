@@ -3,6 +3,7 @@
 #include "pg/fit/classes.h"
 #include "pg/fit/row_store.h"
 #include "pg/functions/models.h"
+#include "pg/gpu.h"
 
 #include "core/aggregate/row_shape.h"
 #include "core/base/convert.h"
@@ -95,7 +96,7 @@ ENTRY_POINT(tensor_fit_kmeans_add)
 
 ENTRY_POINT(tensor_fit_logistic_final)
 {
-	BEGIN_CALL(cx);
+	BEGIN_CALL_ON(cx, host_of_aggregate(fcinfo));
 	const IterativeState *state = (IterativeState *) PG_GETARG_POINTER(0);
 	FitOptions options = read_options(MODEL_LOGISTIC, state->options);
 	Classes classes = describe_classes(&state->classes, &options);
@@ -109,7 +110,7 @@ ENTRY_POINT(tensor_fit_logistic_final)
 
 ENTRY_POINT(tensor_fit_kmeans_final)
 {
-	BEGIN_CALL(cx);
+	BEGIN_CALL_ON(cx, host_of_aggregate(fcinfo));
 	const IterativeState *state = (IterativeState *) PG_GETARG_POINTER(0);
 	FitOptions options = read_options(MODEL_KMEANS, state->options);
 	StoredModel stored;

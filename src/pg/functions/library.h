@@ -8,6 +8,7 @@ typedef struct TensorLibrary
 	/* The first member in every release. A library must be of the same version to read the rest. */
 	const char *version;
 	const Host *host;
+	const Host *(*gpu_host)(void);
 	void (*open_datum)(Context *cx, Datum datum, Tensor *tensor);
 	Datum (*tensor_datum)(Context *cx, const Tensor *tensor);
 	void (*raise_error)(Context *cx);

@@ -3,6 +3,7 @@
 
 #include "pg/arguments.h"
 #include "pg/functions/models.h"
+#include "pg/gpu_mark.h"
 #include "pg/rows.h"
 #include "pg/storage/fetch.h"
 #include "pg/type/casts_in.h"
@@ -144,6 +145,7 @@ site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_
 	site->memory = memory;
 	site->result_type = get_func_rettype(fcinfo->flinfo->fn_oid);
 	site->first_argument = first_argument;
+	site->has_gpu_mark = call_has_gpu_mark(fcinfo->flinfo->fn_expr);
 	CHECK(expression_create(cx, memory, graph, &site->expression));
 	for (int i = 0; i < graph->input_count; i++)
 	{
@@ -418,6 +420,7 @@ site_call(Context *cx, CallSite *site, FunctionCallInfo fcinfo)
 	int count = expression->varying_inputs;
 	bool has_null = false;
 
+	site_choose_host(cx, site);
 	/* A feature that is NULL becomes NaN. */
 	for (const u16 *other = others; other < site->order_end && *other < count; other++)
 		has_null |= args[*other].isnull;

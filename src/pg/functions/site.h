@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pg/functions/input.h"
+#include "pg/gpu.h"
 
 #include "core/executor/expression.h"
 
@@ -16,6 +17,7 @@ typedef struct CallSite
 	/* The argument that is input $1. */
 	int first_argument;
 	bool has_categories;
+	bool has_gpu_mark;
 	/* The inputs that are columns of numbers for tensor_features(), and then the rest, in order. */
 	u16 *order;
 	const u16 *order_end;
@@ -26,6 +28,14 @@ typedef struct CallSite
 /* Checks that the arguments have types that the graph can take. The site lives in `memory`. */
 CallSite *site_create(Context *cx, FunctionCallInfo fcinfo, const Graph *graph, int first_argument,
 					  MemoryContext memory);
+
+/* Gives the Context the GPU, if the planner lets this call use it. */
+static inline void
+site_choose_host(Context *cx, const CallSite *site)
+{
+	if (unlikely(site->has_gpu_mark))
+		cx->host = gpu_host();
+}
 
 /* Sets the operand of one input. A NULL makes it absent. Categories come before their labels. */
 void site_read_input(Context *cx, CallSite *site, int index, NullableDatum argument);

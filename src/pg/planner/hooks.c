@@ -12,8 +12,11 @@
 #include "pg/batch/demand.h"
 #include "pg/batch/node.h"
 #include "pg/catalog.h"
+#include "pg/gpu.h"
 #include "pg/planner/batch_plan.h"
 #include "pg/planner/fuse.h"
+#include "pg/planner/gpu_calls.h"
+#include "pg/planner/nesting.h"
 #include "pg/settings.h"
 
 #include "access/parallel.h"
@@ -36,6 +39,12 @@ rewrite_statement(PlannedStmt *statement, int cursor_options)
 	if (batching_enabled)
 		batch_statement(statement,
 						(cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0);
+	/*
+	 * What a function selects may feed an index or a condition. But PostgreSQL lets no IMMUTABLE
+	 * function write, so a write may use the GPU wherever it runs.
+	 */
+	if (gpu_is_on() && (statement->commandType != CMD_SELECT || !is_inside_function()))
+		mark_gpu_calls(statement);
 }
 
 /*
@@ -62,16 +71,30 @@ plan_and_rewrite(Query *query, const char *source, int options, ParamListInfo pa
 	return statement;
 }
 
+/* The planner takes CREATE TABLE AS, and a materialized view's query, for a plain SELECT. */
+static bool
+lacks_gpu_marks(const QueryDesc *query)
+{
+	return gpu_is_on() && query->dest != NULL &&
+		   (query->dest->mydest == DestIntoRel || query->dest->mydest == DestTransientRel) &&
+		   is_inside_function();
+}
+
 static void
 rewrite_and_start(QueryDesc *query, int flags)
 {
-	if (lacks_rewrite(query->plannedstmt))
+	bool was_missed = lacks_rewrite(query->plannedstmt);
+
+	if (was_missed || lacks_gpu_marks(query))
 	{
 		MemoryContext before = MemoryContextSwitchTo(GetMemoryChunkContext(query));
 
 		query->plannedstmt = copyObject(query->plannedstmt);
-		rewrite_statement(query->plannedstmt,
-						  ActivePortal != NULL ? ActivePortal->cursorOptions : 0);
+		if (was_missed)
+			rewrite_statement(query->plannedstmt,
+							  ActivePortal != NULL ? ActivePortal->cursorOptions : 0);
+		if (lacks_gpu_marks(query))
+			mark_gpu_calls(query->plannedstmt);
 		MemoryContextSwitchTo(before);
 	}
 	(next_executor_start != NULL ? next_executor_start : standard_ExecutorStart)(query, flags);

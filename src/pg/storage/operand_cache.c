@@ -281,13 +281,13 @@ pin_stored(Context *cx, OperandSource *source, struct varlena *given)
 
 /* Comparing a flat value reads all of it. That pays only if it saves a cast or a transfer. */
 static bool
-is_worth_comparing(const CacheEntry *entry)
+is_worth_comparing(const Host *host, const CacheEntry *entry)
 {
 	DType own = (DType) ((const StoredHeader *) entry->value)->dtype;
 	const CachedConversion *conversion = entry->account.cached.conversions;
 
 	return (conversion != NULL && conversion->dtype != own) ||
-		   (backend_host.gpu != NULL && backend_host.gpu->forced);
+		   (host->gpu != NULL && host->gpu->forced);
 }
 
 /* For a flat value that lies where the last one did. */
@@ -297,7 +297,7 @@ pin_flat(Context *cx, OperandSource *source, struct varlena *given)
 	if (source->pinned != NULL && entry_matches(source->pinned, given))
 	{
 		source->flat_misses = 0;
-		source->watches_flat = is_worth_comparing(source->pinned);
+		source->watches_flat = is_worth_comparing(cx->host, source->pinned);
 		statistics.cache_hits++;
 		return true;
 	}
