@@ -10,7 +10,8 @@ import numpy as np
 
 from tensor_client._formats import DTYPE_NAMES, Array
 from tensor_client.copy.cells import Kind
-from tensor_client.copy.columns import Column, choose_roles
+from tensor_client.copy.columns import Column
+from tensor_client.copy.roles import choose_roles
 from tensor_client.copy.rows import NAME, Batch, CopyError, File, Row, batched, rows_in_a_batch
 
 

@@ -1,9 +1,4 @@
-"""CSV, TSV and the files of numpy.savetxt.
-
-CleverCSV finds the delimiter, the csv module splits the records, and Arrow types the columns.
-DuckDB's sniffer can take a first row of numbers for a header, and skips short leading rows in
-silence. pyarrow's reader detects no dialect, and refuses titles and comments.
-"""
+"""CSV, TSV and the files of numpy.savetxt, read into typed columns and then into rows."""
 
 import csv
 import json
@@ -14,95 +9,20 @@ import numpy as np
 
 from tensor_client.copy import numbers
 from tensor_client.copy.cells import Kind, is_value, read_arrays
-from tensor_client.copy.columns import Column, Roles, choose_roles
-from tensor_client.copy.layout import Layout, Record
+from tensor_client.copy.columns import Column
+from tensor_client.copy.layout import Layout
 from tensor_client.copy.numbers import NumberReader
+from tensor_client.copy.records import (
+    Record,
+    find_delimiter,
+    read_records,
+    sample_lines,
+    sample_records,
+)
+from tensor_client.copy.roles import Roles, choose_roles
 from tensor_client.copy.rows import BadCell, Batch, CopyError, File, Row, batched, chunks, text_size
 
-# The sample ends at the first of these limits, but has at least FEWEST_LINES.
-SAMPLE_LINES = 200
-SAMPLE_CHARACTERS = 50_000
-FEWEST_LINES = 12
-LONGEST_CELL = 2**30
-_COMMENT = re.compile(r"\s*#(\s|#|$)")
-_QUOTED = re.compile(r'(?<![^,;\t| \r\n])"[^"]*(""[^"]*)*("|\Z)')
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-
-
-def _is_enough(count: int, size: int) -> bool:
-    return count >= (FEWEST_LINES if size > SAMPLE_CHARACTERS else SAMPLE_LINES)
-
-
-def sample_lines(file: File) -> list[str]:
-    """The first lines that are not blank. Those inside quotes do not count."""
-    sample, count, size, quotes = [], 0, 0, 0
-    for _, line in file.lines():
-        if line.strip():
-            sample.append(line)
-            quotes += line.count('"')
-            count, size = count + (quotes % 2 == 0), size + len(line)
-        # A lone quote may be only a word, or a mark of inches.
-        if _is_enough(count, size) or (
-            size > 20 * SAMPLE_CHARACTERS and len(sample) > SAMPLE_LINES
-        ):
-            break
-    return sample
-
-
-def _find_delimiter(lines: list[str]) -> str:
-    from clevercsv import Detector
-
-    # The delimiter is among what lies outside quotes and brackets.
-    text, arrays = _QUOTED.sub("0", "".join(line for line in lines if not _COMMENT.match(line))), 1
-    while arrays:
-        text, arrays = re.subn(r"[\[{(][^\[\]{}()\n]*[\]})]", "0", text)
-    # Titles follow no dialect, so only the later lines with a number count.
-    rows = [re.sub(" +", " ", row).strip(" ") for row in re.split("[\r\n]+", text)]
-    top = rows[0]
-    rows = [row for row in rows if re.search(r"\d", row)] or rows
-    rows = rows[len(rows) // 2 :]
-    dialect = Detector().detect("\n".join(rows) + "\n", delimiters=list(",;\t| "))
-    if dialect is None or dialect.delimiter is None:
-        raise CopyError("cannot tell what separates the columns; give it with --delimiter")
-    # An array's separator is the commonest mark on a line, but the header lacks it.
-    is_numbers = all(map(numbers.is_number, rows[-1].split(dialect.delimiter or None)))
-    for mark in ",;|" if dialect.delimiter not in top and not is_numbers else "":
-        if (
-            mark in top
-            and ", " not in top
-            and {row.count(mark) for row in rows} == {top.count(mark)}
-        ):
-            return mark
-    # A tab on every line outranks what it encloses, unless it only aligns the columns.
-    tabs = {len(re.findall(r"[^,;|\t ]\t(?![,;|])", row)) for row in rows}
-    if 0 not in tabs and (dialect.delimiter != " " or tabs == {1}):
-        return "\t"
-    # A single column has none, and any that it lacks will do.
-    return dialect.delimiter or "\t"
-
-
-def _records(file: File, delimiter: str) -> Iterator[Record]:
-    csv.field_size_limit(LONGEST_CELL)
-    last, is_at_end = "", False
-
-    def lines() -> Iterator[str]:
-        """Then a blank one, which is an empty record unless a quote that is open takes it in."""
-        nonlocal last, is_at_end
-        for _, last in file.lines():
-            yield last.strip().replace("\t", " ") + "\n" if delimiter == " " else last
-        is_at_end = True
-        yield "\n"
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-    line = file.skip + 1
-    for cells in reader:
-        if is_at_end and cells:
-            raise CopyError(f"line {line} opens a quote that is never closed")
-        # pandas writes a row of NaN as empty cells, which count if --missing gives them a value.
-        if any(map(str.strip, cells)) or (file.missing is not None and len(cells) > 1):
-            is_one_line = line == file.skip + reader.line_num
-            yield Record(line, cells, is_one_line and bool(_COMMENT.match(last)))
-        line = file.skip + reader.line_num + 1
 
 
 class _Table:
@@ -110,15 +30,8 @@ class _Table:
 
     def __init__(self, file: File, delimiter: str) -> None:
         self.file, self.delimiter = file, delimiter
-        sample, count, size = [], 0, 0
-        for record in _records(file, delimiter):
-            sample.append(record)
-            if not record.is_comment:
-                count, size = count + 1, size + text_size(record.cells) + len(record.cells)
-            if _is_enough(count, size):
-                break
         self.as_text: list[Column] = []
-        self.layout = Layout(file, sample, delimiter)
+        self.layout = Layout(file, sample_records(file, delimiter), delimiter)
         if not self.layout.columns:
             raise CopyError("the file has no rows")
         self.roles: Roles = choose_roles(self.layout.columns, file)
@@ -142,7 +55,7 @@ class _Table:
     def _records(self) -> Iterator[Record]:
         layout = self.layout
         start, end = layout.columns[0].position, layout.columns[-1].position + 1
-        for record in _records(self.file, self.delimiter):
+        for record in read_records(self.file, self.delimiter):
             line, cells, _ = record
             if line < layout.first_line or not layout.is_data(record):
                 continue
@@ -248,7 +161,7 @@ def _without_totals(rows: Iterator[Row], file: File) -> Iterator[Row]:
 
 def read(file: File) -> Iterator[Batch]:
     if lines := sample_lines(file):
-        table = _Table(file, file.delimiter or _find_delimiter(lines))
+        table = _Table(file, file.delimiter or find_delimiter(lines))
         rows = _without_totals(table.rows(), file)
         checked = (Row(row.value, table.roles.checked(row.cells, row.where)) for row in rows)
         yield from batched(checked, table.fields)

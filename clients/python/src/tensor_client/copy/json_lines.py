@@ -13,8 +13,9 @@ import numpy as np
 from tensor_client._formats import Array
 from tensor_client.copy import numbers
 from tensor_client.copy.cells import Kind, kind_of, read_arrays
-from tensor_client.copy.columns import Column, Roles, choose_roles
+from tensor_client.copy.columns import Column
 from tensor_client.copy.numbers import NumberReader
+from tensor_client.copy.roles import Roles, choose_roles
 from tensor_client.copy.rows import BadCell, Batch, CopyError, File, Row, batched
 
 SAMPLE_ITEMS = 20

@@ -2,22 +2,16 @@
 
 import collections
 import re
-from typing import NamedTuple
 
 from tensor_client.copy import numbers
 from tensor_client.copy.cells import Kind, is_value, kind_of, kind_of_cell
 from tensor_client.copy.columns import NAME_HEADINGS, Column
+from tensor_client.copy.records import Record
 from tensor_client.copy.rows import CopyError, File
 
 YEARS = range(1800, 2200)
 # What a wrong split leaves in a cell: the ends of two numbers, or a name and a number.
 _TWO_CELLS = re.compile(r"([-+\d.eE]*\d +[-+]?\d|.*(,|[;\t|] *)[-+]?\d|.* [-+]?\d+\.\d)[-+\d.eE]*")
-
-
-class Record(NamedTuple):
-    line: int
-    cells: list[str]
-    is_comment: bool = False
 
 
 def _is_text(cell: str) -> bool:

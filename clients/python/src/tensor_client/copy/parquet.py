@@ -14,7 +14,8 @@ from tensor_client._formats import Array
 from tensor_client.copy.arrays import widened
 from tensor_client.copy.arrow_types import arrow_type, as_text, is_list, sql_type
 from tensor_client.copy.cells import Kind, kind_of, read_arrays
-from tensor_client.copy.columns import Column, Roles, choose_roles
+from tensor_client.copy.columns import Column
+from tensor_client.copy.roles import Roles, choose_roles
 from tensor_client.copy.rows import (
     BATCH_BYTES,
     Batch,

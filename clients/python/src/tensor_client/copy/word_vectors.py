@@ -7,8 +7,9 @@ from typing import IO
 
 import numpy as np
 
-from tensor_client.copy import delimited, numbers
+from tensor_client.copy import numbers
 from tensor_client.copy.numbers import NumberReader, is_number
+from tensor_client.copy.records import sample_lines
 from tensor_client.copy.rows import NAME, BadCell, Batch, CopyError, File, Row, batched
 
 
@@ -26,7 +27,7 @@ def _counts(fields: list[str]) -> tuple[int, int] | None:
 
 def format_of_txt(file: File) -> str:
     """Both of these formats, and numpy.savetxt's, go by the name .txt."""
-    lines = [_fields(line) for line in delimited.sample_lines(file)]
+    lines = [_fields(line) for line in sample_lines(file)]
     counts = _counts(lines[0]) if lines else None
     rows = lines[1:] if counts else lines
     if not rows:
