@@ -12,7 +12,8 @@ def tenths(citus):
     citus.coordinator.execute(f"""
         CREATE TABLE tenths (id int, v tensor(float32, 2));
         SELECT create_distributed_table('tenths', 'id');
-        INSERT INTO tenths VALUES (1, {TENTHS}), (2, '[3,4]');
+        INSERT INTO tenths VALUES (1, {TENTHS}), (2, '[3,4]')""")
+    citus.coordinator.execute(f"""
         CREATE TABLE asked AS SELECT {TENTHS}::tensor AS q;
         CREATE FUNCTION in_first_shard(q tensor) RETURNS SETOF int LANGUAGE plpgsql
             AS 'BEGIN RETURN QUERY SELECT id FROM tenths WHERE id = 1 AND v = q; END'""")

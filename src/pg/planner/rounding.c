@@ -332,6 +332,26 @@ round_operator(OpExpr *node, Rounding *rounding)
 							rounding);
 }
 
+/*
+ * The planner does not simplify this form. So an array that stays exact is cast here, lest a Citus
+ * shard get it as a constant, and round it.
+ */
+static void
+round_distinct(DistinctExpr *node, Rounding *rounding)
+{
+	if (round_operator(node, rounding) >= 0 ||
+		!is_array_equality(function_symbol(get_opcode(node->opno))))
+		return;
+
+	int side = type_is_array_domain(exprType(linitial(node->args))) ? 0 : 1;
+	ListCell *array = list_nth_cell(node->args, side);
+	Oid tensor_type = getBaseType(exprType(list_nth(node->args, 1 - side)));
+
+	lfirst(array) = cast_to_tensor(lfirst(array), tensor_type);
+	node->opno = operator_on_tensors(get_opcode(node->opno), tensor_type);
+	node->opfuncid = get_opcode(node->opno);
+}
+
 /* NULLIF(a, b) returns a as it is. So if a is rounded, b becomes CASE WHEN a = b THEN a END. */
 static void
 round_nullif(NullIfExpr *node, Rounding *rounding)
@@ -444,7 +464,7 @@ walk(Node *node, void *context)
 	if (IsA(node, OpExpr) && is_equality(((OpExpr *) node)->opno))
 		round_call((OpExpr *) node, rounding);
 	else if (IsA(node, DistinctExpr) && is_equality(((DistinctExpr *) node)->opno))
-		round_operator((DistinctExpr *) node, rounding);
+		round_distinct((DistinctExpr *) node, rounding);
 	else if (IsA(node, NullIfExpr) && is_equality(((NullIfExpr *) node)->opno))
 		round_nullif((NullIfExpr *) node, rounding);
 	else if (IsA(node, ScalarArrayOpExpr) && is_equality(((ScalarArrayOpExpr *) node)->opno))
