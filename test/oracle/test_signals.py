@@ -166,15 +166,22 @@ def part_of_full(mode, length, taps):
     return slice(first, {"full": None, "same": first + length, "valid": longer}[mode])
 
 
+def size_of_windows(line, kernel):
+    """The norm of the shorter, times the largest of the longer's elements in each window."""
+    shorter, longer = sorted((kernel, line), key=len)
+    windows = sliding_window_view(np.pad(np.abs(longer), len(shorter) - 1), len(shorter))
+    return windows.max(1) * np.sqrt(np.sum(shorter**2))
+
+
 @np.errstate(all="ignore")
 def convolution(mode, axis, t, kernel):
     length, taps = t.shape[axis], len(kernel)
     if length == 0 or taps == 0:
         raise Refusal("22000")
 
-    def convolved(x, k):
+    def convolved(x, k, of_line=np.convolve):
         lines = np.moveaxis(x, axis, -1)
-        full = [np.convolve(line, k) for line in lines.reshape(-1, length)]
+        full = [of_line(line, k) for line in lines.reshape(-1, length)]
         shaped = np.array(full, x.dtype).reshape(*lines.shape[:-1], length + taps - 1)
         return np.moveaxis(shaped[..., part_of_full(mode, length, taps)], -1, axis)
 
@@ -186,10 +193,10 @@ def convolution(mode, axis, t, kernel):
         return exact.astype(INT64)
     x, k = widen(t), widen(kernel)
     exact, terms = convolved(x, k), min(length, taps)
-    magnitude = convolved(np.abs(x), np.abs(k))
-    if terms <= DIRECT_TAPS or not np.isfinite(k).all():
-        return summed(dtype, exact, magnitude, terms)
-    share = 2.0**-40 * terms + (0 if dtype == FLOAT64 else 2.0**-24)
+    if terms <= DIRECT_TAPS or not np.isfinite(k if taps <= length else x).all():
+        return summed(dtype, exact, convolved(np.abs(x), np.abs(k)), terms)
+    share = 2.0**-36 if dtype == FLOAT64 else 2.0**-32
+    magnitude = convolved(x, k, size_of_windows)
     underflow = terms * np.finfo(FLOAT64).smallest_subnormal
     return Near(dtype, exact, share * magnitude + underflow + ulp(exact, dtype) / 2)
 
@@ -249,7 +256,10 @@ def uneven_signals(rng, length, dtype):
     noise, at = rng.standard_normal(length), np.arange(length)
     largest = float(finfo(dtype).max) / 16
     return [
-        *(np.where(at == length // 3, big, noise) for big in (1e9, 9.96921e36, largest, -np.inf)),
+        *(
+            np.where(at == length // 3, big, noise)
+            for big in (3e5, 1e9, 9.96921e36, largest, -np.inf)
+        ),
         np.where(at == length // 3, 1e20, np.where(at == length // 2, np.nan, noise)),
         noise * np.where(at // (length // 5) % 2, 1e-15, 1e3),
         noise * np.where(at < length // 2, largest**-0.7, largest**0.7),
@@ -270,7 +280,7 @@ def uneven_kernels(rng, taps):
 
 
 @both_floats
-def test_each_output_of_a_long_convolution_is_as_precise_as_its_own_terms(oracle, rng, dtype):
+def test_each_output_of_a_long_convolution_is_as_precise_as_its_own_window(oracle, rng, dtype):
     """With 900 taps, a long run of small outputs goes through the FFT again."""
     signals, kernels = uneven_signals(rng, 3000, dtype), uneven_kernels(rng, 300)
     pairs = [*product(signals, kernels), *zip(kernels, signals[1::2], strict=False)]

@@ -31,9 +31,8 @@ typedef struct Convolver
 
 	/* NULL for few taps. Its table holds the filter. */
 	Fft *fft;
-	/* The Euclidean norm of the taps, and where the largest lies among the reversed ones. */
+	/* The Euclidean norm of the taps. */
 	f64 taps_norm;
-	size_t largest_tap;
 } Convolver;
 
 static inline const void *

@@ -2,52 +2,52 @@
  * Convolving by the FFT in float64, a block of the signal at a time, by the overlap-save method.
  *
  * The FFT spreads its error evenly over a block, in proportion to the norms of the block and of the
- * taps. That can drown an output whose own terms are small: beside a large sample, in a quiet
- * stretch, or where only small taps meet the signal. So an output is kept only if the magnitudes of
- * its own terms are shown to add up to a fixed share of that product of norms. Most outputs show it
- * by their own magnitude, and nearly all the others by their first few terms.
- *
- * The rest are in doubt. A long run of them goes through the FFT again, without the samples that it
- * does not depend on, and a short run is summed directly. No choice depends on the instruction set.
+ * taps. That would drown an output whose own samples are small, as they are beside a sensor's fill
+ * value. So an output is kept only if its window has a loud sample: one that is not far below the
+ * block's root mean square. The other outputs lie in a few quiet stretches. A long one goes through
+ * the FFT again, without the samples that it does not depend on, and a short one is summed
+ * directly. No choice depends on the instruction set.
  */
 #include "core/ops/signal/convolver.h"
 
 #include "core/base/convert.h"
 
-/* Outputs are kept or doubted in groups of this many. */
-#define GROUP ((size_t) 32)
 /*
- * The product of the norms may be this many times an output's terms, for each tap. For a result
- * narrower than float64 it may be more. The error is under 2^-44 of that product.
+ * The root mean square may be this many times a loud sample. For a result narrower than float64 the
+ * norm may be that many times more. The error is under 2^-44 of the product of the norms.
  */
-#define RATIO_PER_TAP 16
+#define LOUD_RATIO 0x1p11
 #define NARROW_RATIO 0x1p20
-/* The terms that may be looked at for each output, on average. */
-#define TERMS_PER_OUTPUT 16
-/* A run goes through the FFT again if its sums have this many terms for each element of a block. */
-#define TERMS_WORTH_A_BLOCK 512
+/* A stretch goes through the FFT again if its sums have this many terms for each element of a
+ * block. */
+#define TERMS_WORTH_A_BLOCK 128
+/* Each has a window of its own, and a block is little more than four windows long. */
+#define MOST_STRETCHES 8
 /* With norms between this and its reciprocal, the FFT neither overflows nor underflows. */
 #define SAFE_NORM 0x1p900
 /* Elements to work on between two questions about interrupts. */
 #define PIECE ((size_t) 1 << 16)
 
-/* The outputs that one part of the FFT's data gives. */
+/* Outputs of a block whose windows have no loud sample. */
+typedef struct Stretch
+{
+	size_t begin;
+	size_t end;
+	/* Whether all of their samples are zeros. */
+	bool is_silent;
+} Stretch;
+
+/* The outputs that one part of the FFT's data gives. Output i depends on the samples from i on. */
 typedef struct Block
 {
 	size_t first;
 	size_t count;
 	f64 *data;
-	/* For each group of outputs. */
-	bool *is_in_doubt;
 	/* Whether its NaN and infinities were replaced by zeros. */
 	bool has_gaps;
+	int stretch_count;
+	Stretch stretches[MOST_STRETCHES];
 } Block;
-
-static size_t
-groups_in(size_t outputs)
-{
-	return (outputs + GROUP - 1) / GROUP;
-}
 
 static size_t
 samples_of(const Convolver *job, const Block *block)
@@ -112,16 +112,9 @@ make_filter(Convolver *job)
 {
 	const Fft *fft = job->fft;
 	const f64 *taps = fft->data.re;
-	size_t largest = 0;
 
 	TRY(load_padded(job->cx, &job->taps, 0, fft->length, DT_f64, fft->data.re));
 	TRY(measure_norm(job->cx, taps, job->taps.length, &job->taps_norm));
-	for (size_t i = 1; i < job->taps.length; i++)
-	{
-		TRY(context_continue_at(job->cx, i));
-		largest = fabs(taps[i]) > fabs(taps[largest]) ? i : largest;
-	}
-	job->largest_tap = job->taps.length - 1 - largest;
 	return clear_elements(job->cx, fft->data.im, DT_f64, 0, fft->length) &&
 		   fft_make_filter(job->cx, fft, fft->table);
 }
@@ -167,148 +160,102 @@ store_block(const Convolver *job, const Block *block)
 							block->count, CAST_ROUND);
 }
 
-/* Goes through a filtered block's outputs in order. */
-typedef struct Review
-{
-	const Convolver *job;
-	const Block *block;
-	/* What the magnitudes of an output's terms must add up to. */
-	f64 least;
-	/* How many more terms may be looked at. */
-	size_t credit;
-	/* Output i depends on those from index i on. NULL until they are needed. */
-	const f64 *samples;
-	/* The samples from the present output's first up to this one are zeros. */
-	size_t silence_end;
-} Review;
-
-/* The transform has overwritten the block's own copy. */
-static bool
-load_samples(Review *review)
-{
-	const Convolver *job = review->job;
-	const Block *block = review->block;
-
-	if (review->samples != NULL)
-		return true;
-	if (job->signal.dtype == DT_f64 && block->first + 1 >= job->taps.length &&
-		block->first + block->count <= job->signal.length)
-	{
-		review->samples = sequence_at(&job->signal, block->first + 1 - job->taps.length);
-		return true;
-	}
-	review->samples = job->fft->scratch.re;
-	return load_window(job, block->first, samples_of(job, block), DT_f64, job->fft->scratch.re);
-}
-
-/* An output whose window holds a NaN is NaN. One whose window holds an infinity is in doubt. */
-static bool
-restore_gaps(Review *review)
-{
-	const Block *block = review->block;
-	size_t taps = review->job->taps.length;
-	size_t nan_reach = 0;
-	size_t infinity_reach = 0;
-
-	TRY(load_samples(review));
-	for (size_t i = 0; i < samples_of(review->job, block); i++)
-	{
-		TRY(context_continue_at(review->job->cx, i));
-		nan_reach = isnan(review->samples[i]) ? i + taps : nan_reach;
-		infinity_reach = isinf(review->samples[i]) ? i + taps : infinity_reach;
-		if (i < nan_reach)
-			block->data[i] = NAN;
-		else if (i < infinity_reach && i >= taps - 1)
-			block->is_in_doubt[(i - (taps - 1)) / GROUP] = true;
-	}
-	return true;
-}
-
-static bool
-find_silence_end(Review *review, size_t output)
-{
-	size_t end = output + review->job->taps.length;
-	size_t at = GREATER(review->silence_end, output);
-
-	for (; at < end && review->samples[at] == 0; at++)
-		TRY(context_continue_at(review->job->cx, at));
-	review->silence_end = at;
-	return true;
-}
-
-/* Adds up the magnitudes of an output's terms, from the largest tap on, while the credit lasts. */
-static bool
-has_enough_terms(Review *review, size_t output)
-{
-	const f64 *taps = (const f64 *) review->job->reversed_taps;
-	size_t length = review->job->taps.length;
-	size_t most = LESSER(LESSER(length, review->credit), PIECE);
-	size_t tap = review->job->largest_tap;
-	size_t used = 0;
-	f64 sum = 0;
-
-	for (; used < most && sum < review->least; used++, tap = tap + 1 < length ? tap + 1 : 0)
-		sum += fabs(review->samples[output + tap] * taps[tap]);
-	review->credit -= used;
-	return sum >= review->least;
-}
-
-/* Whether any of a whole group is as small as `least`. Two at a time is quick on any processor. */
+/* Moves `at` by `step` until it meets a sample above `level`, or is `limit`. */
 static inline bool
-has_small_output(const f64 *outputs, f64 least)
+skip_quiet(Context *cx, const f64 *samples, f64 level, ptrdiff_t step, size_t limit, size_t *at)
 {
-	typedef f64 Pair __attribute__((vector_size(16), aligned(8), may_alias));
-	typedef i64 Bits __attribute__((vector_size(16)));
-	Bits found = {0, 0};
+	for (;;)
+	{
+		size_t left = step > 0 ? limit - *at : *at - limit;
+		const f64 *next = samples + *at - (step < 0);
+		size_t passed = 0;
 
-#pragma GCC unroll 16
-	for (size_t i = 0; i < GROUP; i += 2)
-		found |= (Pair) ((Bits) * (const Pair *) &outputs[i] & INT64_MAX) <= least;
-	return (found[0] | found[1]) != 0;
+		for (; passed < LESSER(left, PIECE) && fabs(*next) <= level; next += step)
+			passed++;
+		*at += (size_t) step * passed;
+		if (passed < PIECE)
+			return true;
+		TRY(context_continue(cx));
+	}
 }
 
+/* A window is read from its end, so in a loud signal only a few samples of each are looked at. */
 static bool
-review_group(Review *review, size_t group)
+find_stretches(const Convolver *job, Block *block, f64 level)
 {
-	const Convolver *job = review->job;
-	f64 *outputs = outputs_of(job, review->block);
-	bool *is_in_doubt = &review->block->is_in_doubt[group];
-	size_t end = LESSER((group + 1) * GROUP, review->block->count);
-	f64 least = review->least;
+	size_t taps = job->taps.length;
+	size_t samples = samples_of(job, block);
+	/* The samples from the window's start up to this one are known to be quiet. */
+	size_t known = 0;
 
-	review->credit += GROUP * TERMS_PER_OUTPUT;
-	if (*is_in_doubt || (end % GROUP == 0 && !has_small_output(outputs + group * GROUP, least)))
-		return true;
-	for (size_t i = group * GROUP; i < end; i++)
+	for (size_t output = 0; output < block->count;)
 	{
-		/* Only restore_gaps() gives NaN, which is kept. */
-		if (!(fabs(outputs[i]) <= least))
-			continue;
-		TRY(context_continue(job->cx) && load_samples(review) && find_silence_end(review, i));
-		if (review->silence_end == i + job->taps.length)
-			outputs[i] = 0;
-		else if (!has_enough_terms(review, i))
+		size_t end = output + taps;
+		size_t quiet_from = end;
+
+		TRY(skip_quiet(job->cx, block->data, level, -1, known, &quiet_from));
+		if (quiet_from > known)
 		{
-			*is_in_doubt = true;
-			break;
+			known = end;
+			output = quiet_from;
+			continue;
 		}
+
+		size_t zeros_end = output;
+
+		TRY(skip_quiet(job->cx, block->data, 0, 1, samples, &zeros_end));
+		end = GREATER(end, zeros_end);
+		TRY(skip_quiet(job->cx, block->data, level, 1, samples, &end));
+		ASSERT(block->stretch_count < MOST_STRETCHES);
+		block->stretches[block->stretch_count++] =
+			(Stretch){output, end - taps + 1, zeros_end == end};
+		known = output = end + 1;
+	}
+	return true;
+}
+
+/* An output whose window holds a NaN is NaN. One whose window holds an infinity is summed directly.
+ */
+static bool
+store_around_gaps(const Convolver *job, const Block *block)
+{
+	/* The transform has overwritten the block's own copy. */
+	f64 *samples = job->fft->scratch.re;
+	size_t count = samples_of(job, block);
+	size_t taps = job->taps.length;
+	size_t nan_reach = 0;
+	size_t summed = 0;
+
+	TRY(load_window(job, block->first, count, DT_f64, samples));
+	for (size_t i = 0; i < count; i++)
+	{
+		TRY(context_continue_at(job->cx, i));
+		nan_reach = isnan(samples[i]) ? i + taps : nan_reach;
+		block->data[i] = i < nan_reach ? NAN : block->data[i];
+	}
+	TRY(store_block(job, block));
+	for (size_t i = 0; i < count; i++)
+	{
+		TRY(context_continue_at(job->cx, i));
+		if (!isinf(samples[i]) || i < summed)
+			continue;
+
+		/* One call serves the infinities that lie close together. */
+		size_t begin = GREATER(GREATER(i + 1, taps) - taps, summed);
+
+		summed = LESSER(i + taps, block->count);
+		TRY(convolve_directly(job, block->first + begin, summed - begin));
 	}
 	return true;
 }
 
 static bool
-review_block(const Convolver *job, const Block *block, f64 norms)
+finish_block(const Convolver *job, const Block *block)
 {
-	f64 ratio = RATIO_PER_TAP * (f64) job->taps.length;
-	Review review = {.job = job,
-					 .block = block,
-					 .least = norms / (job->out_dtype == DT_f64 ? ratio : ratio + NARROW_RATIO)};
-
-	ASSERT(job->computed == DT_f64 && job->taps_are_finite);
-	TRY(!block->has_gaps || restore_gaps(&review));
-	for (size_t group = 0; group < groups_in(block->count); group++)
-		TRY(context_continue_at(job->cx, group) && review_group(&review, group));
-	return true;
+	for (const Stretch *at = block->stretches; at < block->stretches + block->stretch_count; at++)
+		TRY(!at->is_silent ||
+			clear_elements(job->cx, outputs_of(job, block), DT_f64, at->begin, at->end));
+	return block->has_gaps ? store_around_gaps(job, block) : store_block(job, block);
 }
 
 static bool
@@ -317,32 +264,31 @@ is_safe(f64 norm)
 	return norm >= 1 / SAFE_NORM && norm <= SAFE_NORM;
 }
 
-/* Stores the outputs of two loaded blocks, and notes which of them are in doubt. */
+/* Stores the outputs of two loaded blocks, and notes the stretches that need another attempt. */
 static bool
 filter_floats(const Convolver *job, Block *blocks)
 {
-	size_t front_groups = groups_in(blocks[0].count);
-	size_t groups = front_groups + groups_in(blocks[1].count);
 	f64 front = 0;
 	f64 back = 0;
 
-	TRY(ALLOCATE(job->cx, blocks[0].is_in_doubt, groups));
-	blocks[1].is_in_doubt = blocks[0].is_in_doubt + front_groups;
+	ASSERT(job->computed == DT_f64 && job->taps_are_finite);
 	TRY(measure_block(job, &blocks[0], &front) && measure_block(job, &blocks[1], &back));
 
 	/* The blocks share their errors. */
 	f64 norm = front + back;
+	f64 ratio = LOUD_RATIO * sqrt(2 * (f64) job->fft->length) +
+				(job->out_dtype == DT_f64 ? 0 : NARROW_RATIO);
 	bool can_filter = (norm == 0 || is_safe(norm)) &&
 					  (job->taps_norm == 0 || is_safe(job->taps_norm)) &&
 					  (norm == 0 || job->taps_norm == 0 || is_safe(norm * job->taps_norm));
 
-	memset(blocks[0].is_in_doubt, !can_filter, groups);
-	if (!can_filter)
-		return true;
-	TRY(fft_apply_filter(job->cx, job->fft, job->fft->table));
-	for (const Block *block = blocks; block < blocks + 2; block++)
-		TRY(review_block(job, block, norm * job->taps_norm) && store_block(job, block));
-	return true;
+	for (Block *block = blocks; block < blocks + 2; block++)
+		if (can_filter)
+			TRY(find_stretches(job, block, norm / ratio));
+		else if (block->count > 0)
+			block->stretches[block->stretch_count++] = (Stretch){0, block->count, false};
+	return !can_filter || (fft_apply_filter(job->cx, job->fft, job->fft->table) &&
+						   finish_block(job, &blocks[0]) && finish_block(job, &blocks[1]));
 }
 
 /* NOLINTBEGIN(misc-no-recursion): each level halves the outputs. */
@@ -364,21 +310,11 @@ convolve_again(const Convolver *job, size_t first, size_t count, size_t most)
 }
 
 static bool
-settle_doubts(const Convolver *job, const Block *block, size_t most)
+settle_stretches(const Convolver *job, const Block *block, size_t most)
 {
-	size_t groups = groups_in(block->count);
-
-	for (size_t group = 0; group < groups; group++)
-	{
-		size_t begin = group * GROUP;
-
-		if (!block->is_in_doubt[group])
-			continue;
-		while (group < groups && block->is_in_doubt[group])
-			group++;
-		TRY(convolve_again(job, block->first + begin, LESSER(group * GROUP, block->count) - begin,
-						   most));
-	}
+	for (const Stretch *at = block->stretches; at < block->stretches + block->stretch_count; at++)
+		TRY(at->is_silent ||
+			convolve_again(job, block->first + at->begin, at->end - at->begin, most));
 	return true;
 }
 
@@ -396,18 +332,14 @@ convolve_blocks(const Convolver *job, size_t first, size_t count)
 	size_t front = LESSER(block_outputs(job), count);
 	Block blocks[] = {{.first = first, .count = front, .data = fft->data.re},
 					  {.first = first + front, .count = count - front, .data = fft->data.im}};
-	int mark = job->cx->held_count;
 
 	TRY(load_block(job, &blocks[0]) && load_block(job, &blocks[1]));
 	/* Integers come here only if they are sure to round to the exact result. */
 	if (job->out_dtype == DT_i64)
 		return fft_apply_filter(job->cx, fft, fft->table) && store_block(job, &blocks[0]) &&
 			   store_block(job, &blocks[1]);
-	TRY(filter_floats(job, blocks));
-	TRY(settle_doubts(job, &blocks[0], (count + 1) / 2) &&
-		settle_doubts(job, &blocks[1], (count + 1) / 2));
-	context_release(job->cx, mark);
-	return true;
+	return filter_floats(job, blocks) && settle_stretches(job, &blocks[0], (count + 1) / 2) &&
+		   settle_stretches(job, &blocks[1], (count + 1) / 2);
 }
 /* NOLINTEND(misc-no-recursion) */
 
