@@ -15,7 +15,7 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tensor.control
 .DELETE_ON_ERROR:
 
 # These goals work without PGXS. Only the tokenizer's fuzzer needs PostgreSQL's headers.
-SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-bundle gpu-check gpu-double gpu-double-check
+SERVERLESS_GOALS = unit unit-neon fuzz fuzz-check bench-core gpu-check gpu-double gpu-double-check
 
 ifneq ($(filter-out $(SERVERLESS_GOALS),$(or $(MAKECMDGOALS),all)),)
 PG_MAJOR := $(shell $(PG_CONFIG) --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')

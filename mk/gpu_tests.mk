@@ -8,18 +8,16 @@ GPU_BUNDLE = $(BUILD)/gpu-bundle.tar.gz
 $(GPU_CHECKER): $(patsubst %.c,$(CORE_BUILD)/%.o,$(wildcard test/gpu/*.c)) $(SUPPORT_OBJECTS) $(CORE_LIBRARY)
 	$(LINK_TEST)
 
-# The checker and its CPU libraries. CUDA's and the C library are the other host's own.
-gpu-bundle: $(GPU_CHECKER) $(GPU_LIBRARY) test/gpu/run-check
+ifdef PGXS
+gpu-bundle: $(GPU_CHECKER)
 	rm -rf $(BUILD)/gpu-bundle
-	mkdir -p $(BUILD)/gpu-bundle/lib
-	cp $^ $(BUILD)/gpu-bundle
-	cp -L $(BLAS_LIBRARY) $(BUILD)/gpu-bundle/lib/$(BLAS_SONAME)
-	cp -L $$(ldd $(GPU_CHECKER) $(BLAS_LIBRARY) | awk '/lib(sleef|gfortran|quadmath)/ { print $$3 }') \
-		$(BUILD)/gpu-bundle/lib
-	tar -C $(BUILD) -czf $(GPU_BUNDLE) gpu-bundle
+	+$(MAKE) install WITH_CUDA=1 WITH_ONNX=0 DESTDIR='$(abspath $(BUILD))/gpu-bundle/server'
+	scripts/gpu-bundle $(BUILD)/gpu-bundle '$(PG_CONFIG)' $(GPU_CHECKER) $(BLAS_LIBRARY)
+endif
 
 # A bundle that was carried here, rather than built here, is run as it is.
-gpu-check: $(if $(filter $(GPU_BUNDLE)-,$(wildcard $(GPU_BUNDLE))-$(wildcard $(GPU_CHECKER))),,gpu-bundle)
+gpu-check:
+	+test -e $(GPU_BUNDLE) -a ! -e $(GPU_CHECKER) || $(MAKE) gpu-bundle
 	tar -C $(BUILD) -xzf $(GPU_BUNDLE)
 	$(BUILD)/gpu-bundle/run-check
 

@@ -25,6 +25,7 @@ SELECT (v + c) * NULL::int FROM pairs WHERE id = 1;
 -- Plans.
 SET tensor.fusion = on;
 SET tensor.batching = off;
+SET tensor.gpu = off;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT (v - c) * c + c FROM pairs;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT v + c FROM pairs;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT astype(exp(-v), 'float16') * 2 + fill_like(v, 1) FROM pairs;
@@ -33,6 +34,7 @@ EXPLAIN (VERBOSE, COSTS OFF) SELECT 0.5 * matmul(transpose(a), b) + a FROM matri
 SET tensor.fusion = off;
 EXPLAIN (VERBOSE, COSTS OFF) SELECT (v - c) * c + c FROM pairs;
 RESET tensor.fusion;
+RESET tensor.gpu;
 
 -- A program can be called directly, and follows SQL's precedence.
 SELECT tensor_fused('($1 - $2) * $2 + $2', v, c) FROM pairs ORDER BY id;

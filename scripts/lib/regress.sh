@@ -24,10 +24,13 @@ regress() {
 		status=1
 	fi
 	rm -rf "$PGHOST"
+	count_regress_results "$output"
+	return "$status"
+}
 
-	# pg_regress speaks TAP since version 16.
+# pg_regress speaks TAP since version 16.
+count_regress_results() {
 	awk '/^ok |\.\.\. ok /         { passed++ }
 	     /^not ok |\.\.\. FAILED / { failed++ }
-	     END { printf "%d passed, %d failed\n", passed, failed }' "$output"
-	return "$status"
+	     END { printf "%d passed, %d failed\n", passed, failed }' "$1"
 }

@@ -13,5 +13,10 @@ extern Gpu gpu;
 void compare_with_cpu(i32 size);
 /* Needs the stand-in for CUDA. */
 void check_failures(void);
-/* Needs a real device. */
-void measure_speed(void);
+/* Times each kind of work at its first `most_sizes` sizes. That means something on a real device.
+ */
+void measure_speed(int most_sizes);
+
+/* Adds a timing, in seconds, to those that the prices are fitted to. */
+void note_timing(const Estimate *estimate, f64 on_cpu, f64 on_gpu);
+void print_refitted_prices(void);

@@ -1,6 +1,7 @@
-/* gpu-check LIBRARY [compare | brief | speed | failures]... */
+/* gpu-check LIBRARY [compare | brief | speed | brief-speed | failures]... */
 #include "gpu/check.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 static void
@@ -17,7 +18,7 @@ main(int argc, char **argv)
 {
 	if (argc < 3)
 	{
-		printf("usage: gpu-check LIBRARY [compare | brief | speed | failures]...\n");
+		printf("usage: gpu-check LIBRARY [compare | brief | speed | brief-speed | failures]...\n");
 		return 2;
 	}
 	cpu_host = gpu_host = test_host();
@@ -36,7 +37,9 @@ main(int argc, char **argv)
 	for (int i = 2; i < argc; i++)
 	{
 		if (strcmp(argv[i], "speed") == 0)
-			measure_speed();
+			measure_speed(INT_MAX);
+		else if (strcmp(argv[i], "brief-speed") == 0)
+			measure_speed(1);
 		else if (strcmp(argv[i], "failures") == 0)
 			check_failures();
 		else

@@ -131,6 +131,10 @@ time_modes(const Work *work, i32 size, f64 *medians)
 		medians[mode] = times[mode][ROUNDS / 2];
 	}
 
+	gpu.considered = (Estimate){0};
+	time_mode(expression, rows, MODE_FORCE, 1);
+	note_timing(&gpu.considered, medians[MODE_OFF], medians[MODE_FORCE]);
+
 	u64 offloads = gpu.offloads;
 
 	time_mode(expression, rows, MODE_AUTO, 1);
@@ -142,14 +146,15 @@ time_modes(const Work *work, i32 size, f64 *medians)
 }
 
 static void
-measure_work(const Work *work)
+measure_work(const Work *work, int most_sizes)
 {
 	i32 wins_from = 0;
 	f64 worst_auto = 0;
 	f64 medians[MODE_COUNT] = {0};
 
 	printf("\n%s\n%10s %12s %12s %12s\n", work->name, "size", "off, us", "force, us", "auto, us");
-	for (i32 size = work->smallest; size <= work->largest; size *= work->layout == VECTORS ? 4 : 2)
+	for (i32 size = work->smallest; size <= work->largest && most_sizes-- > 0;
+		 size *= work->layout == VECTORS ? 4 : 2)
 	{
 		bool offloaded = time_modes(work, size, medians);
 
@@ -165,7 +170,7 @@ measure_work(const Work *work)
 }
 
 void
-measure_speed(void)
+measure_speed(int most_sizes)
 {
 	const char *blas = "";
 	Context cx;
@@ -174,7 +179,8 @@ measure_speed(void)
 	check(blas_describe(&cx, &blas), "%s", cx.error.message);
 	printf("CPU products: %s\n", blas);
 	for (int i = 0; i < COUNT_OF(works); i++)
-		measure_work(&works[i]);
+		measure_work(&works[i], most_sizes);
+	print_refitted_prices();
 	gpu.forced = true;
 	end_test("all timed work ran");
 }

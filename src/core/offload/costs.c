@@ -1,26 +1,22 @@
-/*
- * Estimates, in nanoseconds, of what running on the GPU saves. They come from the bytes moved and
- * the work done, never from a clock. The constants were fitted to the timings of `make gpu-check`
- * on the machine that docs/gpu.md describes.
- */
+/* Estimates of what running on the GPU saves. */
 #include "core/offload/costs.h"
 
 #include "core/base/operation.h"
 
-/* A launch and its two copies, however little they carry. */
-#define PASS_CALL 24000.0
-#define PRODUCT_CALL 30000.0
-/* One more launch in a chain. This one is an estimate. */
-#define CHAINED_LAUNCH 6000.0
-/* What a byte costs to stage and send, beyond what the CPU would spend on reading it. */
-#define PER_BYTE_MOVED 0.075
-/* What the CPU spends on reading a byte that the device keeps, within its L2 cache and past it. */
-#define PER_BYTE_CACHED 0.02
-#define PER_BYTE_UNCACHED 0.05
 #define CACHE_BYTES 1.5e6
-/* With AVX-512, for float32: a unit of the operation table's cost, and a product's multiply-add. */
-#define PER_COST 0.075
-#define PER_MULTIPLY 0.0165
+
+#define PRICE(name, price) price,
+static const f64 prices[] = {PRICE_TABLE(PRICE)};
+
+f64
+estimated_saving(const Estimate *estimate)
+{
+	f64 saving = 0;
+
+	for (int i = 0; i < PRICE_COUNT; i++)
+		saving += estimate->counts[i] * prices[i];
+	return saving;
+}
 
 /* How much longer the CPU takes at its level; the narrower ones are estimates. */
 static f64
@@ -37,16 +33,23 @@ slowness(const Kernels *kernels)
 	return factor;
 }
 
-static f64
-operand_saving(size_t bytes, u64 identity)
+/* An operand with an identity stays on the device. */
+static void
+count_bytes(Estimate *estimate, size_t bytes, u64 identity)
 {
-	f64 kept = (f64) bytes <= CACHE_BYTES ? PER_BYTE_CACHED : PER_BYTE_UNCACHED;
+	Price kept = (f64) bytes <= CACHE_BYTES ? PER_BYTE_CACHED : PER_BYTE_UNCACHED;
 
-	return (f64) bytes * (identity != 0 ? kept : -PER_BYTE_MOVED);
+	estimate->counts[identity != 0 ? kept : PER_BYTE_MOVED] += (f64) bytes;
 }
 
-static f64
-pass_work(const Kernels *kernels, const Pass *pass)
+static void
+count_load(Estimate *estimate, const Load *load)
+{
+	count_bytes(estimate, load->count * dtype_size(load->dtype), load->identity);
+}
+
+static void
+count_operations(Estimate *estimate, const Kernels *kernels, const Pass *pass)
 {
 	size_t cost_in_bytes = 0;
 
@@ -54,38 +57,40 @@ pass_work(const Kernels *kernels, const Pass *pass)
 		cost_in_bytes +=
 			(size_t) (step->operation == STEP_CAST ? 1 : operation_info[step->operation].cost) *
 			dtype_size(step->dtype);
-	return (f64) (pass->count * cost_in_bytes) * (PER_COST / sizeof(f32)) * slowness(kernels);
+	estimate->counts[PER_OPERATION] +=
+		(f64) (pass->count * cost_in_bytes) / sizeof(f32) * slowness(kernels);
 }
 
-static f64
-load_saving(const Load *load)
+static Estimate
+estimate_before_result(const Kernels *kernels, const Pass *pass)
 {
-	return operand_saving(load->count * dtype_size(load->dtype), load->identity);
-}
+	Estimate estimate = {0};
 
-static f64
-saving_before_result(const Kernels *kernels, const Pass *pass)
-{
-	f64 saving = pass_work(kernels, pass);
-
+	count_operations(&estimate, kernels, pass);
 	for (int i = 0; i < pass->load_count; i++)
-		saving += load_saving(&pass->loads[i]);
-	return saving;
+		count_load(&estimate, &pass->loads[i]);
+	return estimate;
 }
 
-f64
-pass_saving(const Kernels *kernels, const Pass *pass)
+Estimate
+estimate_pass(const Kernels *kernels, const Pass *pass)
 {
-	return saving_before_result(kernels, pass) +
-		   operand_saving(pass->count * dtype_size(pass->dtype), 0) - PASS_CALL;
+	Estimate estimate = estimate_before_result(kernels, pass);
+
+	count_bytes(&estimate, pass->count * dtype_size(pass->dtype), 0);
+	estimate.counts[PER_PASS_CALL] = 1;
+	return estimate;
 }
 
-f64
-reduction_saving(const Kernels *kernels, const Pass *pass, const GpuReduction *how)
+Estimate
+estimate_reduction(const Kernels *kernels, const Pass *pass, const GpuReduction *how)
 {
-	f64 share = (f64) (how->outer * how->length * how->inner) / (f64) pass->count;
+	Estimate estimate = estimate_before_result(kernels, pass);
 
-	return saving_before_result(kernels, pass) * share - PASS_CALL;
+	for (int i = 0; i < PRICE_COUNT; i++)
+		estimate.counts[i] *= (f64) (how->outer * how->length * how->inner) / (f64) pass->count;
+	estimate.counts[PER_PASS_CALL] = 1;
+	return estimate;
 }
 
 static size_t
@@ -94,47 +99,54 @@ result_bytes(const Product *product)
 	return product->batches * product->m * product->n * dtype_size(product->computed);
 }
 
-static f64
-product_work(const Kernels *kernels, const Product *product)
+static void
+count_multiplies(Estimate *estimate, const Kernels *kernels, const Product *product)
 {
-	return (f64) result_bytes(product) * (f64) product->k * (PER_MULTIPLY / sizeof(f32)) *
-		   slowness(kernels);
+	estimate->counts[PER_MULTIPLY] +=
+		(f64) result_bytes(product) * (f64) product->k / sizeof(f32) * slowness(kernels);
 }
 
-static f64
-factor_saving(const Product *product, const Factor *factor)
+static void
+count_factor(Estimate *estimate, const Product *product, const Factor *factor)
 {
-	return operand_saving(factor->count * dtype_size(product->computed), factor->identity);
+	count_bytes(estimate, factor->count * dtype_size(product->computed), factor->identity);
 }
 
-f64
-product_saving(const Kernels *kernels, const Product *product)
+Estimate
+estimate_product(const Kernels *kernels, const Product *product)
 {
-	return product_work(kernels, product) + factor_saving(product, &product->a) +
-		   factor_saving(product, &product->b) + operand_saving(result_bytes(product), 0) -
-		   PRODUCT_CALL;
+	Estimate estimate = {.counts[PER_PRODUCT_CALL] = 1};
+
+	count_multiplies(&estimate, kernels, product);
+	count_factor(&estimate, product, &product->a);
+	count_factor(&estimate, product, &product->b);
+	count_bytes(&estimate, result_bytes(product), 0);
+	return estimate;
 }
 
-f64
-chain_saving(const Kernels *kernels, const GpuChain *chain)
+Estimate
+estimate_chain(const Kernels *kernels, const GpuChain *chain)
 {
-	f64 saving = -PRODUCT_CALL;
+	Estimate estimate = {.counts[PER_PRODUCT_CALL] = 1};
 
 	for (int i = 0; i < chain->value_count; i++)
 	{
 		const GpuValue *value = &chain->values[i];
 		const Pass *pass = value->pass;
 
+		estimate.counts[PER_CHAINED_LAUNCH] += (value->product != NULL) + (pass != NULL);
 		if (value->is_output || (value->product == NULL && pass == NULL))
-			saving += operand_saving(value->row_bytes * chain->rows, 0);
+			count_bytes(&estimate, value->row_bytes * chain->rows, 0);
 		if (value->product != NULL)
-			saving += product_work(kernels, value->product) +
-					  factor_saving(value->product, &value->product->b) - CHAINED_LAUNCH;
+		{
+			count_multiplies(&estimate, kernels, value->product);
+			count_factor(&estimate, value->product, &value->product->b);
+		}
 		if (pass != NULL)
-			saving += pass_work(kernels, pass) - CHAINED_LAUNCH;
+			count_operations(&estimate, kernels, pass);
 		for (int load = 0; pass != NULL && load < pass->load_count; load++)
 			if (chain_find(chain, i, pass->loads[load].data) < 0)
-				saving += load_saving(&pass->loads[load]);
+				count_load(&estimate, &pass->loads[load]);
 	}
-	return saving;
+	return estimate;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/context.h"
-#include "scalar/gpu_table.h"
+#include "core/offload/costs.h"
 
 #include <signal.h>
 
@@ -21,6 +21,8 @@ typedef struct Gpu
 	u64 fallbacks;
 	u64 bytes_in;
 	u64 bytes_out;
+	/* The sum over all work that could have been offloaded, from which the prices are refitted. */
+	Estimate considered;
 
 	const GpuTable *table;
 	/* Whether `open_device` has been tried, and whether it works. */

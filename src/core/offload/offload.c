@@ -1,13 +1,16 @@
 /* Running whole passes and products on the GPU or the CPU, whichever the settings choose. */
 #include "core/offload/offload.h"
 
-#include "core/offload/costs.h"
 #include "core/offload/gpu.h"
 
 /* Opening a device is slow. So work stays on the CPU until the GPU would have saved that time. */
 static bool
-worth_it(Gpu *gpu, f64 saving)
+worth_it(Gpu *gpu, Estimate estimate)
 {
+	f64 saving = estimated_saving(&estimate);
+
+	for (int i = 0; i < PRICE_COUNT; i++)
+		gpu->considered.counts[i] += estimate.counts[i];
 	if (gpu->forced || saving <= 0)
 		return gpu->forced;
 	gpu->forgone += saving;
@@ -27,7 +30,7 @@ offload_pass(Context *cx, Runner *runner, void *out)
 		chain_record_pass(gpu->recording, runner, out);
 		return true;
 	}
-	if (pass->count > 0 && worth_it(gpu, pass_saving(cx->host->kernels, pass)))
+	if (pass->count > 0 && worth_it(gpu, estimate_pass(cx->host->kernels, pass)))
 	{
 		GpuSession session;
 
@@ -49,7 +52,7 @@ offload_reduction(Context *cx, const Pass *pass, const GpuReduction *how, f64 *o
 
 	*done = false;
 	if (pass->count == 0 || !dtype_is_float(pass->dtype) ||
-		!worth_it(gpu, reduction_saving(cx->host->kernels, pass, how)))
+		!worth_it(gpu, estimate_reduction(cx->host->kernels, pass, how)))
 		return true;
 
 	GpuOutcome outcome =
@@ -80,7 +83,7 @@ multiply(const ProductJob *job)
 	Gpu *gpu = job->cx->host->gpu;
 	bool done = false;
 
-	if (worth_it(gpu, product_saving(job->cx->host->kernels, &job->product)))
+	if (worth_it(gpu, estimate_product(job->cx->host->kernels, &job->product)))
 	{
 		GpuSession session;
 		bool usable = gpu_begin(job->cx, &session);
@@ -105,8 +108,12 @@ offload_product(const ProductJob *job)
 		chain_record_product(cx->host->gpu->recording, job);
 		return true;
 	}
-	if (epilogue == NULL ||
-		(!cx->host->gpu->forced && pass_saving(cx->host->kernels, &epilogue->pass) <= 0))
+	if (epilogue == NULL)
+		return multiply(job);
+
+	Estimate estimate = estimate_pass(cx->host->kernels, &epilogue->pass);
+
+	if (!cx->host->gpu->forced && estimated_saving(&estimate) <= 0)
 		return multiply(job);
 
 	/* The epilogue is a pass for the GPU too. If that fails half way, the CPU needs its input. */
@@ -133,7 +140,7 @@ offload_chain(Context *cx, const Chain *chain, size_t rows)
 
 	ASSERT(gpu->recording == NULL);
 	if (chain_describe(chain, rows, values, &described) &&
-		worth_it(gpu, chain_saving(cx->host->kernels, &described)))
+		worth_it(gpu, estimate_chain(cx->host->kernels, &described)))
 	{
 		GpuSession session;
 		GpuOutcome outcome =
