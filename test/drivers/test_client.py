@@ -187,7 +187,7 @@ def test_damaged_binary_is_refused():
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_package_installs_offline(server, db, tmp_path, source):
+def test_the_package_installs_offline_and_searches(server, db, tmp_path, source):
     repository, target = tmp_path / "repository", tmp_path / "site"
     package = shutil.copytree(ROOT / "clients/python", repository / "clients/python")
     if source == "wheel":
@@ -215,3 +215,12 @@ def test_the_package_installs_offline(server, db, tmp_path, source):
     np.save(tmp_path / "f.npy", MATRIX)
     command = [target / "bin/tensor-copy", "load", "f.npy", "loaded", "-d", db.info.dsn]
     assert run(*command, cwd=tmp_path, env=environment).startswith("loaded 2 rows")
+
+    db.execute("CREATE INDEX ON loaded USING tensor_flat (value)")
+    search = (
+        "import sys, numpy, psycopg, tensor_client.psycopg as client\n"
+        "client.register(conn := psycopg.connect(sys.argv[1], options='-c enable_seqscan=off'))\n"
+        "query = 'SELECT id FROM loaded ORDER BY value <-> %s LIMIT 1'\n"
+        "print(*conn.execute(query, [numpy.load('f.npy')[1]]).fetchone())"
+    )
+    assert run(sys.executable, "-c", search, db.info.dsn, cwd=tmp_path, env=environment) == "1\n"

@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from harness import ROOT, Installation, Server, run, scratch_directory
+from harness.queries import plan
 from models import zoo
 
 needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
@@ -30,6 +31,10 @@ def check_installed(destdir):
         with server.connect() as db:
             product = "SELECT (matmul('[[1.0,2.0]]', '[[3.0],[4.0]]') * 2 + 1)::text"
             assert db.execute(product).fetchone() == ("[[23.0]]",)
+            db.execute("SET enable_seqscan = off")
+            search = "SELECT id FROM items ORDER BY v <-> '[2,4,1]' LIMIT 1"
+            assert "Tensor Search" in plan(db, search)
+            assert db.execute(search).fetchone() == (3,)
             with open(f"/proc/{db.info.backend_pid}/maps") as maps:
                 [library] = {line.split()[-1] for line in maps if line.endswith("/tensor.so\n")}
     assert library.startswith(f"{destdir}/")
