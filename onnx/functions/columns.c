@@ -3,6 +3,8 @@
 
 #include "onnx/text/utf8.h"
 
+#include "pg/row_columns.h"
+
 #include "core/base/convert.h"
 
 #include "access/htup_details.h"
@@ -61,19 +63,8 @@ static int
 position_of(TupleDesc descriptor, const Port *port)
 {
 	const char *name = input_name(port);
-	int found = -1;
+	int found = column_position(descriptor, name);
 
-	for (int i = 0; i < descriptor->natts; i++)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
-
-		if (attribute->attisdropped || strcmp(NameStr(attribute->attname), name) != 0)
-			continue;
-		if (found >= 0)
-			ereport(ERROR, (errcode(ERRCODE_AMBIGUOUS_COLUMN),
-							errmsg("the row has more than one column \"%s\"", name)));
-		found = i;
-	}
 	if (found < 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_UNDEFINED_COLUMN), errmsg("the row has no column \"%s\"", name),

@@ -24,12 +24,6 @@ item_layout(Oid type)
 	return layout;
 }
 
-static inline int
-array_item_count(const ArrayType *array)
-{
-	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
-}
-
 typedef struct ArrayItems
 {
 	array_iter position;

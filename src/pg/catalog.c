@@ -175,7 +175,7 @@ may_execute(Oid function, Oid role)
 #endif
 }
 
-bool
+static bool
 function_is_public(Oid function)
 {
 	return OidIsValid(function) && may_execute(function, ACL_ID_PUBLIC);

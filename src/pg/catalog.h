@@ -16,7 +16,6 @@ void catalog_install(void);
 
 /* The link symbol of a C function that was not built into the server; otherwise "". */
 const char *function_symbol(Oid function);
-bool function_is_public(Oid function);
 
 bool is_tensor_type(Oid type);
 

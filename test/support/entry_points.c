@@ -22,6 +22,8 @@
 #include "core/ops/shape/construct.h"
 #include "core/ops/shape/joins.h"
 #include "core/ops/shape/random.h"
+#include "core/search/bounds.h"
+#include "core/search/candidates.h"
 #include "core/search/neighbor_state.h"
 #include "core/search/search.h"
 
@@ -309,6 +311,46 @@ CALL(neighbors)
 	return worked;
 }
 
+typedef struct IndexParts
+{
+	Coder *coder;
+	CodeQuery *query;
+	Candidates *candidates;
+} IndexParts;
+
+/* Codes the sample's first elements as a row of the index, and searches for that row. */
+static bool
+search_codes(Context *cx, IndexParts *parts, const Tensor *t, Metric metric, Tensor *result)
+{
+	size_t length = LESSER(t->count, MAX_CODED_LENGTH);
+	const Tensor query = {t->dtype, {1, {(i32) length}}, length, t->data, NULL};
+	const Vector row = {t->dtype, t->data};
+	RowCode code;
+	f32 limit = 0;
+
+	TRY(coder_create(cx, NULL, length, &parts->coder) && coder_sample(cx, parts->coder, row));
+	coder_choose_centering(parts->coder);
+	TRY(coder_code(cx, parts->coder, row, &code));
+	TRY(code_query_create(cx, NULL, length, metric, &query, &parts->query) &&
+		code_query_center(cx, parts->query, parts->coder->centering));
+	TRY(candidates_create(cx, NULL, 1, 2, &parts->candidates));
+	candidates_add_group(parts->candidates, 0, (CandidateGroup){2, 1, 1}, (const f32[]){2, 1}, 2);
+	return candidates_select(cx, parts->candidates, 1, &limit) &&
+		   tensor_from_data(cx, DT_f64, &(Shape){1, {2}}, (const f64[]){code.norm, limit}, result);
+}
+
+CALL(codes)
+{
+	IndexParts parts = {0};
+	bool worked = t->count == 0 ? tensor_from_data(cx, t->dtype, &t->shape, t->data, result)
+								: search_codes(cx, &parts, t, (Metric) variant, result);
+
+	release(cx->host, parts.coder);
+	release(cx->host, parts.query);
+	release(cx->host, parts.candidates);
+	return worked;
+}
+
 /* `variant` picks a program, whose second input is a small matrix of low rank. */
 CALL(lapack)
 {
@@ -449,13 +491,14 @@ const EntryPoint entry_points[] = {
 	ON_BOTH_AXES("convolve($1, flatten($2)[:3], null, ", ")") PROGRAM("convolve($1, flatten($2)[:300])")
 	PROGRAM("conv2d($1, expand_dims($2, 0), 2, 1)") PROGRAM("interp($1, sort(flatten($2)[:9]), flatten($1)[:9])")
 	PROGRAM("resize($1, {4,7})") ROW(pad_frames, 0) PROGRAM("rfft($1, 0, 1)") ROW(encode, 0)
-	ROW(resize_image, 0) ROW(batch, 0) ON_BOTH_AXES("top_k($1, 2, ", ", 1)")
+	ROW(resize_image, 0) ROW(batch, 0) PROGRAM("argmin_along(pairwise_distance($1, $2), {1})")
+	 ON_BOTH_AXES("top_k($1, 2, ", ", 1)")
 	ROW(text, TEXT_LITERAL) ROW(text, TEXT_JSON) ROW(binary, 0) ROW(npy, 0) ROW(npy, 1)
 	ROW(safetensors, 0) ROW(construct, 0) ROW(order, 0)
 	ROW(join, 0) ROW(join, -1) ROW(slice, 0) ROW(slice, -1)
 	ROW(distance, METRIC_L1) ROW(distance, METRIC_L2) ROW(distance, METRIC_COSINE)
 	ROW(maxsim, 0) ROW(neighbors, METRIC_COSINE) PROGRAM("unpackbits(packbits($1), 11)")
-	ROW(lapack, 0) ROW(lapack, 1)
+	ROW(codes, METRIC_L2) ROW(codes, METRIC_COSINE) ROW(lapack, 0) ROW(lapack, 1)
 	ROW(aggregate, STATISTIC_sum) ROW(aggregate, STATISTIC_nanavg) ROW(aggregate, STATISTIC_weighted_avg)
 	ROW(aggregate, STATISTIC_max) ROW(aggregate, STATISTIC_var_samp) ROW(aggregate, STATISTIC_nanstddev_pop)
 	ROW(stack, 0) ROW(covariance, 0) ROW(scattered, 0) ROW(moving, 0) ROW(moving, 1)

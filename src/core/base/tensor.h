@@ -61,3 +61,10 @@ bool tensor_filled(Context *cx, DType dtype, const Shape *shape, const Element *
  * so the caller need have no more than HEADER_BYTES(MAX_RANK) of it at hand.
  */
 bool tensor_open(Context *cx, void *stored, size_t size, Tensor *result);
+
+/* A view of the caller's data. */
+static inline Tensor
+matrix_of(DType dtype, size_t rows, size_t columns, const void *data)
+{
+	return (Tensor){dtype, {2, {(i32) rows, (i32) columns}}, rows * columns, (void *) data, NULL};
+}

@@ -140,12 +140,6 @@ blocks_load(Blocks *blocks, size_t index)
 	return true;
 }
 
-static Tensor
-matrix_of(DType dtype, size_t rows, size_t columns, const void *data)
-{
-	return (Tensor){dtype, {2, {(i32) rows, (i32) columns}}, rows * columns, (void *) data, NULL};
-}
-
 /* left · block or left · blockᵀ, on the GPU if that pays. */
 static bool
 offload_with_block(const Blocks *blocks, const RowBlock *block, bool transpose, Tensor left,

@@ -3,6 +3,7 @@
 
 #include "pg/arguments.h"
 #include "pg/catalog.h"
+#include "pg/row_columns.h"
 #include "pg/storage/fetch.h"
 
 #include "core/base/convert.h"
@@ -44,19 +45,8 @@ row_read(const RowReader *reader, HeapTupleHeader row)
 int
 column_named(const RowReader *reader, const char *name)
 {
-	int found = -1;
+	int found = column_position(reader->columns, name);
 
-	for (int i = 0; i < reader->columns->natts; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(reader->columns, i);
-
-		if (column->attisdropped || strcmp(NameStr(column->attname), name) != 0)
-			continue;
-		if (found >= 0)
-			ereport(ERROR, (errcode(ERRCODE_AMBIGUOUS_COLUMN),
-							errmsg("the row has two columns named \"%s\"", name)));
-		found = i;
-	}
 	if (found < 0)
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_COLUMN),
 						errmsg("the row has no column \"%.*s\"", 4 * NAMEDATALEN, name)));

@@ -8,7 +8,7 @@
 #define FLAT_MAGIC 0x544c4654
 #define FLAT_VERSION 1
 
-void
+static void
 page_start(Page page, PageKind kind, BlockNumber block, size_t end)
 {
 	FlatPage *own = (FlatPage *) page;

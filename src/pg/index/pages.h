@@ -21,8 +21,6 @@ typedef struct FlatMeta
 	uint32 has_nulls;
 } FlatMeta;
 
-void page_start(Page page, PageKind kind, BlockNumber block, size_t end);
-
 /* Locks a pinned buffer. Its page must be a sound one of this kind, or that is an error. */
 Page page_lock(Relation index, Buffer buffer, int mode, PageKind kind);
 

@@ -143,12 +143,6 @@ screen_rows(Context *cx, const Screen *screen, Vector rows, size_t count, f32 *p
 	return true;
 }
 
-static Tensor
-matrix_of(const f32 *data, size_t rows, size_t columns)
-{
-	return (Tensor){DT_f32, {2, {(i32) rows, (i32) columns}}, rows * columns, (void *) data, NULL};
-}
-
 bool
 screen_multiply(Context *cx, const Screen *screen, size_t first, size_t query_count,
 				const f32 *row_points, size_t row_count, f32 *products)
@@ -158,11 +152,11 @@ screen_multiply(Context *cx, const Screen *screen, size_t first, size_t query_co
 	 */
 	Operand queries = {.kind = OPERAND_TENSOR,
 					   .is_batched = cx->host->kernels->distances->screening->has_fast_product,
-					   .tensor = matrix_of(screen->query_points + first * screen->length,
-										   query_count, screen->length)};
+					   .tensor = matrix_of(DT_f32, query_count, screen->length,
+										   screen->query_points + first * screen->length)};
 	Operand rows = {.kind = OPERAND_TENSOR,
-					.tensor = matrix_of(row_points, row_count, screen->length)};
-	Tensor result = matrix_of(products, query_count, row_count);
+					.tensor = matrix_of(DT_f32, row_count, screen->length, row_points)};
+	Tensor result = matrix_of(DT_f32, query_count, row_count, products);
 
 	return product_run(cx, &(Multiplicand){&queries, queries.tensor.shape, false},
 					   &(Multiplicand){&rows, rows.tensor.shape, true}, &result, NULL);
