@@ -52,6 +52,18 @@ def test_any_filter_and_limit_give_the_sort(db, same_as_sort, operator, where):
         same_as_sort(db, query)
 
 
+@pytest.mark.parametrize(("also", "scans"), [("true", 1), ("random() < 2", 0)])
+def test_a_filter_that_few_rows_pass_ends_in_a_scan_unless_it_is_volatile(db, also, scans):
+    db.execute("UPDATE items SET v = NULL WHERE id = 2; SET LOCAL enable_sort = off")
+    query = f"SELECT id FROM items WHERE id + 0 < 4 AND {also} ORDER BY v <-> {Q} LIMIT 9"
+    count = "SELECT pg_stat_get_xact_numscans('items'::regclass)"
+    before = value(db, count)
+    assert NODE in plan(db, query)
+    assert [i for (i,) in db.execute(query)] in ([1, 3, 2], [3, 1, 2])
+    # One more looks for the NULL.
+    assert value(db, count) - before == scans + 1
+
+
 @pytest.mark.parametrize(
     "distance",
     [

@@ -3,6 +3,7 @@
 
 #include "pg/index/runs.h"
 #include "pg/storage/fetch.h"
+#include "pg/storage/lookahead.h"
 
 #include "access/parallel.h"
 #include "access/tableam.h"
@@ -26,6 +27,7 @@ typedef struct Loader
 	MemoryContext row_memory;
 	bool has_nulls;
 	double rows;
+	Lookahead lookahead;
 
 	/* These are set by the first vector. */
 	Coder *coder;
@@ -158,7 +160,11 @@ load_row(Relation index, ItemPointer pointer, Datum *values, bool *nulls, bool i
 
 	loader->has_nulls |= nulls[0];
 	if (!nulls[0])
+	{
+		guess_next_row(&loader->lookahead, (struct varlena *) DatumGetPointer(values[0]));
 		load_vector(loader, pointer, values[0]);
+		finish_prefetch(&loader->lookahead);
+	}
 	MemoryContextSwitchTo(before);
 	MemoryContextReset(loader->row_memory);
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE, (int64) loader->rows);

@@ -9,6 +9,8 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
@@ -81,6 +83,15 @@ start_distance(TableRows *rows, Oid function, Expr *key, Expr *query)
 	InitFunctionCallInfoData(*rows->distance_call, &rows->distance, 2, InvalidOid, NULL, NULL);
 }
 
+/* A scan tries the quals again on rows that the index gave, so they must have no effects. */
+static bool
+can_scan_instead(const Plan *plan, Relation index)
+{
+	return !plan->parallel_aware && RelationGetIndexPredicate(index) == NIL &&
+		   !contain_volatile_functions((Node *) plan->qual) &&
+		   !contain_subplans((Node *) plan->qual);
+}
+
 void
 rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid function,
 		   Expr *key, Expr *query)
@@ -91,7 +102,8 @@ rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid
 						.fetch = table_index_fetch_begin(node->ss_currentRelation),
 						.slot = node->ss_ScanTupleSlot,
 						.key = ExecInitExpr(key, &node->ps),
-						.key_is_column = IsA(key, Var)};
+						.key_is_column = IsA(key, Var),
+						.can_scan_instead = can_scan_instead(node->ps.plan, index)};
 	node->ps.ps_ExprContext->ecxt_scantuple = rows->slot;
 	start_distance(rows, function, key, query);
 	start_projections(rows, distance);
@@ -163,20 +175,13 @@ measured_row(TableRows *rows, Datum distance)
 	return row;
 }
 
-TupleTableSlot *
-rows_measure(TableRows *rows, ItemPointer pointer, Datum query)
+/* For the row in the slot. NULL if the quals drop it, or it has no vector. */
+static inline TupleTableSlot *
+measure_row(TableRows *rows, Datum query)
 {
 	ExprContext *context = rows->node->ps_ExprContext;
 	FunctionCallInfo call = rows->distance_call;
-	bool has_more = false;
 
-	CHECK_FOR_INTERRUPTS();
-	ResetExprContext(context);
-	check_pointer(rows, pointer);
-	if (!table_index_fetch_tuple(rows->fetch, pointer, rows->node->state->es_snapshot, rows->slot,
-								 &has_more, NULL))
-		return NULL;
-	pgstat_count_heap_fetch(rows->index);
 	if (!passes_quals(rows) || (call->args[0] = key_of_row(rows)).isnull)
 		return NULL;
 
@@ -199,14 +204,49 @@ rows_measure(TableRows *rows, ItemPointer pointer, Datum query)
 }
 
 TupleTableSlot *
-rows_next_null(TableRows *rows, bool takes_all)
+rows_measure(TableRows *rows, ItemPointer pointer, Datum query)
+{
+	bool has_more = false;
+
+	CHECK_FOR_INTERRUPTS();
+	ResetExprContext(rows->node->ps_ExprContext);
+	check_pointer(rows, pointer);
+	if (!table_index_fetch_tuple(rows->fetch, pointer, rows->node->state->es_snapshot, rows->slot,
+								 &has_more, NULL))
+		return NULL;
+	pgstat_count_heap_fetch(rows->index);
+	return measure_row(rows, query);
+}
+
+/* After the table's last row, the next call starts again. */
+static inline bool
+scan_next(TableRows *rows)
 {
 	if (rows->scan == NULL)
 		rows->scan = table_beginscan(rows->table, rows->node->state->es_snapshot, 0, NULL);
-	while (table_scan_getnextslot(rows->scan, ForwardScanDirection, rows->slot))
+	CHECK_FOR_INTERRUPTS();
+	ResetExprContext(rows->node->ps_ExprContext);
+	if (table_scan_getnextslot(rows->scan, ForwardScanDirection, rows->slot))
+		return true;
+	rows_stop(rows);
+	return false;
+}
+
+TupleTableSlot *
+rows_measure_next(TableRows *rows, Datum query)
+{
+	TupleTableSlot *row = NULL;
+
+	while (row == NULL && scan_next(rows))
+		row = measure_row(rows, query);
+	return row;
+}
+
+TupleTableSlot *
+rows_next_null(TableRows *rows, bool takes_all)
+{
+	while (scan_next(rows))
 	{
-		CHECK_FOR_INTERRUPTS();
-		ResetExprContext(rows->node->ps_ExprContext);
 		/*
 		 * An expression must not see a row that the quals drop. A column is quicker to try first.
 		 */

@@ -19,8 +19,10 @@ typedef struct TableRows
 	Relation index;
 	BlockNumber table_blocks;
 	struct IndexFetchTableData *fetch;
-	/* For the rows that the index does not have; NULL until they are asked for. */
+	/* NULL unless the table itself is being scanned. */
 	TableScanDesc scan;
+	/* Whether a scan of the table may take the place of the index. */
+	bool can_scan_instead;
 	TupleTableSlot *slot;
 
 	ExprState *key;
@@ -45,6 +47,8 @@ TupleDesc measured_columns(const TableRows *rows);
 
 /* The measured row; or NULL if the snapshot cannot see it, or if the quals drop it. */
 TupleTableSlot *rows_measure(TableRows *rows, ItemPointer pointer, Datum query);
+/* The next row of a scan of the table that has a vector and passes the quals, measured; or NULL. */
+TupleTableSlot *rows_measure_next(TableRows *rows, Datum query);
 /* The next row, as a measured row, whose key is NULL; with `takes_all`, the next of any key. */
 TupleTableSlot *rows_next_null(TableRows *rows, bool takes_all);
 

@@ -158,6 +158,30 @@ choose_limit(FlatSearch *search, size_t rank, f32 *limit)
 	return count;
 }
 
+/*
+ * If the quals drop most rows, fetching is most of the work, and a scan does that sooner than
+ * pointers do. It cannot skip the rows that were measured, so it serves only until one is returned.
+ */
+static void
+measure_the_rest(FlatSearch *search)
+{
+	RowQueue *queue = &search->queue;
+	TupleTableSlot *row = NULL;
+
+	if (search->returned > 0 || queue->sort != NULL || !search->rows->can_scan_instead ||
+		observed_selectivity(search) >= 0.5)
+	{
+		queue_start_sort(queue);
+		measure_within(search, INFINITY, search->reader->candidates->count);
+		return;
+	}
+	while (queue_take(queue))
+		continue;
+	queue_start_sort(queue);
+	while ((row = rows_measure_next(search->rows, search->query.value)) != NULL)
+		queue_put(queue, row);
+}
+
 /* Rounds grow with the rows fetched so far, so there are few of them however wrong the guesses. */
 static void
 run_round(FlatSearch *search)
@@ -178,8 +202,7 @@ run_round(FlatSearch *search)
 		if (search->queue.sort == NULL)
 			return;
 	}
-	queue_start_sort(&search->queue);
-	measure_within(search, INFINITY, candidates->count);
+	measure_the_rest(search);
 	queue_finish_sort(&search->queue);
 	search->phase = SEARCH_SORTED;
 }
