@@ -55,6 +55,7 @@ def test_any_filter_and_limit_give_the_sort(db, same_as_sort, operator, where):
 @pytest.mark.parametrize(("also", "scans"), [("true", 1), ("random() < 2", 0)])
 def test_a_filter_that_few_rows_pass_ends_in_a_scan_unless_it_is_volatile(db, also, scans):
     db.execute("UPDATE items SET v = NULL WHERE id = 2; SET LOCAL enable_sort = off")
+    db.execute("SET LOCAL max_parallel_workers_per_gather = 0")
     query = f"SELECT id FROM items WHERE id + 0 < 4 AND {also} ORDER BY v <-> {Q} LIMIT 9"
     count = "SELECT pg_stat_get_xact_numscans('items'::regclass)"
     before = value(db, count)
