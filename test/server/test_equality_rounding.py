@@ -233,6 +233,15 @@ def test_a_function_that_needs_no_rounding_is_still_inlined(loaded):
     assert "equals" not in plan(loaded, "SELECT equals(v, wide) FROM items")
 
 
+def test_a_function_with_its_own_search_path_is_read_only_when_it_runs(db):
+    db.execute("""
+        CREATE SCHEMA hidden;
+        CREATE FUNCTION hidden.seven() RETURNS int RETURN 7;
+        CREATE FUNCTION outside(anyelement) RETURNS int SET search_path = hidden LANGUAGE sql
+            AS 'SELECT seven()'""")
+    assert value(db, f"SELECT outside({TENTHS}::tensor)") == 7
+
+
 def test_a_policy_rounds(server, db):
     db.execute(f"""
         CREATE TABLE t (v tensor(float32));

@@ -164,8 +164,7 @@ marked_call(Node *node)
 	return node;
 }
 
-/* Gives a marked copy of an expression whose result is not compared, and notes the parts that are.
- */
+/* Gives a marked copy of an expression that is not compared, and notes the parts that are. */
 static Node *
 marked(Node *node, void *argument)
 {

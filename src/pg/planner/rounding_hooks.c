@@ -23,6 +23,7 @@
 #include "catalog/pg_type.h"
 #include "executor/functions.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "parser/analyze.h"
@@ -99,10 +100,43 @@ is_polymorphic(const FormData_pg_proc *function)
 	return false;
 }
 
+/* The body of any other function may need a role or a search_path of its own. */
+static bool
+may_be_inlined(HeapTuple tuple)
+{
+	const FormData_pg_proc *function = (Form_pg_proc) GETSTRUCT(tuple);
+
+	return function->prolang == SQLlanguageId && !function->prosecdef &&
+		   heap_attisnull(tuple, Anum_pg_proc_proconfig, NULL);
+}
+
+/* A copy with its named and default arguments in their places. */
+static Node *
+in_order(const FuncExpr *call, HeapTuple function)
+{
+	FuncExpr *copy = makeNode(FuncExpr);
+
+	*copy = *call;
+	copy->args = expand_function_arguments(call->args, false, call->funcresulttype, function);
+	return (Node *) copy;
+}
+
+/* A call on built-in types alone brings no dtype to its body. */
+static bool
+passes_own_type(const FuncExpr *call)
+{
+	ListCell *cell = NULL;
+
+	foreach (cell, call->args)
+		if (exprType(lfirst(cell)) >= FirstNormalObjectId)
+			return true;
+	return false;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no function is followed into itself */
 /* A polymorphic body has no types without its call. Any other is looked at when `call` is NULL. */
 static bool
-needs_rounding(Oid function, FuncExpr *call, List *callers)
+needs_rounding(Oid function, const FuncExpr *call, List *callers)
 {
 	Rounding rounding = {.scope = ROUND_WRITTEN};
 	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
@@ -112,13 +146,9 @@ needs_rounding(Oid function, FuncExpr *call, List *callers)
 
 	const FormData_pg_proc *row = (Form_pg_proc) GETSTRUCT(tuple);
 
-	if (row->prolang == SQLlanguageId && is_polymorphic(row) == (call != NULL))
-	{
-		/* Named and default arguments must be in their places. */
-		if (call != NULL)
-			call->args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
-		round_comparisons(unseen_body(tuple, (Node *) call), &rounding);
-	}
+	if (may_be_inlined(tuple) && is_polymorphic(row) == (call != NULL))
+		round_comparisons(unseen_body(tuple, call != NULL ? in_order(call, tuple) : NULL),
+						  &rounding);
 	ReleaseSysCache(tuple);
 	note_polymorphic_calls(rounding.calls, lappend_oid(list_copy(callers), function));
 	return rounding.changed;
@@ -134,7 +164,8 @@ note_polymorphic_calls(const List *calls, List *callers)
 	{
 		Oid function = lfirst_node(FuncExpr, cell)->funcid;
 
-		if (list_member_oid(callers, function) || !needs_rounding(function, lfirst(cell), callers))
+		if (!passes_own_type(lfirst(cell)) || list_member_oid(callers, function) ||
+			!needs_rounding(function, lfirst(cell), callers))
 			continue;
 
 		MemoryContext before = MemoryContextSwitchTo(rounders->memory);
