@@ -8,6 +8,7 @@ from harness import Installation, Server
 from harness.queries import value
 
 each_release = pytest.mark.parametrize("version", releases.VERSIONS)
+WITH_DROPPED_FUNCTIONS = ["0.1.0", "0.2.0"]
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +61,14 @@ def test_the_libraries_have_no_entry_point_that_the_catalog_does_not_name(server
 
 @each_release
 def test_updating_a_release_gives_the_catalog_of_a_fresh_install(released, fresh, version):
-    assert value(released, "SELECT count(*) FROM pg_proc WHERE prosrc = 'gone'") > 0
+    gone = value(released, "SELECT count(*) FROM pg_proc WHERE prosrc = 'gone'")
+    assert (gone > 0) == (version in WITH_DROPPED_FUNCTIONS)
     releases.update(released, version)
     names = releases.extensions(version)
     assert catalog.whole(released, names) == catalog.whole(fresh, names)
 
 
-@each_release
+@pytest.mark.parametrize("version", WITH_DROPPED_FUNCTIONS)
 def test_an_object_that_uses_a_dropped_function_stops_the_update_and_is_kept(released, version):
     released.execute(
         "CREATE AGGREGATE mine(tensor) (STYPE = internal, SFUNC = tensor_covariance_add,"

@@ -13,8 +13,7 @@ extern Gpu gpu;
 void compare_with_cpu(i32 size);
 /* Needs the stand-in for CUDA. */
 void check_failures(void);
-/* Times each kind of work at its first `most_sizes` sizes. That means something on a real device.
- */
+/* Times each kind of work at its first `most_sizes` sizes. It is meant for a real device. */
 void measure_speed(int most_sizes);
 
 /* Adds a timing, in seconds, to those that the prices are fitted to. */

@@ -214,8 +214,7 @@ find_stretches(const Convolver *job, Block *block, f64 level)
 	return true;
 }
 
-/* An output whose window holds a NaN is NaN. One whose window holds an infinity is summed directly.
- */
+/* An output whose window holds a NaN is NaN. One with an infinity there is summed directly. */
 static bool
 store_around_gaps(const Convolver *job, const Block *block)
 {
