@@ -186,7 +186,7 @@ def test_damaged_binary_is_refused():
             from_binary(data)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_the_package_installs_offline_and_searches(server, db, tmp_path, source):
     repository, target = tmp_path / "repository", tmp_path / "site"
     package = shutil.copytree(ROOT / "clients/python", repository / "clients/python")

@@ -281,6 +281,7 @@ def test_13_boosted_trees(model_example, loaded):
     assert_allclose(risk, wanted, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_14_semantic_search(model_example):
     lines = model_example.strip().splitlines()
     assert lines[0] == "Recovering your account when you cannot log in"

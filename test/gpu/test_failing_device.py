@@ -13,6 +13,8 @@ PRODUCT = "SELECT (matmul((SELECT '[[1,2],[3,4]]'::tensor) * 2, '[[1],[1]]') + 1
 CHAIN = "SELECT reduce_max(power((SELECT tensor_full('{20000}', %s)), 0))"
 LAST_CALL = 75
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def failing(toolkit):

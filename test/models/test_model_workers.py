@@ -94,7 +94,7 @@ def test_processes_that_wait_for_a_result_stop_at_a_timeout(db):
 @pytest.mark.parametrize(
     "plans", ["force_custom_plan", pytest.param("force_generic_plan", marks=pytest.mark.slow)]
 )
-@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize("is_indexed", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_search_embeds_its_question_once(db, plans, is_indexed):
     zoo.add_minilm(db)
     db.execute(f"""SET plan_cache_mode = {plans};

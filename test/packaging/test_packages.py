@@ -90,6 +90,7 @@ def test_the_debian_package_depends_on_all_that_it_loads(deb, tmp_path):
 
 @needs_apt
 @needs_nvcc
+@pytest.mark.slow
 def test_the_gpu_library_has_a_debian_package_of_its_own(deb, tmp_path):
     gpu_deb = only_product("deb-cuda", tmp_path)
     assert re.findall(r"\w+\.so$", run("dpkg", "--contents", gpu_deb), re.M) == ["tensor_cuda.so"]
