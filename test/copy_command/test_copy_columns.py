@@ -43,6 +43,7 @@ KEPT = {
     "spaces in a cell": ("id,v\n7,0.5 1.5 2.5\n9,3.5 4.5 5.5\n", IDS),
     "commas between semicolons": ("id;w;n;v\n7;1;2;A\n9;3;4;B\n", IDS | {"w": [1, 3], "n": [2, 4]}),
     "an index": ("index,a,b,c\n7,A\n9,B\n", IDS),
+    "an index with points": ("index,a,b,c\n7.0,A\n9.0,B\n", IDS),
     "an index and ids": (",id,a,b,c\n3,7,A\n4,9,B\n", IDS | {"index": [3, 4]}),
     "ids that are text": ("id,a,b,c\ncat,A\ndog,B\n", NAMES | {"file_id": NAMES["name"]}),
     "a price": (

@@ -53,9 +53,15 @@ class Roles:
         return result
 
 
+def _has_integers(column: Column) -> bool:
+    """A spreadsheet may write 7 as 7.0."""
+    has_points = all(re.fullmatch(r"-?\d+(\.0*)?", cell) for cell in column.sample)
+    return column.kind is Kind.INTEGER or (column.kind is Kind.NUMBER and has_points)
+
+
 def _choose_id(others: list[Column]) -> Column | None:
     ids = [c for c in others if c.is_headed("id") and c.kind in NUMBERS]
-    indexes = [c for c in others if c.is_index and c.kind is Kind.INTEGER and c.role != "position"]
+    indexes = [c for c in others if c.is_index and _has_integers(c) and c.role != "position"]
     return next(iter(ids + indexes), None)
 
 
