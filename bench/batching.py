@@ -65,7 +65,8 @@ def update(
             bench.settle("filled")
             return write()
 
-        return run
+        # Every other UPDATE extends the table, which VACUUM has truncated. Each side gets both.
+        return lambda: (run() + run()) / 2
 
     copy = assign("ready")
     with bench.dropping("filled"):
