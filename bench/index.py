@@ -148,15 +148,17 @@ def filters(bench: Workbench) -> Iterator[Result]:
                 work = f"a filter that passes {passes}, against expectation, {corpus}"
                 yield from bench.race(work, bench.query(statement), peer)
 
-            # The planner expects the limit to take a tenth.
-            most = f"(SELECT {len(corpus.rows) * 9 // 10})"
-            statement = consume(
-                "id", f"({nearest(table, query).replace(f'LIMIT {K}', 'LIMIT ')}{most}) s"
-            )
-            assert NODE in plan(bench.db, statement)
-            peer = stay_within("the sort", bench.query(statement, sorting), 2)
-            work = f"nine rows in ten, in order, {corpus}"
-            yield from bench.race(work, bench.query(statement), peer)
+            # The planner expects either limit to take a tenth. The search can read the first. The
+            # second is volatile, so the search is as unaware of it as of a cursor's last fetch.
+            most = len(corpus.rows) * 9 // 10
+            limits = {"": f"(SELECT {most})", " unannounced,": f"{most} + 0 * random()"}
+            for manner, limit in limits.items():
+                search = nearest(table, query).replace(f"LIMIT {K}", f"LIMIT {limit}")
+                statement = consume("id", f"({search}) s")
+                assert NODE in plan(bench.db, statement)
+                peer = stay_within("the sort", bench.query(statement, sorting), 2)
+                work = f"nine rows in ten, in order,{manner} {corpus}"
+                yield from bench.race(work, bench.query(statement), peer)
             idle = bench.peak_memory(f"SELECT {literal(query, 'tensor')} * 2")
             allowed = WORK_MEM + 16 * len(corpus.rows)
             used = bench.peak_memory(statement) - idle

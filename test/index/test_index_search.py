@@ -47,7 +47,7 @@ def test_the_planner_picks_the_index_and_few_rows_are_measured(db, search_report
     "where", ["true", "tenant < 50", "tenant = 7", "id + 0 < 4", "id + 0 < 0", "norm(v * 2) < 11"]
 )
 def test_any_filter_and_limit_give_the_sort(db, same_as_sort, operator, where):
-    for limit in ["LIMIT 1", "LIMIT 10 OFFSET 25", "LIMIT (SELECT 400)", ""]:
+    for limit in ["LIMIT 1", "LIMIT 10 OFFSET 25", "LIMIT 400 + 0 * random()", ""]:
         query = f"SELECT id, note, v {operator} {Q} FROM items WHERE {where} ORDER BY 3 {limit}"
         same_as_sort(db, query)
 
@@ -216,6 +216,41 @@ def test_a_search_that_outgrows_work_mem_goes_on(db, same_as_sort):
         )
 
 
+def test_a_limit_too_large_for_one_round_in_work_mem_measures_few_rows(
+    db, same_as_sort, search_report
+):
+    db.execute("SET work_mem = '64kB'; SET enable_seqscan = off")
+    query = f"SELECT id, v <-> {Q} FROM items ORDER BY 2 LIMIT 150"
+    same_as_sort(db, query)
+    assert search_report(db, query)["Rows Measured"] < ROWS / 10
+
+
+@pytest.mark.parametrize("counts", ["LIMIT {}", "LIMIT least({} * 2, 60)", "LIMIT 9 OFFSET {}"])
+def test_a_limit_that_is_a_parameter_does_the_work_of_a_literal(db, search_report, counts):
+    query = f"SELECT id FROM items ORDER BY v <-> {Q} {counts}"
+    db.execute("SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan")
+    db.execute(f"PREPARE counted(int) AS {query.format('$1')}")
+    statements = (query.format(90), query.format("(SELECT 90)"), "EXECUTE counted(90)")
+    measured = {search_report(db, statement)["Rows Measured"] for statement in statements}
+    db.execute("DEALLOCATE counted")
+    assert len(measured) == 1
+
+
+def test_a_volatile_limit_is_evaluated_once(db):
+    db.execute("CREATE SEQUENCE limits START 3")
+    query = f"SELECT id FROM items ORDER BY v <-> {Q} LIMIT nextval('limits')"
+    assert NODE in plan(db, query)
+    assert len(db.execute(query).fetchall()) == 3
+    assert value(db, "SELECT currval('limits')") == 3
+
+
+def test_each_search_of_a_lateral_join_has_its_own_limit(db, same_as_sort):
+    query = f"""
+        SELECT k, near.* FROM (VALUES (2), (0), (300), (NULL), (1)) counts (k),
+            LATERAL (SELECT id, v <-> {Q} FROM items ORDER BY 2 LIMIT k) near"""
+    assert len(same_as_sort(db, query)) == ROWS + 303
+
+
 def test_a_generic_plan_takes_the_query_as_a_parameter(db):
     db.execute("""
         SET plan_cache_mode = force_generic_plan;
@@ -274,7 +309,7 @@ def test_workers_share_a_search(db, same_as_sort, search_report):
         ALTER TABLE items SET (parallel_workers = 2)""")
     for leader in ("on", "off"):
         db.execute(f"SET parallel_leader_participation = {leader}")
-        for limit in ("LIMIT 10", "LIMIT 99999"):
+        for limit in ("LIMIT 10", "LIMIT 99999", "LIMIT (SELECT 40)"):
             query = f"SELECT id, v <-> '{[1] * 40}' FROM items ORDER BY 2 {limit}"
             same_as_sort(db, query)
             with db.transaction(force_rollback=True):

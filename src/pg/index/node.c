@@ -24,6 +24,8 @@ typedef struct SearchState
 	/* NULL if the node is only explained, or rechecks a row. */
 	Relation index;
 	ExprState *query;
+	ExprState *limit;
+	ExprState *offset;
 	/* Holds one scan's search, and its query. */
 	ExprContext *scan_context;
 	TupleTableSlot *measured;
@@ -68,6 +70,8 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	ASSERT((flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)) == 0);
 	use_table_slot(&node->ss);
 	state->query = ExecInitExpr(expression_of(own, SEARCH_QUERY), own);
+	state->limit = ExecInitExpr(expression_of(own, SEARCH_LIMIT), own);
+	state->offset = ExecInitExpr(expression_of(own, SEARCH_OFFSET), own);
 	if ((flags & EXEC_FLAG_EXPLAIN_ONLY) != 0 || estate->es_epq_active != NULL)
 		return;
 	state->index = index_open(linitial_oid(oids),
@@ -80,10 +84,29 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	state->search = (FlatSearch){.rows = &state->rows,
 								 .shared = &state->unshared,
 								 .metric = intVal(field_of(own, SEARCH_METRIC)),
-								 .wanted_rows = floatVal(field_of(own, SEARCH_WANTED_ROWS)),
 								 .selectivity = floatVal(field_of(own, SEARCH_SELECTIVITY))};
 	/* The slot is not on the row that was returned, so WHERE CURRENT OF must not find this node. */
 	node->ss.ss_currentRelation = NULL;
+}
+
+/* 0 for NULL. */
+static double
+count_of(ExprState *expression, ExprContext *context)
+{
+	bool is_null = false;
+	Datum count = ExecEvalExpr(expression, context, &is_null);
+
+	return is_null ? 0 : (double) DatumGetInt64(count);
+}
+
+/* The planner had to guess if the limit is a parameter. */
+static double
+wanted_rows(const SearchState *state)
+{
+	double limit = count_of(state->limit, state->scan_context);
+
+	return limit > 0 ? limit + count_of(state->offset, state->scan_context)
+					 : floatVal(field_of(&state->base.ss.ps, SEARCH_WANTED_ROWS));
 }
 
 static void
@@ -94,6 +117,7 @@ start_search(SearchState *state)
 
 	shared_search_start(&state->unshared);
 	query.value = ExecEvalExpr(state->query, state->scan_context, &query.isnull);
+	state->search.wanted_rows = wanted_rows(state);
 	search_start(&state->search, query, state->measured);
 	state->has_started = true;
 	MemoryContextSwitchTo(before);

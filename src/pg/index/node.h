@@ -14,7 +14,10 @@ typedef enum SearchExpression
 	SEARCH_DISTANCE,
 	/* The distance's two arguments. */
 	SEARCH_KEY,
-	SEARCH_QUERY
+	SEARCH_QUERY,
+	/* The query's LIMIT and OFFSET, or NULL constants. They affect only speed. */
+	SEARCH_LIMIT,
+	SEARCH_OFFSET
 } SearchExpression;
 
 /* The items of custom_private: a list of two OIDs, an integer, and two floats. */

@@ -9,6 +9,7 @@
 
 #include "access/stratnum.h"
 #include "catalog/pg_operator.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -37,7 +38,7 @@ typedef struct Ordering
 	IndexOptInfo *index;
 	PathKey *key;
 	Metric metric;
-	/* In the order of SearchExpression. */
+	/* The first three of SearchExpression. */
 	List *expressions;
 } Ordering;
 
@@ -144,6 +145,16 @@ wanted_rows_of(const PlannerInfo *root)
 	return root->limit_tuples > 0 ? root->limit_tuples : USUAL_WANTED_ROWS;
 }
 
+/* The search evaluates a LIMIT or OFFSET for itself, so it takes only one that has no effects. */
+static Node *
+repeatable_count(PlannerInfo *root, Node *count)
+{
+	if (count != NULL && !contain_mutable_functions(count) && !contain_subplans(count) &&
+		(!root->glob->parallelModeOK || is_parallel_safe(root, count)))
+		return count;
+	return (Node *) makeNullConst(INT8OID, -1, InvalidOid);
+}
+
 static double
 selectivity_of(const Ordering *ordering)
 {
@@ -203,6 +214,8 @@ make_path(PlannerInfo *root, const Ordering *ordering, int workers)
 	RelOptInfo *rel = ordering->index->rel;
 	CustomPath *custom = makeNode(CustomPath);
 	Path *path = &custom->path;
+	List *counts = list_make2(repeatable_count(root, root->parse->limitCount),
+							  repeatable_count(root, root->parse->limitOffset));
 	List *fields = list_make4(
 		list_make2_oid(ordering->index->indexoid, function_of(linitial(ordering->expressions))),
 		makeInteger(ordering->metric), makeFloat(psprintf("%e", wanted_rows_of(root))),
@@ -219,7 +232,7 @@ make_path(PlannerInfo *root, const Ordering *ordering, int workers)
 #if PG_VERSION_NUM >= 150000
 	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 #endif
-	custom->custom_private = list_make2(ordering->expressions, fields);
+	custom->custom_private = list_make2(list_concat_copy(ordering->expressions, counts), fields);
 	custom->methods = &methods;
 	cost_search(root, path, ordering);
 	return path;

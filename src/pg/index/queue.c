@@ -9,6 +9,9 @@
 #include "utils/float.h"
 #include "utils/memutils.h"
 
+/* A guess for an empty queue. Few rows take more, since a wide one waits without its columns. */
+#define LARGE_ROW_BYTES 512
+
 typedef struct QueuedRow
 {
 	pairingheap_node node;
@@ -61,7 +64,13 @@ take_from_heap(RowQueue *queue)
 	return true;
 }
 
-/* The heap may take a third of work_mem, and the sort gets the rest. */
+/* The sort gets the rest of work_mem. */
+static size_t
+most_heap_bytes(void)
+{
+	return (size_t) work_mem * 1024 / 3;
+}
+
 void
 queue_start_sort(RowQueue *queue)
 {
@@ -97,7 +106,7 @@ queue_put(RowQueue *queue, TupleTableSlot *slot)
 	pairingheap_add(&queue->heap, &row->node);
 	queue->count++;
 	queue->bytes += row_bytes(row);
-	if (queue->bytes > (size_t) work_mem * 1024 / 3)
+	if (queue->bytes > most_heap_bytes())
 		queue_start_sort(queue);
 }
 
@@ -105,6 +114,17 @@ void
 queue_finish_sort(RowQueue *queue)
 {
 	tuplesort_performsort(queue->sort);
+}
+
+size_t
+queue_room(const RowQueue *queue)
+{
+	size_t each = queue->count > 0 ? queue->bytes / queue->count : LARGE_ROW_BYTES;
+	/* The margin is for rows that turn out larger, or more, than expected. */
+	size_t most = most_heap_bytes() / 4 * 3;
+
+	ASSERT(queue->sort == NULL);
+	return (most - Min(queue->bytes, most)) / each;
 }
 
 float8

@@ -33,6 +33,8 @@ void queue_put(RowQueue *queue, TupleTableSlot *row);
 void queue_start_sort(RowQueue *queue);
 void queue_finish_sort(RowQueue *queue);
 
+/* Without a sort: about how many more rows fit in memory. */
+size_t queue_room(const RowQueue *queue);
 /* Without a sort: the least distance, or NaN if there is no row. */
 float8 queue_least(RowQueue *queue);
 /* Moves the nearest row into the queue's slot, or returns false. */

@@ -68,21 +68,6 @@ start_projections(TableRows *rows, Expr *distance)
 											  node->ps_ResultTupleSlot, node, NULL);
 }
 
-/* The function is told that its arguments are no literals, since each scan has its own query. */
-static void
-start_distance(TableRows *rows, Oid function, Expr *key, Expr *query)
-{
-	Param *parameter = makeNode(Param);
-
-	parameter->paramtype = exprType((Node *) query);
-	fmgr_info(function, &rows->distance);
-	fmgr_info_set_expr((Node *) makeFuncExpr(function, FLOAT8OID, list_make2(key, parameter),
-											 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL),
-					   &rows->distance);
-	rows->distance_call = palloc0(SizeForFunctionCallInfo(2));
-	InitFunctionCallInfoData(*rows->distance_call, &rows->distance, 2, InvalidOid, NULL, NULL);
-}
-
 /* A scan tries the quals again on rows that the index gave, so they must have no effects. */
 static bool
 can_scan_instead(const Plan *plan, Relation index)
@@ -103,10 +88,27 @@ rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid
 						.slot = node->ss_ScanTupleSlot,
 						.key = ExecInitExpr(key, &node->ps),
 						.key_is_column = IsA(key, Var),
+						.function = function,
+						.query_type = exprType((Node *) query),
+						.distance_call = palloc0(SizeForFunctionCallInfo(2)),
 						.can_scan_instead = can_scan_instead(node->ps.plan, index)};
 	node->ps.ps_ExprContext->ecxt_scantuple = rows->slot;
-	start_distance(rows, function, key, query);
 	start_projections(rows, distance);
+}
+
+/* The function sees the query as a literal, so it converts it and takes its norm only once. */
+void
+rows_set_query(TableRows *rows, Datum query)
+{
+	List *arguments = list_make2(
+		rows->key->expr, makeConst(rows->query_type, -1, InvalidOid, -1, query, false, false));
+
+	fmgr_info(rows->function, &rows->distance);
+	fmgr_info_set_expr((Node *) makeFuncExpr(rows->function, FLOAT8OID, arguments, InvalidOid,
+											 InvalidOid, COERCE_EXPLICIT_CALL),
+					   &rows->distance);
+	InitFunctionCallInfoData(*rows->distance_call, &rows->distance, 2, InvalidOid, NULL, NULL);
+	rows->distance_call->args[1] = (NullableDatum){query, false};
 }
 
 void
@@ -177,7 +179,7 @@ measured_row(TableRows *rows, Datum distance)
 
 /* For the row in the slot. NULL if the quals drop it, or it has no vector. */
 static inline TupleTableSlot *
-measure_row(TableRows *rows, Datum query)
+measure_row(TableRows *rows)
 {
 	ExprContext *context = rows->node->ps_ExprContext;
 	FunctionCallInfo call = rows->distance_call;
@@ -186,9 +188,6 @@ measure_row(TableRows *rows, Datum query)
 		return NULL;
 
 	MemoryContext before = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-
-	call->args[1] = (NullableDatum){query, false};
-
 	TupleTableSlot *row = measured_row(rows, FunctionCallInvoke(call));
 	TupleDesc columns = row->tts_tupleDescriptor;
 
@@ -204,7 +203,7 @@ measure_row(TableRows *rows, Datum query)
 }
 
 TupleTableSlot *
-rows_measure(TableRows *rows, ItemPointer pointer, Datum query)
+rows_measure(TableRows *rows, ItemPointer pointer)
 {
 	bool has_more = false;
 
@@ -215,7 +214,7 @@ rows_measure(TableRows *rows, ItemPointer pointer, Datum query)
 								 &has_more, NULL))
 		return NULL;
 	pgstat_count_heap_fetch(rows->index);
-	return measure_row(rows, query);
+	return measure_row(rows);
 }
 
 /* After the table's last row, the next call starts again. */
@@ -233,12 +232,12 @@ scan_next(TableRows *rows)
 }
 
 TupleTableSlot *
-rows_measure_next(TableRows *rows, Datum query)
+rows_measure_next(TableRows *rows)
 {
 	TupleTableSlot *row = NULL;
 
 	while (row == NULL && scan_next(rows))
-		row = measure_row(rows, query);
+		row = measure_row(rows);
 	return row;
 }
 

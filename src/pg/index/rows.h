@@ -27,6 +27,8 @@ typedef struct TableRows
 
 	ExprState *key;
 	bool key_is_column;
+	Oid function;
+	Oid query_type;
 	FmgrInfo distance;
 	FunctionCallInfo distance_call;
 	ProjectionInfo *to_measured;
@@ -39,6 +41,9 @@ typedef struct TableRows
  */
 void rows_start(TableRows *rows, ScanState *node, Relation index, Expr *distance, Oid function,
 				Expr *key, Expr *query);
+/* Comes before a scan measures any row. The current memory context must last as long as the scan.
+ */
+void rows_set_query(TableRows *rows, Datum query);
 /* Lets go of the table's buffers. */
 void rows_stop(TableRows *rows);
 void rows_end(TableRows *rows);
@@ -46,9 +51,9 @@ void rows_end(TableRows *rows);
 TupleDesc measured_columns(const TableRows *rows);
 
 /* The measured row; or NULL if the snapshot cannot see it, or if the quals drop it. */
-TupleTableSlot *rows_measure(TableRows *rows, ItemPointer pointer, Datum query);
+TupleTableSlot *rows_measure(TableRows *rows, ItemPointer pointer);
 /* The next row of a scan of the table that has a vector and passes the quals, measured; or NULL. */
-TupleTableSlot *rows_measure_next(TableRows *rows, Datum query);
+TupleTableSlot *rows_measure_next(TableRows *rows);
 /* The next row, as a measured row, whose key is NULL; with `takes_all`, the next of any key. */
 TupleTableSlot *rows_next_null(TableRows *rows, bool takes_all);
 

@@ -92,6 +92,7 @@ search_start(FlatSearch *search, NullableDatum query, TupleTableSlot *slot)
 	FlatMeta meta = meta_read(index);
 
 	search->query.value = PointerGetDatum(flat_value(cx, query.value, CurrentMemoryContext));
+	rows_set_query(search->rows, search->query.value);
 	search->has_nulls = meta.has_nulls != 0;
 	bound_rows(search, &meta);
 }
@@ -115,7 +116,7 @@ measure_within(FlatSearch *search, f32 limit, size_t count)
 	pgstat_count_index_tuples(search->rows->index, (int64) count);
 	for (size_t i = 0; i < count; i++)
 	{
-		TupleTableSlot *row = rows_measure(search->rows, &pointers[i], search->query.value);
+		TupleTableSlot *row = rows_measure(search->rows, &pointers[i]);
 
 		if (row == NULL)
 			continue;
@@ -178,7 +179,7 @@ measure_the_rest(FlatSearch *search)
 	while (queue_take(queue))
 		continue;
 	queue_start_sort(queue);
-	while ((row = rows_measure_next(search->rows, search->query.value)) != NULL)
+	while ((row = rows_measure_next(search->rows)) != NULL)
 		queue_put(queue, row);
 }
 
@@ -191,10 +192,13 @@ run_round(FlatSearch *search)
 	double lacking = Max(search->wanted_rows - search->returned, 1);
 	double left = (double) candidates->count;
 	double count = Max(search_fetches(lacking, selectivity), search->fetched / 2);
+	/* A round that overflows the queue is the last, so a large one goes in parts. */
+	double fitting = Max((double) queue_room(&search->queue) / selectivity,
+						 search->fetched / 8 + FEWEST_ROUND_ROWS);
 	f32 limit = INFINITY;
 
 	if (!search_should_finish(search->fetched + count, selectivity, left))
-		count = (double) choose_limit(search, (size_t) count, &limit);
+		count = (double) choose_limit(search, (size_t) Min(count, fitting), &limit);
 	if (!search_should_finish(search->fetched + count, selectivity, left))
 	{
 		measure_within(search, limit, (size_t) count);

@@ -28,7 +28,7 @@ typedef enum SearchPhase
 
 typedef struct FlatSearch
 {
-	/* The caller sets these. The last two are the planner's guesses, and affect only speed. */
+	/* The caller sets these. The last two are guesses, and affect only speed. */
 	TableRows *rows;
 	SharedSearch *shared;
 	Metric metric;
