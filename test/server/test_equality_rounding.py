@@ -321,6 +321,16 @@ def test_a_first_statement_rounds_a_list_before_it_rules_tables_out(server, db, 
         assert value(new, "SELECT count_in(list) FROM lists") == 1
 
 
+def test_with_the_library_preloaded_a_function_s_first_statement_knows_its_columns(server, db):
+    db.execute(f"""
+        CREATE TABLE t (v tensor(float32, 2));
+        INSERT INTO t VALUES ({TENTHS});
+        CREATE FUNCTION matches() RETURNS bigint LANGUAGE plpgsql AS 'BEGIN
+            RETURN (SELECT count(*) FROM t, (SELECT ARRAY[0.1, 0.2] AS x) q WHERE x = v); END'""")
+    with server.connect(db.info.dbname, options="-c session_preload_libraries=tensor") as new:
+        assert value(new, "SELECT matches()") == 0
+
+
 @pytest.mark.parametrize("literal", [TENTHS, "ARRAY[0.1, 0.2]"])
 def test_checks_predicates_and_generated_columns_are_exact(db, literal):
     db.execute(f"""
